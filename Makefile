@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
-NLI_TESTS := tests/judges/local/test_entailment.py
+NLI_TESTS := tests/judges/keyless/test_entailment.py
 
 .PHONY: demo test test-real test-nli lint golden
 
@@ -28,7 +28,7 @@ lint: .venv/installed-dev
 
 # Records the keyless judge's findings anew, after its rules version was raised or an example was added.
 golden: .venv/installed-dev
-	$(BIN)/python -m tests.judges.local.golden
+	$(BIN)/python -m tests.judges.keyless.golden
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv

@@ -14,15 +14,15 @@ from collections.abc import Iterator, Mapping
 from datetime import timedelta
 from pathlib import Path
 
-from gate.baselines import as_baseline
-from gate.baselines.archive import Archive, NoFiles
-from gate.baselines.branch import BranchStore
-from gate.git.remote import Remote
-from gate.git.repository import Repository
 from gate.metrics import summarize
 from gate.records.runs import CaseRun, Commit, Run
-from gate.runfile import dump_run, read_run
-from gate.spec.baseline import DEFAULT_BRANCH
+from gate.spec.model import DEFAULT_BRANCH
+from gate.storage.archive import Archive, NoFiles
+from gate.storage.baselines import as_baseline
+from gate.storage.git import Remote
+from gate.storage.repository import Repository
+from gate.storage.runfile import dump_run, read_run
+from gate.storage.stores import BranchStore
 
 WHOLE_RUNS = 100
 """Older runs are stored without their cases, to keep the benchmark short. A filtered fetch never touches them."""

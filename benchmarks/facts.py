@@ -11,8 +11,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from gate.findings.facts import FactsFinding, FactsRequest
-from gate.judges.local import LocalJudge, LocalOptions
+from gate.judges.keyless import LocalJudge, LocalOptions
+from gate.metrics.requests.facts import FactsFinding, FactsRequest
 
 
 async def measure(kind: str) -> Counter[tuple[str, bool, bool]]:

@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from gate.corpus import find_documents
+from gate.generation.corpus import find_documents
 
 PAGES, SECTIONS, PARAGRAPHS, SENTENCES = 1000, 6, 2, 4
 FORMATS: dict[str, tuple[Callable[[str], str], Callable[[str], str]]] = {

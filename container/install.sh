@@ -34,7 +34,7 @@ bundle_model() {
 # Importing writes the bytecode of the modules that a job loads, which is a small part of all that is installed.
 compile_imports() {
   ORT_DISABLE_TELEMETRY=1 python -I -c '
-import gate.action.main, gate.judges.llm.judge, gate.judges.local.dispatch, gate.report.terminal
+import gate.action.main, gate.judges.llm.judge, gate.judges.keyless.dispatch, gate.report.terminal
 import genai_prices, langchain_openai, onnxruntime, openai.resources.chat, pathspec, sqlite_utils, tokenizers'
 }
 

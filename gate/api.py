@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gate.errors import RagateError
-from gate.pipeline import Job, gate, local_change, read_template, replacing_reports, write_outputs
+from gate.pipeline import Job, local_change, read_template, replacing_reports, run_gate, write_outputs
 from gate.records.decisions import EXIT_CODES, Cause, Verdict
 from gate.report import render_comment, result_data
 from gate.spec import load_spec
@@ -59,6 +59,6 @@ def run(
         spec = load_spec(path)
         template = read_template(spec)
         job = Job(spec, env, log=_log.info, warn=_log.warning)
-        outcome = gate(local_change(spec), job, against=None if baseline is None else os.fspath(baseline)).outcome
+        outcome = run_gate(local_change(spec), job, against=None if baseline is None else os.fspath(baseline)).outcome
         write_outputs(outcome, folder, template)
     return Result(result_data(outcome), render_comment(outcome, template=template))

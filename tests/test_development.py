@@ -1,4 +1,4 @@
-"""Follows the walk-throughs of docs/extending.md in a copy of the source, and uses what they add."""
+"""Follows the walk-throughs of docs/development.md in a copy of the source, and uses what they add."""
 
 import json
 import re
@@ -13,7 +13,7 @@ import pytest
 from tests.support.project import good
 
 ROOT = Path(__file__).parents[1]
-PAGE = "\n".join((ROOT / "docs" / name).read_text("utf-8") for name in ("development.md", "extending.md"))
+PAGE = (ROOT / "docs" / "development.md").read_text("utf-8")
 STEP = re.compile(r"^\*\*\d\. [^`]*`(?P<path>[\w/.]+)`.*?^```(?P<language>\w+)\n(?P<code>.*?)^```", re.M | re.S)
 
 

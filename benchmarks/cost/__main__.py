@@ -1,4 +1,4 @@
-"""Prints the tables of docs/performance.md: python -m benchmarks.cost DATA [TABLE...]"""
+"""Prints the tables of docs/benchmarks.md: python -m benchmarks.cost DATA [TABLE...]"""
 
 import tempfile
 from pathlib import Path

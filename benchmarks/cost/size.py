@@ -8,7 +8,7 @@ from benchmarks.cost.bench import CASES, Bench, bare_copy, judged_by
 from benchmarks.cost.endpoint import endpoint, watching
 from benchmarks.cost.processes import Took
 from benchmarks.cost.table import table
-from gate.runfile import read_run
+from gate.storage.runfile import read_run
 from gate.verdict import decide
 
 _SIZES = (1_000, 10_000)

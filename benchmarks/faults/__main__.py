@@ -1,4 +1,4 @@
-"""Prints the table of real faults in docs/accuracy.md: python -m benchmarks.faults DATA_FOLDER"""
+"""Prints the table of real faults in docs/benchmarks.md: python -m benchmarks.faults DATA_FOLDER"""
 
 import asyncio
 import json

@@ -1,4 +1,4 @@
-"""Prints the first tables of docs/performance.md: python -m benchmarks.job [container] [composite]"""
+"""Prints the first tables of docs/benchmarks.md: python -m benchmarks.job [container] [composite]"""
 
 import subprocess
 import tempfile

@@ -5,18 +5,18 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-import gate.judges.local
+import gate.judges.keyless
 from benchmarks.judges import tables
 from benchmarks.judges.agreement import logistic_name
 from benchmarks.judges.fitting import fit_examples, read_example
 from benchmarks.judges.models import Models
 from gate.files import state_folder, write_atomically
-from gate.judges.local import Cutoffs
-from gate.judges.local.examiner import Examiner
-from gate.judges.local.options import DEFAULT_NLI_MODEL
-from gate.judges.local.weights import load_weights
+from gate.judges.keyless import Cutoffs
+from gate.judges.keyless.examiner import Examiner
+from gate.judges.keyless.options import DEFAULT_NLI_MODEL
+from gate.judges.keyless.weights import load_weights
 
-WEIGHTS = Path(gate.judges.local.__file__).with_name("weights.json")
+WEIGHTS = Path(gate.judges.keyless.__file__).with_name("weights.json")
 TABLES = {
     "agreement": tables.agreement,
     "planted": tables.planted,
@@ -29,7 +29,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         prog="python -m benchmarks.judges", description="Measure or fit the keyless judge."
     )
-    parser.add_argument("folder", type=Path, help="holds labelled/ and corpus/ (docs/accuracy.md)")
+    parser.add_argument("folder", type=Path, help="holds labelled/ and corpus/ (docs/benchmarks.md)")
     parser.add_argument("parts", nargs="+", choices=[*TABLES, "fit"], help="`fit` rewrites weights.json")
     parser.add_argument("--nli", nargs="?", const=DEFAULT_NLI_MODEL, metavar="MODEL", help="measure or fit `nli` too")
     parser.add_argument("--share", type=float, default=1.0, help="use only this share of the data")

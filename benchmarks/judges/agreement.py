@@ -10,13 +10,13 @@ from benchmarks.judges.data import Row, is_sealed
 from benchmarks.judges.fitting import fit_examples, read_example
 from benchmarks.judges.moved_marks import citing
 from gate.calibration.statistics import Confusion, Interval, accuracy_interval, assign_folds, auc, best_cutoff
-from gate.findings.grounding import GroundingRequest
-from gate.findings.reference import ReferenceRequest
-from gate.findings.retrieval import RetrievalRequest
-from gate.judges.local.examiner import Examiner
-from gate.judges.local.grounding import examine_grounding
-from gate.judges.local.reference import examine_reference
-from gate.judges.local.retrieval import examine_retrieval
+from gate.judges.keyless.examiner import Examiner
+from gate.judges.keyless.grounding import examine_grounding
+from gate.judges.keyless.reference import examine_reference
+from gate.judges.keyless.retrieval import examine_retrieval
+from gate.metrics.requests.grounding import GroundingRequest
+from gate.metrics.requests.reference import ReferenceRequest
+from gate.metrics.requests.retrieval import RetrievalRequest
 from gate.records.findings import Judgement
 
 FOLDS = 5

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 
 from benchmarks.judges.data import Row
-from gate.judges.local.embeddings import Embed, cosines
-from gate.judges.local.lexicon import FUNCTION_WORDS
+from gate.judges.keyless.embeddings import Embed, cosines
+from gate.judges.keyless.lexicon import FUNCTION_WORDS
 
 Scorer = Callable[[Row], float]
 

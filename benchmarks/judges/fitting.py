@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.judges.data import Row
-from gate.judges.local.citations import read_citation
-from gate.judges.local.examiner import Examiner
-from gate.judges.local.reference_match import read_agreement
-from gate.judges.local.source import Source
-from gate.judges.local.terms import read_sentence
-from gate.judges.local.topic import read_answer_topic, read_context_topic
-from gate.judges.local.weights import Logistic, Observation
+from gate.judges.keyless.citations import read_citation
+from gate.judges.keyless.examiner import Examiner
+from gate.judges.keyless.reference_match import read_agreement
+from gate.judges.keyless.source import Source
+from gate.judges.keyless.terms import read_sentence
+from gate.judges.keyless.topic import read_answer_topic, read_context_topic
+from gate.judges.keyless.weights import Logistic, Observation
 
 FEATURES = {
     "correctness": ("reference_found", "found_together"),

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from gate.judges.local.entailment import Entailment
-from gate.judges.local.support import Entails
+from gate.judges.keyless.entailment import Entailment
+from gate.judges.keyless.support import Entails
 from gate.llm.minilm import DIMENSIONS, Embedder, Vectors
 from gate.records.base import digest
 

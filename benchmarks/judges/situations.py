@@ -10,13 +10,13 @@ from collections.abc import Iterator, Sequence
 
 from benchmarks.judges.data import Corpus, Question
 from gate.answers.preparation import prepare_text
-from gate.findings.grounding import GroundingRequest
-from gate.findings.reference import ReferenceRequest
-from gate.findings.retrieval import RetrievalRequest
-from gate.judges.local.examiner import Examiner
-from gate.judges.local.grounding import examine_grounding
-from gate.judges.local.reference import examine_reference
-from gate.judges.local.retrieval import examine_retrieval
+from gate.judges.keyless.examiner import Examiner
+from gate.judges.keyless.grounding import examine_grounding
+from gate.judges.keyless.reference import examine_reference
+from gate.judges.keyless.retrieval import examine_retrieval
+from gate.metrics.requests.grounding import GroundingRequest
+from gate.metrics.requests.reference import ReferenceRequest
+from gate.metrics.requests.retrieval import RetrievalRequest
 
 
 def judge_situations(corpus: Corpus, questions: Sequence[Question], examiner: Examiner) -> dict[str, list[bool]]:

@@ -19,7 +19,7 @@ REFERENCES: dict[str, Callable[[Row], Row]] = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.judges.speed", description=__doc__)
-    parser.add_argument("folder", type=Path, help="holds corpus/ (docs/accuracy.md)")
+    parser.add_argument("folder", type=Path, help="holds corpus/ (docs/benchmarks.md)")
     parser.add_argument("other", type=Path, help="the `ragate` program of the release to compare with")
     parser.add_argument("--runs", type=int, default=3, help="take the median of so many runs, in turns")
     arguments = parser.parse_args()

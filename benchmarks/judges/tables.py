@@ -13,9 +13,9 @@ from benchmarks.judges.moved_marks import from_corpus, from_labelled
 from benchmarks.judges.planted import plant
 from benchmarks.judges.situations import judge_situations
 from gate.answers.preparation import prepare_text
-from gate.findings.grounding import GroundingRequest
-from gate.judges.local.examiner import Examiner
-from gate.judges.local.grounding import examine_grounding
+from gate.judges.keyless.examiner import Examiner
+from gate.judges.keyless.grounding import examine_grounding
+from gate.metrics.requests.grounding import GroundingRequest
 
 CLAIM_METRICS = ("groundedness", "context_recall")
 

@@ -1,4 +1,4 @@
-"""Prints the table of model swaps in docs/accuracy.md: python -m benchmarks.swaps DATA_FOLDER"""
+"""Prints the table of model swaps in docs/benchmarks.md: python -m benchmarks.swaps DATA_FOLDER"""
 
 import asyncio
 import json

@@ -1,4 +1,4 @@
-"""Prints the simulated tables of docs/accuracy.md: python -m benchmarks.verdict"""
+"""Prints the simulated tables of docs/benchmarks.md: python -m benchmarks.verdict"""
 
 import click
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from benchmarks.verdict.gating import first_baseline, gate
 from benchmarks.verdict.noise import FLIPS, App, as_run, make_cases
-from gate.baselines.recording import as_baseline
 from gate.records.decisions import Decision
 from gate.records.rules import Stage
 from gate.records.runs import Run
+from gate.storage.baselines import as_baseline
 from gate.verdict import decide
 
 _CASES = 100

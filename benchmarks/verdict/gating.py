@@ -7,15 +7,15 @@ from typing import Literal
 import numpy as np
 
 from benchmarks.verdict.noise import App, as_run, as_trial
-from gate.baselines.recording import as_baseline
-from gate.pipeline.tasks import run_to_end
-from gate.pipeline.trials import Round, run_trials
+from gate.pipeline.job import run_to_end
+from gate.pipeline.rerun import Round, run_trials
 from gate.records.cases import Case
 from gate.records.decisions import Decision
 from gate.records.facts.coverage import NoBaseline
 from gate.records.outcomes import Outcome
 from gate.records.rules import AUTO
 from gate.records.runs import CaseRun, Run, Trial
+from gate.storage.baselines import as_baseline
 from gate.verdict import decide, wanted_reruns
 
 Trials = int | Literal["auto"]

@@ -1,13 +1,23 @@
-"""Making the user's app runnable from where the action runs."""
+"""Makes the user's app reachable from the action, and hands the files that it writes back to the runner's user.
 
+Forwarding, unlike a rewritten URL, leaves the Host header, the certificate's name and the judge's identity alone.
+"""
+
+import ipaddress
 import os
+import selectors
+import socket
+import socketserver
+import sys
 import tempfile
-from collections.abc import Iterator
+import threading
+import time
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from gate.action.localhost import Address, default_gateway, forwarded, local_address
 from gate.action.packages import install_requirements
 from gate.action.step import Step
 from gate.errors import CaseError, MissingSecretError, RagateError
@@ -16,6 +26,99 @@ from gate.pipeline import Job
 from gate.targets import app_environment, check_secrets
 from gate.targets.http import startup_seconds
 from gate.targets.placeholders import fill_text
+
+Address = tuple[str, int]
+
+_POLL = 0.1
+_CONNECT_TIMEOUT = 2
+_FIX = (
+    "start it in an earlier step, listening on 0.0.0.0 and not on 127.0.0.1; "
+    "or use the composite action, which runs on the runner itself"
+)
+
+
+def local_address(url: str) -> Address | None:
+    """Returns the host and port of a URL, if it leads to this machine."""
+    try:
+        parts = urlsplit(url)
+        host = ipaddress.ip_address("127.0.0.1" if parts.hostname in ("localhost", "0.0.0.0") else parts.hostname or "")
+        port = parts.port or (443 if parts.scheme == "https" else 80)
+    except ValueError:
+        return None
+    return (str(host), port) if host.is_loopback else None
+
+
+def default_gateway(routes: Path) -> str | None:
+    """Reads the runner's address from a table like /proc/net/route. With `services:` it is not 172.17.0.1."""
+    with suppress(OSError, ValueError):
+        for _, destination, gateway, *_ in map(str.split, routes.read_text().splitlines()[1:]):
+            if int(destination, 16) == 0 and int(gateway, 16) != 0:
+                return socket.inet_ntoa(int(gateway, 16).to_bytes(4, sys.byteorder))
+    return None
+
+
+@contextmanager
+def forwarded(local: Address, gateway: str | None, patience: float) -> Iterator[None]:
+    """Waits until something listens at `local` or on the runner's same port, and makes `local` lead there."""
+    candidates = [local, (gateway, local[1])] if gateway else [local]
+    found = _first_to_listen(candidates, patience)
+    if found is None:
+        tried = f"nor on the runner ({gateway})" if gateway else "and it has no route to the runner"
+        raise RagateError(f"nothing listens on port {local[1]} in the action's container, {tried}", fix=_FIX)
+    if found == local:
+        yield
+        return
+    with _Forwarder(local, found) as forwarder:
+        threading.Thread(target=forwarder.serve_forever, args=(_POLL,), daemon=True).start()
+        try:
+            yield
+        finally:
+            forwarder.shutdown()
+
+
+def _first_to_listen(addresses: list[Address], patience: float) -> Address | None:
+    deadline = time.monotonic() + patience
+    while True:
+        for address in addresses:
+            with suppress(OSError), socket.create_connection(address, _CONNECT_TIMEOUT):
+                return address
+        if time.monotonic() >= deadline:
+            return None
+        time.sleep(_POLL)
+
+
+class _Forwarder(socketserver.ThreadingTCPServer):
+    allow_reuse_address = True
+    daemon_threads = True
+    request_queue_size = 256
+
+    def __init__(self, local: Address, remote: Address) -> None:
+        self.address_family = socket.AF_INET6 if ":" in local[0] else socket.AF_INET
+        self.remote = remote
+        super().__init__(local, _Connection)
+
+
+class _Connection(socketserver.BaseRequestHandler):
+    server: _Forwarder
+
+    def handle(self) -> None:
+        with suppress(OSError), socket.create_connection(self.server.remote) as remote:
+            _pump(self.request, remote)
+
+
+def _pump(one: socket.socket, other: socket.socket) -> None:
+    with selectors.DefaultSelector() as selector:
+        for source, sink in ((one, other), (other, one)):
+            sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # latency is a metric
+            selector.register(source, selectors.EVENT_READ, (source, sink))
+        while selector.get_map():
+            for source, sink in (key.data for key, _ in selector.select()):
+                if data := source.recv(65536):
+                    sink.sendall(data)
+                else:
+                    selector.unregister(source)
+                    sink.shutdown(socket.SHUT_WR)
+
 
 _ROUTES = "RAGATE_ROUTES"
 """The container's routing table. Only the image sets it: on the runner itself, localhost needs no help."""
@@ -82,3 +185,31 @@ def _local_addresses(job: Job, *urls: str | None) -> Iterator[Address]:
         with suppress(MissingSecretError, CaseError):
             if address := local_address(fill_text(url.partition("{{")[0], {"question": ""}, job.env)):
                 yield address
+
+
+_CLOCK_SLACK = 1  # a file's times come from a coarser clock than ours
+
+
+@contextmanager
+def handing_back(folders: Sequence[Path]) -> Iterator[None]:
+    """Gives all that root creates during the block to the owner of its folder, however the block ends."""
+    started = time.time() - _CLOCK_SLACK
+    try:
+        yield
+    finally:
+        if os.geteuid() == 0:
+            for folder in folders:
+                with suppress(OSError):
+                    _hand_back(folder, started)
+
+
+def _hand_back(folder: Path, since: float) -> None:
+    owner = folder.stat()
+    if owner.st_uid == 0:
+        return
+    for _, folders, files, parent in os.fwalk(folder):
+        for name in (*folders, *files):
+            with suppress(OSError):
+                entry = os.stat(name, dir_fd=parent, follow_symlinks=False)
+                if entry.st_uid == 0 and entry.st_ctime >= since:
+                    os.chown(name, owner.st_uid, owner.st_gid, dir_fd=parent, follow_symlinks=False)

@@ -9,20 +9,14 @@ from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
-from gate.action.activities import Activity, choose_activity
-from gate.action.application import prepared
-from gate.action.labels import reused_outcome
-from gate.action.log import Log
-from gate.action.ownership import handing_back
-from gate.action.relay import relay
-from gate.action.reporting import report
-from gate.action.saved import clear_saved, read_shards
-from gate.action.step import Step, out_of, read_step
+from gate.action.application import handing_back, prepared
+from gate.action.reporting import relay, report
+from gate.action.saved import clear_saved, read_shards, reused_outcome
+from gate.action.step import Activity, Log, Step, choose_activity, out_of, read_step
 from gate.errors import RagateError
 from gate.github import read_change, set_outputs
-from gate.pipeline import Job, gate, read_template
-from gate.pipeline.failures import explained, failure
-from gate.pipeline.outputs import clear_reports
+from gate.pipeline import Job, read_template, run_gate
+from gate.pipeline.outputs import clear_reports, explained, failure
 from gate.records.decisions import EXIT_CODES
 from gate.records.outcomes import Outcome
 from gate.report import UserTemplate
@@ -97,7 +91,7 @@ def _gate(step: Step, activity: Activity) -> tuple[Outcome, UserTemplate | None]
     if reused := reused_outcome(step, change, job):
         return reused, template
     shards = read_shards(step.results, spec.name, change.commit, step.event.sha) if activity.work == "merge" else None
-    gated = gate(change, job, record=activity.record, shards=shards, prepare=partial(prepared, step))
+    gated = run_gate(change, job, record=activity.record, shards=shards, prepare=partial(prepared, step))
     if gated.recording:
         log.text(gated.recording)
     return gated.outcome, template

@@ -1,12 +1,70 @@
-"""Reading what the runner handed this step of a workflow: its inputs, its event and its workspace."""
+"""This step of a workflow: its inputs, its event, its log, and the work that they ask for."""
 
+import io
+import traceback
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import Literal
 
-from gate.action.log import Log
-from gate.github import Api, Event, read_event
+from gate.errors import RagateError
+from gate.github import AnnotationLevel, Api, Event, annotation, read_event, read_trigger
 from gate.pipeline.outputs import out_folder
+from gate.pipeline.shards import parse_shard
+from gate.records.outcomes import Outcome
+from gate.report import as_log_text
+from gate.secrets import Redactor
+
+_STEPS = 4
+
+
+class Log:
+    """Prints with secrets masked, and in such a way that the runner finds no command in a user's text."""
+
+    def __init__(self, env: Mapping[str, str]) -> None:
+        self.redact = Redactor(env)
+        """Replaced once the spec has named its own secrets."""
+        self._shown: tuple[str, int] | None = None
+
+    def text(self, text: str) -> None:
+        print(self._clean(text), flush=True)
+
+    def annotate(self, level: AnnotationLevel, message: str, file: str | None = None, line: int | None = None) -> None:
+        command = annotation(level, self._clean(message), title="ragate", file=file and self._clean(file), line=line)
+        print(command, flush=True)
+
+    def warn(self, message: str) -> None:
+        self.annotate("warning", message)
+
+    def fault(self, error: Exception) -> None:
+        """Prints the traceback of a fault in ragate itself. Bad input has none worth showing."""
+        if not isinstance(error, RagateError):
+            self.text("".join(traceback.format_exception(error)))
+
+    def progress(self, phase: str, done: int, total: int) -> None:
+        """Prints a few lines for each phase, because a log cannot redraw a bar."""
+        step = (phase, done * _STEPS // max(total, 1))
+        if step != self._shown:
+            self._shown = step
+            self.text(f"{phase}: {done} of {total}")
+
+    def masked(self, outcome: Outcome) -> Outcome:
+        """Masks an outcome for showing. The spec's name and its metrics' names are public, so they are spared."""
+        redact = self.redact.sparing(" ".join([outcome.name, *outcome.decision.metrics]))
+        whole = outcome.model_dump_json()  # searching this is far quicker than visiting each record
+        return outcome if redact(whole) == whole else redact.mask(outcome)
+
+    def outcome(self, outcome: Outcome) -> None:
+        from rich.console import Console
+
+        from gate.report.terminal import summary
+
+        page = io.StringIO()
+        Console(file=page, width=120, color_system=None).print(summary(outcome))
+        self.text("\n".join(line.rstrip() for line in page.getvalue().splitlines()))
+
+    def _clean(self, text: str) -> str:
+        return as_log_text(self.redact(text))
 
 
 @dataclass(frozen=True)
@@ -79,3 +137,70 @@ def out_of(env: Mapping[str, str]) -> Path:
 
 def _workspace(env: Mapping[str, str]) -> Path:
     return Path(env.get("GITHUB_WORKSPACE", "")).resolve()
+
+
+MODES = ("auto", "check", "update-baseline", "merge", "comment")
+
+_PRIVILEGED = ("pull_request_target", "workflow_run")
+
+
+@dataclass(frozen=True)
+class Activity:
+    """What the workflow asks of this step."""
+
+    work: Literal["evaluate", "merge", "relay"]
+    """Run the app, join the runs of shards, or post what a pull request's own job saved."""
+    shard: tuple[int, int] | None = None
+    record: bool = False
+    """The gate may record a baseline. It does so only on main."""
+    fails_on_skip: bool = False
+
+
+def choose_activity(event: Event, inputs: Inputs) -> Activity:
+    """Checks the inputs against the event, and says what they ask for."""
+    mode = _mode(event, inputs.mode)
+    shard = parse_shard(inputs.shard, "input shard") if inputs.shard else None
+    if shard and mode in ("merge", "comment"):
+        raise RagateError(f"has no meaning with mode: {mode}", place="input shard", fix="set it on the matrix job only")
+    if mode == "comment":
+        return Activity("relay")
+    _refuse_forks_with_secrets(event)
+    if mode == "update-baseline" and not read_trigger(event).on_main:
+        raise RagateError(
+            f"a baseline is recorded only on the default branch, and this is a {event.name} event on {event.ref}",
+            place="input mode",
+            fix="use mode: auto, which checks everywhere else",
+        )
+    return Activity(
+        work="merge" if mode == "merge" else "evaluate",
+        shard=shard,
+        record=mode != "check",
+        fails_on_skip=_flag(inputs.fail_on_skip, "input fail-on-skip"),
+    )
+
+
+def _mode(event: Event, given: str) -> str:
+    mode = given.lower()
+    if mode not in MODES:
+        raise RagateError(f'"{given}" is not a mode', place="input mode", fix=f"write one of {', '.join(MODES)}")
+    if mode == "comment" and event.name != "workflow_run":
+        raise RagateError(
+            f"comment posts another workflow's result, and this is a {event.name} event",
+            place="input mode",
+            fix="use it in a workflow that runs `on: workflow_run`",
+        )
+    return "comment" if mode == "auto" and event.name == "workflow_run" else mode
+
+
+def _refuse_forks_with_secrets(event: Event) -> None:
+    if event.name in _PRIVILEGED and event.from_fork:
+        raise RagateError(
+            f"ragate will not run a fork's code under {event.name}, which would hand it this repository's secrets",
+            fix="evaluate under pull_request, and post the result from a workflow_run job with mode: comment",
+        )
+
+
+def _flag(text: str, place: str) -> bool:
+    if text.lower() not in ("true", "false"):
+        raise RagateError(f'"{text}" is neither true nor false', place=place, fix="write one of them")
+    return text.lower() == "true"

@@ -12,8 +12,7 @@ from urllib.parse import unquote
 from gate.answers.contexts import Document, stable_names, without_decimal_zero
 from gate.answers.folding import plain_characters
 from gate.reading import fold, well_formed
-from gate.records.access import WITHHELD_TEXT, Breach, Requirement
-from gate.records.cases import Answer, Case, Context
+from gate.records.cases import WITHHELD_TEXT, Answer, Breach, Case, Context, Requirement
 
 Check = Callable[[Context], Iterable[Breach]]
 

@@ -17,8 +17,8 @@ from gate.answers.folding import fold_text
 from gate.answers.marks import ListedSource, Mark, find_marks, split_sources
 from gate.answers.markup import without_reasoning
 from gate.answers.sentences import Segment, marks_in, segments, without_marks
+from gate.records.base import DROPPED
 from gate.records.cases import Answer, Case
-from gate.records.fields import DROPPED
 
 Role = Literal["claim", "frame", "courtesy", "decline"]
 

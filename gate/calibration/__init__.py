@@ -3,8 +3,7 @@
 from gate.calibration.agreement import Agreement, measure
 from gate.calibration.cutoffs import CutoffFit, fit_cutoffs, require_fittable, save_fits
 from gate.calibration.judged_rows import judge_rows
-from gate.calibration.labels import read_labelled
-from gate.calibration.sheet import export_sheet
+from gate.calibration.labels import export_sheet, read_labelled
 
 __all__ = [
     "Agreement",

@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from gate.calibration.labels import LabelledRow
-from gate.findings.custom import CustomFinding, custom_slot
-from gate.metrics import Evidence, definition_of, guards
+from gate.metrics import Evidence, definition_of
+from gate.metrics import definition as guards
 from gate.metrics.definition import Labelling
+from gate.metrics.requests.custom import CustomFinding, custom_slot
 from gate.pipeline import Job, open_judging
-from gate.pipeline.scorer import Scorer
-from gate.pipeline.tasks import gather
+from gate.pipeline.job import gather
+from gate.pipeline.score import Scorer
 from gate.records.findings import Claim, Finding, JudgeIdentity, Usage
 from gate.records.rules import Metric
 from gate.records.runs import Score

@@ -83,8 +83,8 @@ def _say(text: str) -> None:
 
 
 def _explain(error: Exception) -> str:
-    from gate.redaction import Redactor
     from gate.report.terminal import as_log_text
+    from gate.secrets import Redactor
 
     fault = f"ragate itself failed ({type(error).__name__}: {error}); set RAGATE_DEBUG=1 to see where, and report it"
     return as_log_text(Redactor(os.environ)(str(error) if isinstance(error, RagateError) else fault))

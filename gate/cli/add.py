@@ -7,8 +7,7 @@ from typing import Any
 import click
 
 from gate.cli.destination import Destination
-from gate.cli.options import spec_option
-from gate.cli.session import warn
+from gate.cli.session import spec_option, warn
 from gate.datasets import (
     asked_digest,
     file_to_extend,

@@ -8,27 +8,26 @@ import click
 from rich.table import Table
 from rich.text import Text
 
-from gate.baselines import Baselines
-from gate.cli import options
+from gate.cli import session as options
 from gate.cli.session import Terminal, open_job, show, warn
 from gate.metrics.summary import case_values, counted_figures
 from gate.pipeline import (
     NotRecordedError,
     compare,
-    gate,
     local_change,
     read_template,
     replacing_reports,
+    run_gate,
     run_to_end,
     write_outputs,
 )
-from gate.pipeline.lookup import find_run, require_baseline
-from gate.pipeline.one_case import with_present_overrides
+from gate.pipeline.lookup import find_run, require_baseline, with_present_overrides
 from gate.records.outcomes import Baseline
 from gate.records.rules import OVERALL
 from gate.report.history import unit
 from gate.report.terminal import as_log_text
 from gate.spec import Spec, load_spec
+from gate.storage.baselines import Baselines
 
 
 @click.group("baseline")
@@ -59,7 +58,7 @@ def _update_by_running(spec_path: Path, out: Path | None, **settings: Any) -> No
             spec = load_spec(spec_path)
             template = read_template(spec)
             with open_job(spec, **settings) as job:
-                gated = gate(local_change(spec), job, record=True)
+                gated = run_gate(local_change(spec), job, record=True)
             write_outputs(gated.outcome, folder, template)
     except NotRecordedError as error:
         show(error.outcome, folder)

@@ -8,10 +8,9 @@ from typing import Any
 import click
 
 from gate.calibration import export_sheet, fit_cutoffs, judge_rows, measure, read_labelled, require_fittable, save_fits
-from gate.calibration.labels import LabelledRow
-from gate.calibration.override_labels import override_rows
-from gate.calibration.terminal import summary
-from gate.cli import options
+from gate.calibration.agreement import summary
+from gate.calibration.labels import LabelledRow, override_rows
+from gate.cli import session as options
 from gate.cli.session import Terminal, open_job, optional_spec, warn
 from gate.errors import RagateError
 from gate.pipeline import Job, run_to_end

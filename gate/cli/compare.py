@@ -7,13 +7,12 @@ from pathlib import Path
 
 import click
 
-from gate.cli import options
+from gate.cli import session as options
 from gate.cli.session import Terminal, finish, open_job, optional_spec, point_to, show, warn
 from gate.files import discard, write_atomically
 from gate.pipeline import compare, default_out, read_template, replacing_reports, run_to_end, write_outputs
 from gate.pipeline.comparing import compare_many
-from gate.pipeline.lookup import find_whole_run, named_baseline
-from gate.pipeline.one_case import with_present_overrides
+from gate.pipeline.lookup import find_whole_run, named_baseline, with_present_overrides
 from gate.pipeline.past import local_summaries
 from gate.pipeline.trends import as_comparison
 from gate.report.html.standings import render_standings

@@ -16,7 +16,6 @@ from rich.markdown import Markdown
 from rich.panel import Panel
 from rich.text import Text
 
-from gate.baselines import as_baseline
 from gate.cli.session import Terminal, open_job
 from gate.errors import RagateError
 from gate.files import write_atomically
@@ -26,8 +25,9 @@ from gate.records.decisions import Verdict
 from gate.records.outcomes import Baseline, Outcome
 from gate.report import headline, render_comment, wording
 from gate.report.terminal import summary
-from gate.runfile import write_run
 from gate.spec import load_spec
+from gate.storage.baselines import as_baseline
+from gate.storage.runfile import write_run
 
 
 @dataclass(frozen=True)

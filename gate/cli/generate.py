@@ -11,24 +11,22 @@ import click
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from gate.cli.destination import Destination, from_spec
-from gate.cli.options import spec_option
-from gate.cli.session import Terminal, optional_spec, warn
-from gate.corpus import Corpus, find_documents, read_corpus
+from gate.cli.session import Terminal, optional_spec, spec_option, warn
 from gate.datasets import file_to_extend, parse_dataset
 from gate.errors import MissingSecretError, RagateError
 from gate.files import check_writable
 from gate.generation import Batch, Material, as_rows, draft_by_rule
+from gate.generation.corpus import Corpus, find_documents, read_corpus
 from gate.generation.drafts import is_generated
-from gate.generation.journal import Journal
 from gate.generation.prompts import Audience
-from gate.generation.writer import Commission, Writer
+from gate.generation.writer import Commission, Journal, Writer
 from gate.judges import LlmOptions
 from gate.llm import BudgetError, Llm
 from gate.pipeline import run_to_end
 from gate.reading import decode, read_bytes
 from gate.records.findings import Usage
-from gate.redaction import Redactor
 from gate.report import as_log_text, wording
+from gate.secrets import Redactor
 from gate.spec import Spec
 
 _WRITTEN_SUFFIXES = (".yaml", ".yml", ".jsonl", ".json", ".csv", ".tsv")

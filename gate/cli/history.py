@@ -10,8 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from gate.cli.options import spec_option
-from gate.cli.session import Terminal, optional_spec, warn
+from gate.cli.session import Terminal, optional_spec, spec_option, warn
 from gate.files import write_atomically
 from gate.pipeline.past import baseline_summaries, join_history, local_summaries
 from gate.records.rules import OVERALL

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from gate.cli import options
+from gate.cli import session as options
 from gate.cli.session import finish, open_job, optional_spec, show, warn
-from gate.pipeline import default_out, gate, local_change, read_template, replacing_reports, write_outputs
+from gate.pipeline import default_out, local_change, read_template, replacing_reports, run_gate, write_outputs
 from gate.pipeline.lookup import find_run
 
 
@@ -27,7 +27,7 @@ def command(
         template = read_template(spec)
         shards = [find_run(name, spec, os.environ, warn) for name in runs]
         with open_job(spec, all_trials=all_trials, accept=accept) as job:
-            outcome = gate(local_change(spec), job, against=baseline_name, shards=shards).outcome
+            outcome = run_gate(local_change(spec), job, against=baseline_name, shards=shards).outcome
         write_outputs(outcome, folder if out else default_out(spec.folder), template)
     show(outcome, folder)
     finish(outcome)

@@ -8,15 +8,15 @@ from pathlib import Path
 
 import click
 
-from gate.cli import options
+from gate.cli import session as options
 from gate.cli.session import Terminal, open_job
 from gate.errors import RagateError
 from gate.metrics import definition_of
 from gate.metrics.overriding import answer_digest, can_override
 from gate.pipeline import Job
-from gate.pipeline.one_case import FoundCase, find_case
+from gate.pipeline.lookup import FoundCase, find_case
 from gate.reading import clean
-from gate.records.overrides import Override
+from gate.records.runs import Override
 from gate.report import as_log_text, wording
 from gate.report.case_view import CaseView, Side
 from gate.report.sentences.phrases import listed

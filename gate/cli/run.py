@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from gate.cli import options
+from gate.cli import session as options
 from gate.cli.session import Terminal, finish, open_job, show, warn
-from gate.pipeline import gate, local_change, read_template, replacing_reports, write_outputs
+from gate.pipeline import local_change, read_template, replacing_reports, run_gate, write_outputs
 from gate.pipeline.choosing import WORSE
 from gate.pipeline.lookup import find_run
 from gate.pipeline.shards import parse_shard
@@ -52,7 +52,7 @@ def command(
         settings["shard"] = parse_shard(shard, "--shard") if shard else None
         settings["answers"] = find_run(answers, spec, os.environ, warn) if answers else None
         with open_job(spec, use_cache=not no_cache, **settings) as job:
-            outcome = gate(local_change(spec), job, against=baseline_name).outcome
+            outcome = run_gate(local_change(spec), job, against=baseline_name).outcome
         write_outputs(outcome, folder, template)
     show(outcome, folder)
     _suggest(outcome, spec_path, baseline_name)

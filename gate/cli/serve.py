@@ -7,8 +7,7 @@ from pathlib import Path
 
 import click
 
-from gate.cli.options import spec_option
-from gate.cli.session import optional_spec
+from gate.cli.session import optional_spec, spec_option
 from gate.errors import RagateError
 
 _EXTRA = ("fastapi", "fastapi_offline", "uvicorn")

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
-from gate.cli import options
+from gate.cli import session as options
 from gate.cli.session import Terminal, open_job, optional_spec
-from gate.pipeline.one_case import FoundCase, find_case
+from gate.pipeline.lookup import FoundCase, find_case
 from gate.report import wording
 from gate.report.case_terminal import case_beside_main
 from gate.report.case_view import CaseView

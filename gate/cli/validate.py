@@ -6,13 +6,12 @@ from pathlib import Path
 
 import click
 
-from gate.cli.options import spec_option
-from gate.cli.session import open_job, warn
-from gate.findings.conversation import history_of
+from gate.cli.session import open_job, spec_option, warn
+from gate.metrics.requests.conversation import history_of
 from gate.pipeline import Preflight, preflight, read_template, run_to_end
 from gate.pipeline.plan import Plan, make_plan
-from gate.records.corpus import CorpusState
 from gate.records.rules import AUTO
+from gate.records.runs import CorpusState
 from gate.report import as_log_text, wording
 from gate.spec import Spec, load_spec
 from gate.verdict import MOST_RERUNS, REPEATS

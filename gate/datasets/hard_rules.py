@@ -4,7 +4,7 @@ import re
 
 from gate.answers.access import flattened
 from gate.datasets.rows import FileRow
-from gate.records.access import Requirement
+from gate.records.cases import Requirement
 
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _PAIR = re.compile(r"([^:=]+)[:=](.+)", re.DOTALL)

@@ -1,27 +1,107 @@
-"""Has a model write cases and check them, round by round, until there are enough."""
+"""Has a model write and check cases, round by round, and keeps its replies in case the run is killed."""
 
 import asyncio
 import itertools
+import json
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
 
 from gate.answers.quotes import words_of
 from gate.errors import CaseError, RagateError
-from gate.generation import checks, prompts
-from gate.generation.drafts import Asked, Batch, Draft, DropReason
-from gate.generation.journal import Journal
-from gate.generation.material import Material
-from gate.generation.orders import Order, Orders
-from gate.generation.passages import Passage
+from gate.files import discard, state_folder
+from gate.generation import prompts
+from gate.generation import prompts as checks
+from gate.generation.drafts import Asked, Batch, Draft, DropReason, Kind
+from gate.generation.passages import Material, Passage
 from gate.generation.prompts import Audience, Review, WriterPrompt
 from gate.llm import Llm
 from gate.llm.prompt import ReplyT
 from gate.records.base import digest
 from gate.records.cases import Case, Quote
 from gate.records.findings import Usage
+
+
+class Journal:
+    def __init__(self, folder: Path, model: str, out: Path) -> None:
+        """Opens the journal of this model's cases for the file `out`, in `.ragate/` under the spec's folder."""
+        self._path = state_folder(folder) / f"generate-{digest(model, str(out.resolve()))[:12]}.jsonl"
+        self._replies: dict[str, object] = {}
+        for line in self._path.read_bytes().splitlines() if self._path.exists() else ():
+            with suppress(ValueError, TypeError):  # a kill may have cut the line short
+                self._replies.update(json.loads(line))
+
+    def __len__(self) -> int:
+        return len(self._replies)
+
+    def get(self, key: str, kind: type[ReplyT]) -> ReplyT | None:
+        with suppress(KeyError, ValidationError):
+            return kind.model_validate(self._replies[key])
+        return None
+
+    def put(self, key: str, reply: ReplyT) -> ReplyT:
+        self._replies[key] = reply.model_dump()
+        with self._path.open("a", encoding="ascii") as file:
+            file.write("\n" + json.dumps({key: self._replies[key]}))
+        return reply
+
+    def discard(self) -> None:
+        discard(self._path)
+
+
+_UNANSWERABLE = 0.1
+_TWO_PASSAGES = 0.25
+"""Of the orders. The model may find no natural question for a pair, and then writes a plain fact."""
+_CANDIDATES = 12
+
+
+class Order(NamedTuple):
+    kind: Kind
+    passages: tuple[Passage, ...]
+
+
+class Orders:
+    """Hands out the orders, so that passages take turns and some of the cases are unanswerable."""
+
+    def __init__(self, material: Material) -> None:
+        self._material = material
+        self._turns = deque(material.turns)
+        self._unpaired = set(material.uncovered)
+        self._made = Counter[Kind]()
+
+    def take(self, size: int, kept: Sequence[Draft]) -> list[Order]:
+        """Returns up to `size` orders. A passage has one turn among them, so its next can avoid the same question."""
+        orders: list[Order] = []
+        gaps = sum(draft.kind == "unanswerable" for draft in kept)
+        while self._turns and len(orders) < size:
+            passage = self._turns[0]
+            if any(order.passages[0] is passage and order.kind != "unanswerable" for order in orders):
+                break
+            due = int(_UNANSWERABLE * (len(kept) + len(orders) + 1) + 0.5)
+            # Documents that answer everything must not use up the requests, so each place gets two tries.
+            if gaps < due and self._made["unanswerable"] < 2 * due:
+                orders.append(Order("unanswerable", (passage,)))
+                gaps += 1
+            else:
+                orders.append(self._answerable(self._turns.popleft()))
+            self._made[orders[-1].kind] += 1
+        return orders
+
+    def _answerable(self, passage: Passage) -> Order:
+        is_due = self._made["two passages"] + 1 <= _TWO_PASSAGES * (self._made.total() + 1)
+        if is_due and passage in self._unpaired:
+            for other in self._material.search(words_of(" ".join((*passage.headings, passage.text))), _CANDIDATES):
+                if other in self._unpaired and other.place != passage.place:
+                    self._unpaired -= {passage, other}
+                    return Order("two passages", (passage, other))
+        return Order("fact", (passage,))
+
 
 REQUESTS_A_CASE = 2
 _GRACE = 16

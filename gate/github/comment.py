@@ -7,8 +7,8 @@ from typing import Literal
 from urllib.parse import quote, unquote
 
 from gate.github.api import Api, DeniedError, NotFoundError
-from gate.github.payloads import Comment, User
-from gate.github.pulls import get_pull
+from gate.github.changes import get_pull
+from gate.github.events import Comment, User
 
 Posting = Literal["created", "edited", "outdated"]
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from gate.findings import JudgeRequest
+from gate.metrics.requests import JudgeRequest
 
 _ENGLISH = """
     the of and to is are were that this with for from what how which who when where it you your be have has not can does

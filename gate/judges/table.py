@@ -7,8 +7,8 @@ from pydantic import BeforeValidator
 
 from gate.errors import MissingSecretError, OptionError
 from gate.judges.base import Judge, JudgeOptions
+from gate.judges.keyless import LocalJudge, LocalOptions
 from gate.judges.llm.options import LlmOptions
-from gate.judges.local import LocalJudge, LocalOptions
 
 
 class JudgeKind(NamedTuple):

@@ -8,7 +8,7 @@ from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlsplit
 
 from gate.errors import MissingSecretError, RagateError
 from gate.llm.options import ModelOptions
-from gate.redaction import Redactor
+from gate.secrets import Redactor
 from gate.variables import expand, value_of
 
 _OPENAI = "https://api.openai.com/v1"

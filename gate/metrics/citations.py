@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from gate.answers.citations import find_citations
 from gate.answers.preparation import prepare
-from gate.findings.citations import CitationRequest
-from gate.findings.grounding import GroundingFinding
-from gate.metrics import guards
-from gate.metrics.definition import Definition, Labelling
-from gate.metrics.evidence import Evidence
+from gate.metrics import definition as guards
+from gate.metrics.definition import Definition, Evidence, Labelling
+from gate.metrics.requests.citations import CitationRequest
+from gate.metrics.requests.grounding import GroundingFinding
 from gate.records.cases import Case
 from gate.records.facts.causes import Fault, MissingSource, UnknownSource, WrongSource
 from gate.records.rules import Metric

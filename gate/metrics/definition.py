@@ -1,15 +1,156 @@
-"""What there is to say about a metric. Other packages ask a metric's definition, and keep no lists of names."""
+"""What a metric is: its definition, the evidence that it may read, and the guards that settle edge cases."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from functools import cached_property
+from typing import Any, Literal, TypeVar
 
-from gate.findings import Request
-from gate.metrics.evidence import Evidence
-from gate.metrics.guards import Guard
-from gate.records.findings import Judgement
+from gate.answers.citations import Citations, find_citations
+from gate.answers.preparation import prepare, prepare_text
+from gate.errors import CaseError
+from gate.metrics.requests import Request
+from gate.metrics.requests.grounding import GroundingFinding
+from gate.metrics.requests.reference import ReferenceFinding
+from gate.records.cases import Answer, Case
+from gate.records.findings import Finding, Judgement
 from gate.records.rules import Direction, Metric, Stage
 from gate.records.runs import Score
+
+F = TypeVar("F", bound=Finding)
+
+
+class Evidence:
+    def __init__(self, case: Case, answer: Answer, findings: Mapping[str, Finding | CaseError]) -> None:
+        """`findings` holds what came of each request that was made, by its slot."""
+        self.case = case
+        self.answer = prepare(answer, case=case)
+        self.findings = findings
+
+    def finding(self, kind: type[F], slot: str | None = None) -> F:
+        """Returns the finding of this kind, or raises its request's error, which makes the score an error.
+
+        A slot is needed only where the request's is not the finding's `kind`.
+        """
+        name: str = slot or kind.model_fields["kind"].default
+        found = self.findings[name]
+        if isinstance(found, CaseError):
+            raise CaseError(str(found))
+        if not isinstance(found, kind):
+            raise CaseError(f"the stored {name} finding is of another kind; run with --no-cache")
+        return found
+
+    @cached_property
+    def citations(self) -> Citations:
+        return find_citations(self.answer)
+
+    @cached_property
+    def refused(self) -> bool:
+        """Whether the answer declines, and asserts nothing that answers the question.
+
+        The app's own word decides, and then the wording. A judge that was asked anyway may know a further wording, but
+        is not believed when it also found a claim that the contexts lack, or that the references do.
+        """
+        if self.answer.is_refusal or self.answer.refused is False:
+            return self.answer.is_refusal
+        if "grounding" in self.findings:
+            grounding = self.finding(GroundingFinding)
+            return grounding.refusal and not _asserts(claim.text for claim in grounding.claims if not claim.holds)
+        if "reference" in self.findings:
+            reference = self.finding(ReferenceFinding)
+            own = (claim for overlap in reference.overlaps for claim in overlap.answer_only)
+            return reference.refusal and not _asserts(own)
+        return False
+
+
+def _asserts(claims: Iterable[str]) -> bool:
+    """Passes over claims that only decline, which some models list though they are told not to."""
+    return any(not prepare_text(claim).is_refusal for claim in claims)
+
+
+def retrieved_nothing(answer: Answer) -> bool:
+    return not any(context.text.strip() for context in answer.contexts or ())
+
+
+Guard = Callable[[Case, Answer], Score | None]
+
+ZERO = Score(value=0.0)
+NO_CONTEXTS = Score(skipped="the app returned no contexts; return `contexts` beside `answer`")
+NO_CONTEXT_IDS = Score(skipped="the contexts have no ids; return each as {id, text}")
+WITHHELD = Score(skipped="the answer is withheld, because of an access rule")
+NO_SCORE = Score(skipped="the evaluator gave no score")
+
+
+def needs_reference(case: Case, answer: Answer) -> Score | None:
+    """Skips a case without a reference, unless it is unanswerable: there the right answer is a refusal."""
+    return None if case.reference or case.unanswerable else Score(skipped="the case has no reference")
+
+
+def needs_relevant_ids(case: Case, answer: Answer) -> Score | None:
+    return None if case.relevant_ids else Score(skipped="the case has no relevant_ids")
+
+
+def needs_evidence(case: Case, answer: Answer) -> Score | None:
+    return None if case.evidence else Score(skipped="the case has no evidence")
+
+
+def needs_facts(case: Case, answer: Answer) -> Score | None:
+    return None if case.facts else Score(skipped="the case has no facts")
+
+
+def needs_access_rules(case: Case, answer: Answer) -> Score | None:
+    return None if case.has_access_rules else Score(skipped="the case has no forbidden_ids or contexts_must")
+
+
+def needs_real_question(case: Case, answer: Answer) -> Score | None:
+    """Skips a question that repeats the document's words, since what is relevant to it tells only of the chunking."""
+    return Score(skipped="the question was made by rule") if case.by_rule else None
+
+
+def needs_checks(case: Case, answer: Answer) -> Score | None:
+    return None if case.checks else Score(skipped="the case has no text checks")
+
+
+def needs_answerable(case: Case, answer: Answer) -> Score | None:
+    return Score(skipped="the case is unanswerable, so there is nothing to retrieve") if case.unanswerable else None
+
+
+def needs_reply(case: Case, answer: Answer) -> Score | None:
+    return None if answer.error is None else Score(error=f"the app failed: {answer.error}")
+
+
+def needs_contexts(case: Case, answer: Answer) -> Score | None:
+    return NO_CONTEXTS if answer.contexts is None else None
+
+
+def needs_context_ids(case: Case, answer: Answer) -> Score | None:
+    if any(context.id is not None for context in answer.contexts or ()):
+        return None
+    return ZERO if retrieved_nothing(answer) else NO_CONTEXT_IDS
+
+
+def needs_text(case: Case, answer: Answer) -> Score | None:
+    return None if answer.text.strip() else Score(skipped="the answer is empty, so it makes no claims")
+
+
+def zero_if_empty(case: Case, answer: Answer) -> Score | None:
+    return None if answer.text.strip() or answer.refused else ZERO
+
+
+def zero_if_failed(case: Case, answer: Answer) -> Score | None:
+    return None if answer.error is None else ZERO
+
+
+def zero_if_nothing_retrieved(case: Case, answer: Answer) -> Score | None:
+    return ZERO if retrieved_nothing(answer) else None
+
+
+# The usual sequences of guards, named for what the metric looks at.
+ANSWER = (needs_reply, zero_if_empty)
+ANSWER_AND_REFERENCE = (needs_reference, *ANSWER)
+ANSWER_AND_CONTEXTS = (needs_reply, needs_contexts, needs_text)
+CONTEXTS = (needs_answerable, needs_reply, needs_contexts, zero_if_nothing_retrieved)
+CONTEXT_IDS = (needs_relevant_ids, needs_answerable, needs_reply, needs_contexts, needs_context_ids)
+
 
 Formula = Callable[[Evidence, Metric], float | Score]
 

@@ -8,14 +8,13 @@ from functools import wraps
 from statistics import fmean
 
 from gate.errors import CaseError
-from gate.findings.grounding import GroundingFinding, GroundingRequest
-from gate.findings.reference import Overlap, ReferenceFinding, ReferenceRequest
-from gate.findings.retrieval import RetrievalFinding, RetrievalRequest
-from gate.findings.reverse import ReverseFinding, ReverseRequest
-from gate.findings.similarity import SimilarityFinding, SimilarityRequest
-from gate.metrics import guards
-from gate.metrics.definition import Definition, Formula, Labelling, MovedByWording
-from gate.metrics.evidence import Evidence, retrieved_nothing
+from gate.metrics import definition as guards
+from gate.metrics.definition import Definition, Evidence, Formula, Labelling, MovedByWording, retrieved_nothing
+from gate.metrics.requests.grounding import GroundingFinding, GroundingRequest
+from gate.metrics.requests.reference import Overlap, ReferenceFinding, ReferenceRequest
+from gate.metrics.requests.retrieval import RetrievalFinding, RetrievalRequest
+from gate.metrics.requests.reverse import ReverseFinding, ReverseRequest
+from gate.metrics.requests.similarity import SimilarityFinding, SimilarityRequest
 from gate.records.findings import Claim
 from gate.records.rules import Metric
 from gate.records.runs import Score

@@ -5,15 +5,13 @@ It goes by hashes alone, so it does the same for a run that stores no texts.
 
 from collections.abc import Iterator, Sequence
 
-from gate.metrics.catalog import definition_of
-from gate.metrics.dependence import is_affected, reads_contexts
+from gate.metrics.catalog import definition_of, is_affected, reads_contexts
 from gate.records.base import digest
 from gate.records.cases import Answer, Case
 from gate.records.digests import question_digest
-from gate.records.overrides import Override
 from gate.records.privacy import hide
 from gate.records.rules import Metric
-from gate.records.runs import CaseRun, Run, Score, Trial
+from gate.records.runs import CaseRun, Override, Run, Score, Trial
 
 DIGEST_PATTERN = "[0-9a-f]{8}-[0-9a-f]{16}"
 

@@ -1,18 +1,18 @@
-"""The metrics that read the answer itself, and the two kinds of metric that users define."""
+"""The metrics that read or count the answer itself, and the two kinds of metric that users define."""
 
 import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from gate.answers.folding import WORD_OR_CHARACTER
 from gate.answers.markup import without_reasoning
 from gate.answers.preparation import prepare_text
 from gate.errors import CaseError
-from gate.findings.custom import CustomFinding, FunctionRequest, RubricRequest, custom_slot
-from gate.metrics import guards
-from gate.metrics.definition import Definition, Labelling
-from gate.metrics.evidence import Evidence
+from gate.metrics import definition as guards
+from gate.metrics.definition import Definition, Evidence, Labelling
 from gate.metrics.matching import Token, contains, matches, same_tokens, shared_tokens, tokens
+from gate.metrics.requests.custom import CustomFinding, FunctionRequest, RubricRequest, custom_slot
 from gate.records.cases import Case, Checks
 from gate.records.facts.causes import FailsCheck
 from gate.records.rules import ANSWERED, Metric
@@ -89,6 +89,37 @@ def _latency(percentile: int) -> Definition:
     )
 
 
+RUBRIC = Definition(
+    description="Whether the answer meets your rubric.",
+    formula=custom,
+    guards=guards.ANSWER,
+    requests=(RubricRequest,),
+    binary=True,
+    labelling=Labelling(),
+)
+GRADED_RUBRIC = replace(RUBRIC, description="The grade that the answer earns by your rubric.", binary=False)
+FUNCTION = Definition(
+    description="The score that your Python function gives.",
+    formula=custom,
+    guards=(guards.needs_reply,),
+    requests=(FunctionRequest,),
+    labelling=Labelling(),
+)
+
+
+def count_words(text: str) -> int:
+    """Counts the pieces that have a letter or a digit. In a script without spaces, each character is a piece."""
+    return sum(any(map(str.isalnum, piece)) for piece in WORD_OR_CHARACTER.findall(text))
+
+
+def context_words(evidence: Evidence, metric: Metric) -> float:
+    return sum(count_words(context.text) for context in evidence.answer.contexts or ())
+
+
+def answer_words(evidence: Evidence, metric: Metric) -> float:
+    return count_words(evidence.answer.text)
+
+
 DEFINITIONS = {
     "exact_match": Definition(
         description="Whether the answer is the reference, apart from case, punctuation, articles and notation.",
@@ -118,21 +149,23 @@ DEFINITIONS = {
     ),
     "latency_p50": _latency(50),
     "latency_p95": _latency(95),
+    "context_words": Definition(
+        description="How many words the contexts of an answer hold together.",
+        formula=context_words,
+        guards=(guards.needs_reply, guards.needs_contexts),
+        stage="retrieval",
+        direction="lower",
+        range=(0.0, math.inf),
+        unit="words",
+        may_block=False,
+    ),
+    "answer_words": Definition(
+        description="How many words the answer has, without its reasoning.",
+        formula=answer_words,
+        guards=(guards.needs_reply,),
+        direction="lower",
+        range=(0.0, math.inf),
+        unit="words",
+        may_block=False,
+    ),
 }
-
-RUBRIC = Definition(
-    description="Whether the answer meets your rubric.",
-    formula=custom,
-    guards=guards.ANSWER,
-    requests=(RubricRequest,),
-    binary=True,
-    labelling=Labelling(),
-)
-GRADED_RUBRIC = replace(RUBRIC, description="The grade that the answer earns by your rubric.", binary=False)
-FUNCTION = Definition(
-    description="The score that your Python function gives.",
-    formula=custom,
-    guards=(guards.needs_reply,),
-    requests=(FunctionRequest,),
-    labelling=Labelling(),
-)

@@ -1,9 +1,8 @@
 """The metrics of what a case requires outright: the passages that it may get, and the facts that it must be told."""
 
-from gate.findings.facts import FactsFinding, FactsRequest
-from gate.metrics import guards
-from gate.metrics.definition import Definition, Labelling
-from gate.metrics.evidence import Evidence
+from gate.metrics import definition as guards
+from gate.metrics.definition import Definition, Evidence, Labelling
+from gate.metrics.requests.facts import FactsFinding, FactsRequest
 from gate.records.rules import ACCESS, Metric
 from gate.records.runs import Run, Score, Trial
 

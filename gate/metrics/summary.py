@@ -1,13 +1,38 @@
-"""Sums up the scores of cases into the figures of a run."""
+"""Sums up the cases' scores into a run's figures, and groups the cases that score badly."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from math import fsum, isclose
+from statistics import fmean
 
-from gate.metrics.forfeits import ABSENT, is_forfeit
+from gate.metrics.catalog import definition_of
+from gate.metrics.scoring import lacks_contexts
+from gate.records.cases import Case
 from gate.records.decisions import Decision
 from gate.records.digests import dataset_digest, judge_digest
+from gate.records.outcomes import Advice, Diagnosis
 from gate.records.rules import ANSWERED, OVERALL, Metric
-from gate.records.runs import CaseRun, Run, RunSummary, Snapshot
+from gate.records.runs import CaseRun, Run, RunSummary, Score, Snapshot, Trial
+
+FORFEIT = Score(skipped="the answer could not be held to the measure that main's was")
+"""Stands for a score that counts as the worst."""
+
+ABSENT = Score(skipped="not measured")
+
+
+def is_forfeit(case: Case, trial: Trial, metric: Metric, returns_contexts: bool) -> bool:
+    """Tells whether a wrong answer would have had the score that this trial lacks."""
+    score = trial.scores.get(metric.name, ABSENT)
+    if not definition_of(metric).may_block:
+        return False
+    if score is FORFEIT:
+        return True
+    if trial.answer.error is not None:
+        return score.error is not None
+    if score.skipped is None or trial.scores.get(ANSWERED, ABSENT).value != 0:
+        return False
+    return returns_contexts if lacks_contexts(metric, case, trial.answer) else definition_of(metric).needs_claims
+
 
 _DECIMALS = 12  # as in the verdict's figures
 
@@ -121,4 +146,45 @@ def summarize(run: Run, verdict: str | None = None) -> RunSummary:
         judge_digest=judge_digest(run.judge),
         dataset_digest=dataset_digest(entry.case for entry in run.cases),
         partial=run.partial,
+    )
+
+
+FAILING = 0.5
+FAIR = 0.6
+_EXAMPLES = 3
+
+
+@dataclass(frozen=True)
+class _Group:
+    name: str
+    metric: str
+    share: float
+    """Advice appears when more than this share of the cases fail."""
+
+
+_GROUPS = (
+    _Group("low_precision", "context_precision", 0.3),
+    _Group("low_recall", "context_recall", 0.3),
+    _Group("unfaithful", "faithfulness", 0.2),
+    _Group("irrelevant", "answer_relevancy", 0.2),
+    _Group("incorrect", "answer_correctness", 0.3),
+)
+
+
+def diagnose(run: Run) -> Diagnosis:
+    failures: dict[str, tuple[str, ...]] = {}
+    advice: list[Advice] = []
+    for group in _GROUPS:
+        values = case_values(run, group.metric)
+        failing = failures[group.name] = tuple(case for case, value in values.items() if value < FAILING)
+        if values and (len(failing) / len(values) > group.share or fmean(values.values()) < FAIR):
+            advice.append(_advise(group, values, len(failing)))
+    return Diagnosis(failures=failures, advice=tuple(advice))
+
+
+def _advise(group: _Group, values: dict[str, float], failing: int) -> Advice:
+    worst = sorted(values, key=lambda case: (values[case], case))[: min(failing, _EXAMPLES) or _EXAMPLES]
+    mean = fmean(values.values())
+    return Advice(
+        group=group.name, metric=group.metric, cases=failing, scored=len(values), mean=mean, examples=tuple(worst)
     )

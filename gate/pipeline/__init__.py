@@ -1,17 +1,16 @@
-"""Wires the parts together. Start at `gating.py`: `gate` takes a change from its baseline to its verdict.
+"""Wires the parts together. Start at `gate.py`: `run_gate` takes a change from its baseline to its verdict.
 
-`evaluation.py` answers and scores the cases, as often as `trials.py` says. `comparing.py` and `shards.py` decide on
+`evaluation.py` answers and scores the cases, as often as `rerun.py` says. `comparing.py` and `shards.py` decide on
 stored runs instead. `outputs.py` writes the reports.
 """
 
 from gate.pipeline.comparing import compare
 from gate.pipeline.evaluation import evaluate
-from gate.pipeline.gating import NotRecordedError, gate, local_change
-from gate.pipeline.job import Job
-from gate.pipeline.judging import open_judging
+from gate.pipeline.gate import NotRecordedError, local_change, run_gate
+from gate.pipeline.job import Job, run_to_end
 from gate.pipeline.outputs import default_out, read_template, replacing_reports, write_outputs
 from gate.pipeline.preflight import Preflight, preflight
-from gate.pipeline.tasks import run_to_end
+from gate.pipeline.score import open_judging
 
 __all__ = [
     "Job",
@@ -20,12 +19,12 @@ __all__ = [
     "compare",
     "default_out",
     "evaluate",
-    "gate",
     "local_change",
     "open_judging",
     "preflight",
     "read_template",
     "replacing_reports",
+    "run_gate",
     "run_to_end",
     "write_outputs",
 ]

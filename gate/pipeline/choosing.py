@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterator, Sequence
 from difflib import get_close_matches
 
 from gate.errors import RagateError
-from gate.history.database import open_database
-from gate.history.runs import History, StoredRun
 from gate.records.cases import Case
 from gate.records.outcomes import Outcome
 from gate.report.cases import cases_past_limit
 from gate.report.hard_rules import broken_rules
 from gate.spec import Spec
+from gate.storage.database import open_database
+from gate.storage.history import History, StoredRun
 
 WORSE = "worse"
 

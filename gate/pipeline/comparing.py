@@ -5,17 +5,15 @@ from collections.abc import Sequence
 
 from gate.errors import MissingSecretError, RagateError
 from gate.metrics import is_defined
-from gate.pipeline.alignment import Alignment, align
+from gate.pipeline.align import Alignment, align
 from gate.pipeline.conclusion import conclude
 from gate.pipeline.job import Job
-from gate.pipeline.judging import open_judging
-from gate.pipeline.scorer import Graders, Scorer
+from gate.pipeline.score import Graders, Scorer, open_judging
 from gate.pipeline.screening import screen_stored
 from gate.records.digests import measured_alike
-from gate.records.outcomes import Baseline, Outcome
+from gate.records.outcomes import Baseline, Outcome, Standings
 from gate.records.privacy import hide_run
 from gate.records.runs import Run
-from gate.records.standings import Standings
 from gate.verdict.standings import rank_runs
 
 

@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from gate.baselines import TREND_LENGTH
-from gate.history.database import open_database
-from gate.history.runs import History
 from gate.metrics import diagnose, lineage
-from gate.pipeline.alignment import Alignment
+from gate.pipeline.align import Alignment
 from gate.pipeline.job import Job
 from gate.pipeline.screening import screen_baseline
 from gate.pipeline.trends import with_known_points
 from gate.records.outcomes import Baseline, Outcome
 from gate.records.privacy import HIDDEN_ERROR, hide_run
 from gate.records.runs import Run
+from gate.storage.baselines import TREND_LENGTH
+from gate.storage.database import open_database
+from gate.storage.history import History
 from gate.verdict import decide
 
 

@@ -6,16 +6,13 @@ from collections.abc import Sequence
 
 from gate.llm import BudgetError
 from gate.metrics.overriding import with_overrides
-from gate.pipeline.alignment import Alignment, align
-from gate.pipeline.answering import Answering, open_answering
+from gate.pipeline.align import Alignment, align
+from gate.pipeline.answer import Answering, open_answering
 from gate.pipeline.conclusion import conclude, remember
-from gate.pipeline.expectations import Expectations
-from gate.pipeline.job import Job
-from gate.pipeline.judging import Judging, open_judging, warming_up
-from gate.pipeline.plan import Plan, expectations, make_plan
-from gate.pipeline.progress import Tally
-from gate.pipeline.tasks import gather
-from gate.pipeline.trials import Round, run_trials
+from gate.pipeline.job import Job, Tally, gather
+from gate.pipeline.plan import Expectations, Plan, expectations, make_plan
+from gate.pipeline.rerun import Round, run_trials
+from gate.pipeline.score import Judging, open_judging, warming_up
 from gate.reading import well_formed
 from gate.records.cases import Answer, Case
 from gate.records.outcomes import Baseline, Outcome

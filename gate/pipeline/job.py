@@ -1,15 +1,90 @@
-"""What one evaluation is asked to do."""
+"""What one evaluation is asked to do, how it reports progress, and how its coroutines are run."""
 
-from collections.abc import Callable, Mapping
+import asyncio
+from collections.abc import Callable, Coroutine, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
+from typing import Any, TypeVar
 
-from gate.pipeline.progress import Progress
 from gate.records.cases import Dataset
 from gate.records.runs import Commit, Run
-from gate.redaction import Redactor
+from gate.secrets import Redactor
 from gate.spec import Spec
+
+Progress = Callable[[str, int, int], None]
+"""Is told the phase, the cases done and the cases in all."""
+
+
+class Tally:
+    """Counts the finished cases of one phase."""
+
+    def __init__(self, progress: Progress, phase: str, total: int) -> None:
+        self._progress, self._phase, self._total = progress, phase, total
+        self._done = 0
+        progress(phase, 0, total)
+
+    def add(self) -> None:
+        self._done += 1
+        self._progress(self._phase, self._done, self._total)
+
+
+T = TypeVar("T")
+
+
+async def gather(coroutines: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+    """Runs the coroutines at once, and returns their results in order. The first failure cancels the rest."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(coroutine) for coroutine in coroutines]
+    except ExceptionGroup as failures:
+        first = failures.exceptions[0]
+        raise first from first.__cause__
+    return [task.result() for task in tasks]
+
+
+def run_to_end(coroutine: Coroutine[Any, Any, T]) -> T:
+    """Runs a coroutine on a loop of its own and waits for it. An interrupt cancels it and lets it clean up."""
+    results: list[T] = []
+
+    async def main() -> None:
+        # The result is not returned, because some Pythons take the `repr` of it, which for a run copies every text.
+        results.append(await coroutine)
+
+    if _in_event_loop():
+        _run_on_thread(main())
+    else:
+        with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:  # leaves the thread's own loop setting
+            runner.run(main())
+    return results[0]
+
+
+def _in_event_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
+
+
+def _run_on_thread(coroutine: Coroutine[Any, Any, None]) -> None:
+    """Runs the coroutine on another thread, for a caller whose own already runs a loop, as a notebook's does."""
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(coroutine)
+
+    def work() -> None:
+        with asyncio.Runner(loop_factory=lambda: loop):
+            loop.run_until_complete(task)
+
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            thread.submit(work).result()
+        except KeyboardInterrupt:
+            with suppress(RuntimeError):  # it has just finished
+                loop.call_soon_threadsafe(task.cancel)
+            raise
 
 
 def _ignore(*_: object) -> None:

@@ -3,17 +3,18 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from gate.baselines import TREND_LENGTH, Baselines, Warn
 from gate.errors import RagateError
 from gate.files import STATE_FOLDER
-from gate.history.database import open_database
-from gate.history.runs import History, StoredRun
 from gate.pipeline.comparing import compare
 from gate.pipeline.trends import with_known_points
 from gate.records.outcomes import Baseline, Outcome
 from gate.records.runs import Run, RunSummary
 from gate.report.history import PastRun, what_changed
 from gate.spec import Spec
+from gate.storage.baselines import TREND_LENGTH, Baselines
+from gate.storage.change import Warn
+from gate.storage.database import open_database
+from gate.storage.history import History, StoredRun
 
 
 def local_summaries(folder: Path, name: str | None = None) -> list[RunSummary]:

@@ -1,30 +1,74 @@
-"""Settling and checking the cases and metrics of a job, before the app or the judge is started."""
+"""Settles and checks a job's cases and metrics, and what they need of the app's answers."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from gate.corpus import locate_evidence, read_corpus
 from gate.datasets import lacks_answers, load_dataset, mark_unanswerable
 from gate.errors import NoSuchFileError, RagateError
-from gate.metrics import ALWAYS_ON, ON_BY_DEFAULT, ON_WITH_FIELD, define, definition_of, guards
-from gate.metrics.dependence import needs_answer, reads_no_text
-from gate.metrics.ranking import DEFINITIONS as RANKING
+from gate.generation.corpus import locate_evidence, read_corpus
+from gate.metrics import ALWAYS_ON, ON_BY_DEFAULT, ON_WITH_FIELD, define, definition_of
+from gate.metrics import definition as guards
+from gate.metrics.catalog import needs_answer, reads_no_text
 from gate.metrics.required import FACT_RECALL
+from gate.metrics.retrieval import DEFINITIONS as RANKING
 from gate.pipeline.choosing import choose_cases
 from gate.pipeline.conversations import whole_conversations
-from gate.pipeline.expectations import Expectations, has_context_ids, has_contexts
 from gate.pipeline.job import Job
 from gate.pipeline.unused import unused_rules
-from gate.records.cases import Case, Dataset
-from gate.records.corpus import CorpusState
+from gate.records.cases import Answer, Case, Dataset
 from gate.records.digests import dataset_digest, question_digest
-from gate.records.overrides import Override
 from gate.records.rules import ACCESS, OVERALL, Metric, MetricOptions
-from gate.records.runs import Run, Shard
+from gate.records.runs import CorpusState, Override, Run, Shard
 from gate.spec import Spec
-from gate.spec.limits import idle_settings
+from gate.spec.metrics import idle_settings
 from gate.spec.overrides import load_overrides
 from gate.verdict import follow_ids
+
+
+def has_contexts(answer: Answer) -> bool:
+    return answer.contexts is not None
+
+
+def has_context_ids(answer: Answer) -> bool:
+    return any(context.id is not None for context in answer.contexts or ())
+
+
+@dataclass(frozen=True)
+class Expectations:
+    """What the answers of one run are expected to hold."""
+
+    contexts: RagateError | None = None
+    """The error to raise if no answer has contexts. It is `None` when they are not needed."""
+    context_ids: RagateError | None = None
+    """The same, for the contexts' ids."""
+    retrieving: frozenset[str] = frozenset()
+    """The cases for which the baseline's app said what it retrieved."""
+
+    def settle(self, case: Case, answer: Answer) -> Answer:
+        """Counts lost contexts as retrieving nothing. A skipped case would leave the mean and hide the loss."""
+        return answer.replace(contexts=()) if case.id in self.retrieving and _lacks_contexts(answer) else answer
+
+    def doubts(self, answer: Answer) -> bool:
+        """Tells whether the answer lacks something, so that `check` must see the others before it is judged."""
+        return bool((self.contexts and _lacks_contexts(answer)) or (self.context_ids and _lacks_ids(answer)))
+
+    def check(self, answers: Sequence[Answer]) -> None:
+        """Raises if something that is needed is in none of the answers."""
+        if self.contexts and any(map(_lacks_contexts, answers)) and not any(map(has_contexts, answers)):
+            raise self.contexts
+        if self.context_ids and any(map(_lacks_ids, answers)) and not any(map(has_context_ids, answers)):
+            raise self.context_ids
+
+
+def _lacks_contexts(answer: Answer) -> bool:
+    return answer.error is None and not answer.breaches and not has_contexts(answer)
+
+
+def _lacks_ids(answer: Answer) -> bool:
+    if answer.breaches:
+        return False
+    return any(context.text.strip() for context in answer.contexts or ()) and not has_context_ids(answer)
+
 
 # What a guard looks for in a case, and the column that holds it.
 _COLUMNS: dict[guards.Guard, tuple[Callable[[Case], object], str]] = {

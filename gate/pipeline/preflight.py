@@ -7,15 +7,14 @@ from datetime import datetime
 from statistics import median
 
 from gate.errors import RagateError
-from gate.findings import JudgeRequest
 from gate.judges import Judge
 from gate.metrics import plan_requests
-from gate.pipeline.answering import open_answering
+from gate.metrics.requests import JudgeRequest
+from gate.pipeline.answer import open_answering
 from gate.pipeline.job import Job
-from gate.pipeline.judging import open_judging
 from gate.pipeline.plan import Plan, expectations, make_plan
-from gate.pipeline.scorer import Scorer
-from gate.pipeline.trials import Round
+from gate.pipeline.rerun import Round
+from gate.pipeline.score import Scorer, open_judging
 from gate.records.cases import Answer, Case
 from gate.records.findings import Finding, JudgeIdentity, Usage
 from gate.records.runs import Trial

@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from gate.answers.access import after_breach, breaches_of, dropped_rules, screen
-from gate.metrics.guards import WITHHELD
-from gate.records.access import Breach
-from gate.records.cases import Answer, Case, Context
+from gate.metrics.definition import WITHHELD
+from gate.records.cases import Answer, Breach, Case, Context
 from gate.records.digests import question_digest
 from gate.records.privacy import hide, hide_run
 from gate.records.rules import ACCESS

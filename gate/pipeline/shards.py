@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from gate.errors import RagateError
-from gate.pipeline.alignment import Alignment
+from gate.pipeline.align import Alignment
 from gate.pipeline.comparing import align_stored, conclude_stored
 from gate.pipeline.conclusion import remember
 from gate.pipeline.conversations import whole_conversations
 from gate.pipeline.evaluation import new_run_id
 from gate.pipeline.job import Job
-from gate.pipeline.trials import Round, run_trials
+from gate.pipeline.rerun import Round, run_trials
 from gate.records.cases import Case
 from gate.records.digests import dataset_digest
 from gate.records.findings import Usage

@@ -4,16 +4,16 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from gate.baselines import Baselines, baseline_file
 from gate.datasets import dataset_files, is_pattern
 from gate.errors import RagateError
-from gate.git.checkout import Checkout
-from gate.git.trees import Node
 from gate.records.outcomes import Baseline
 from gate.records.runs import Commit
 from gate.spec import Spec
+from gate.spec.metrics import rubric_files
 from gate.spec.overrides import overrides_file
-from gate.spec.rubrics import rubric_files
+from gate.storage.baselines import Baselines, baseline_file
+from gate.storage.git import Checkout
+from gate.storage.repository import Node
 
 
 class WatchPatterns:

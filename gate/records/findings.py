@@ -1,4 +1,4 @@
-"""What all findings have in common, and who made them at what cost. Each kind of finding is in `gate.findings`."""
+"""What all findings have in common, and who made them at what cost."""
 
 from typing import Annotated, Any, ClassVar
 

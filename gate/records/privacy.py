@@ -3,8 +3,7 @@
 import re
 from typing import Any, TypeVar
 
-from gate.records.base import Record, digest
-from gate.records.fields import DROPPED, HASHED, WITHHELD, Declared
+from gate.records.base import DROPPED, HASHED, WITHHELD, Declared, Record, digest
 from gate.records.runs import Run
 
 R = TypeVar("R", bound=Record)

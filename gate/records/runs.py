@@ -4,14 +4,59 @@ from typing import Annotated
 
 from pydantic import AwareDatetime, Field
 
-from gate.records.base import Record
+from gate.records.base import HASHED, PUBLIC, WITHHELD, Declared, Record
 from gate.records.cases import Answer, Case
-from gate.records.corpus import CorpusState
-from gate.records.fields import HASHED, PUBLIC, WITHHELD, Declared
 from gate.records.findings import AnyFinding, Finding, JudgeIdentity, Usage
-from gate.records.overrides import Override
 from gate.records.rules import ANSWERED, OVERALL, Metric, Rules
 from gate.version import VERSION
+
+
+class Page(Declared):
+    name: Annotated[str, HASHED]
+    content: Annotated[str, PUBLIC]
+    """A hash of its words, by which a page that was moved is known again."""
+
+
+class QuotePlace(Declared):
+    page: Annotated[str | None, HASHED]
+    """The page that holds the quote. If none does, the source that the case gives for it."""
+    found: Annotated[bool, PUBLIC]
+
+
+class CorpusState(Record):
+    pages: tuple[Page, ...]
+    quotes: dict[str, tuple[QuotePlace, ...]]
+    """For each case of the whole dataset that has evidence, the place of each quote."""
+
+    @property
+    def stale(self) -> dict[str, tuple[str | None, ...]]:
+        """Gives the cases with a quote that no page holds, each with the sources of such quotes."""
+        missing = {case: [each.page for each in places if not each.found] for case, places in self.quotes.items()}
+        return {case: tuple(dict.fromkeys(pages)) for case, pages in missing.items() if pages}
+
+    @property
+    def uncovered(self) -> list[str]:
+        """Lists the pages that hold no case's quote."""
+        quoted = {place.page for places in self.quotes.values() for place in places if place.found}
+        return [page.name for page in self.pages if page.name not in quoted]
+
+
+class Override(Declared):
+    """The score that one answer is to have on one metric."""
+
+    id: Annotated[str, PUBLIC]
+    """The id that the case had when this was written. It is for people: `digest` finds the answer."""
+    metric: Annotated[str, PUBLIC]
+    value: Annotated[float, PUBLIC]
+    why: Annotated[str, HASHED]
+    digest: Annotated[str, PUBLIC]
+    """The `answer_digest` of the answer."""
+
+    @property
+    def subject(self) -> tuple[str, str]:
+        """Tells what is overridden. No two overrides of a run have the same subject."""
+        return self.metric, self.digest
+
 
 RUN_FORMAT = 2
 LARGEST_SCORE = 1e100

@@ -7,11 +7,11 @@ from itertools import count
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from gate.findings.conversation import history_of
-from gate.findings.facts import FactsFinding
 from gate.metrics import definition_of
 from gate.metrics.citations import miscitations
 from gate.metrics.overriding import holds_for, written_for
+from gate.metrics.requests.conversation import history_of
+from gate.metrics.requests.facts import FactsFinding
 from gate.records.outcomes import Outcome
 from gate.report import wording
 from gate.report.case_view import CaseView, Side, worst_ids

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from gate.findings.conversation import history_of
-from gate.findings.grounding import GroundingFinding
 from gate.metrics import definition_of
 from gate.metrics.citations import miscitations
+from gate.metrics.requests.conversation import history_of
+from gate.metrics.requests.grounding import GroundingFinding
 from gate.records.decisions import CaseChange
 from gate.records.facts.causes import UnsupportedClaim
 from gate.records.outcomes import Outcome

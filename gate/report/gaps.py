@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from gate.metrics.guards import WITHHELD
+from gate.metrics.definition import WITHHELD
 from gate.records.runs import Run
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from gate.findings.custom import CustomFinding
-from gate.findings.grounding import GroundingFinding
-from gate.findings.reference import ReferenceFinding
-from gate.findings.retrieval import RetrievalFinding
-from gate.findings.reverse import ReverseFinding
+from gate.metrics.requests.custom import CustomFinding
+from gate.metrics.requests.grounding import GroundingFinding
+from gate.metrics.requests.reference import ReferenceFinding
+from gate.metrics.requests.retrieval import RetrievalFinding
+from gate.metrics.requests.reverse import ReverseFinding
 from gate.records.findings import Claim, Finding, Judgement
 
 Topic = Literal["verdicts", "claims", "citations", "statements", "useful", "missing", "extra", "questions"]

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from gate.findings.conversation import history_of
+from gate.metrics.requests.conversation import history_of
 from gate.metrics.required import missing_facts
 from gate.records.decisions import EXIT_CODES, CaseChange, MetricResult
 from gate.records.findings import Usage

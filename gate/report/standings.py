@@ -10,8 +10,8 @@ from gate.metrics import definition_of
 from gate.records.cases import Answer
 from gate.records.decisions import MetricResult
 from gate.records.digests import judge_digest
+from gate.records.outcomes import Lead, Standings
 from gate.records.runs import Run
-from gate.records.standings import Lead, Standings
 from gate.report import wording
 from gate.report.sentences.phrases import cases, listed
 from gate.report.text import one_line

@@ -7,8 +7,8 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from gate.records.outcomes import Standings
 from gate.records.rules import OVERALL
-from gate.records.standings import Standings
 from gate.report import wording
 from gate.report.layout import labelled, paragraphs, plain
 from gate.report.standings import Figure, caveats, conclusion, expense_rows, score_rows

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
-from gate.metrics import definition_of, guards
-from gate.metrics.dependence import needs_answer
+from gate.metrics import definition as guards
+from gate.metrics import definition_of
+from gate.metrics.catalog import needs_answer
 from gate.pipeline import Job
-from gate.pipeline.alignment import Alignment
+from gate.pipeline.align import Alignment
 from gate.pipeline.comparing import align_stored, conclude_stored
-from gate.pipeline.expectations import has_context_ids, has_contexts
+from gate.pipeline.plan import has_context_ids, has_contexts
 from gate.records.cases import Answer, Dataset
 from gate.records.findings import Finding
 from gate.records.outcomes import Baseline, Outcome

@@ -14,7 +14,7 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
-from gate.pipeline.progress import Progress
+from gate.pipeline.job import Progress
 from gate.records.outcomes import Outcome
 from gate.server.refusals import RefusalError
 

@@ -14,8 +14,8 @@ from gate.datasets import DatasetOptions, parse_dataset
 from gate.datasets.proposals import proposing_for_uploads
 from gate.errors import RagateError
 from gate.pipeline import Job, evaluate
+from gate.pipeline.job import Progress
 from gate.pipeline.past import local_summaries, stored_run
-from gate.pipeline.progress import Progress
 from gate.records.cases import Dataset
 from gate.records.outcomes import Baseline, Outcome
 from gate.report.history import POSTED

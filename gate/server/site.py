@@ -10,14 +10,14 @@ from fastapi import Depends, Request
 
 from gate.errors import RagateError
 from gate.pipeline import Job
+from gate.pipeline.job import Progress
 from gate.pipeline.past import baseline_summaries, join_history, local_summaries, stored_run
-from gate.pipeline.progress import Progress
 from gate.records.findings import Finding
 from gate.records.outcomes import Baseline
 from gate.records.runs import Run, RunSummary
-from gate.redaction import Redactor
 from gate.report.history import POSTED, PastRun
 from gate.report.text import one_line
+from gate.secrets import Redactor
 from gate.server.comparisons import RunPair
 from gate.server.evaluation_queue import EvaluationQueue
 from gate.server.posted import PostedRuns

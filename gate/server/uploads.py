@@ -10,7 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import RedirectResponse
 from pydantic import BaseModel
 
-from gate.pipeline.progress import Progress
+from gate.pipeline.job import Progress
 from gate.records.outcomes import Outcome
 from gate.server.comparisons import Holdings
 from gate.server.evaluation_queue import Ticket

@@ -8,9 +8,8 @@ from gate.errors import FilePlace, NoSuchFileError, RagateError
 from gate.reading import Entries, decode, parse_yaml, read_bytes
 from gate.spec.coercion import Coercer
 from gate.spec.invalid_values import explain
-from gate.spec.metrics import check_metrics, expand_metrics
+from gate.spec.metrics import check_metrics, check_rubrics, expand_metrics, with_rubric_files
 from gate.spec.model import Spec, SpecFile, file_name
-from gate.spec.rubrics import check_rubrics, with_rubric_files
 
 MAX_SPEC_BYTES = 10_000_000
 

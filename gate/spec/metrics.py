@@ -1,16 +1,87 @@
-"""Reads and checks the names of metrics under `metrics`, `limits` and `weights`."""
+"""Checks the spec's metrics, limits, weights and rubrics."""
 
+import json
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from gate.errors import FilePlace, OptionError, RagateError
-from gate.metrics import BUILT_IN, define
-from gate.reading import Entries, Items, fold, nearest
-from gate.records.rules import OVERALL, Metric, MetricOptions
-from gate.spec.limits import check_limit
-from gate.spec.model import Spec
-from gate.spec.unknown_keys import TEXT_CHECKS, is_text_check
+from gate.metrics import BUILT_IN, define, definition_of
+from gate.metrics.definition import SHARE
+from gate.reading import Entries, Items, decode, fold, nearest, read_bytes
+from gate.records.rules import DEFAULT_WEIGHTS, OVERALL, Bounds, Limit, Metric, MetricOptions, Rubric
+from gate.spec.coercion import TEXT_CHECKS, is_text_check
+from gate.spec.invalid_values import as_share
+from gate.spec.model import Keys, Spec, dotted
+
+
+def check_limit(spec: Spec, name: str, limit: Limit, metric: Metric | None) -> None:
+    """Refuses a limit that is a mistake whatever the data. `metric` is `None` for `overall`."""
+    if metric and not (definition := definition_of(metric)).may_block:
+        for key in ("max_drop", "max_broken"):
+            if getattr(limit, key) is not None:
+                fix = f"give it a `{'max' if metric.direction == 'lower' else 'min'}`"
+                raise RagateError(
+                    f'"{name}" is not compared with the baseline',
+                    place=spec.where("limits", name, key),
+                    fix=f"{fix} in {definition.unit}" if definition.unit else fix,
+                )
+    for keys, bounds in _all_bounds(name, limit):
+        _check_bounds(spec, keys, bounds, _range(metric))
+
+
+def idle_settings(spec: Spec, metrics: Mapping[str, Metric], cases: int) -> Iterator[str]:
+    """Yields a note for each limit that can never trip and each weight that counts for nothing.
+
+    These are not refused, because a spec may hold one on purpose: `min: 0` adds a metric without gating it.
+    """
+
+    def note(keys: Keys, why: str) -> str:
+        return f"{spec.where(*keys)}: `{dotted(keys)}` does nothing, since {why}."
+
+    for name, limit in spec.limits.items():
+        low, high = _range(metrics.get(name))
+        for keys, bounds in _all_bounds(name, limit):
+            if bounds.min == low:
+                yield note((*keys, "min"), f"no score is under {low:g}")
+            if bounds.max == high:
+                yield note((*keys, "max"), f"no score is over {high:g}")
+            # An empty limit on a metric still adds that metric to the run.
+            if not bounds.model_dump(exclude_defaults=True) and (bounds is not limit or name == OVERALL):
+                yield note(keys, "it has no `min` or `max`")
+        if limit.max_broken is not None and limit.max_broken >= cases:
+            yield note(("limits", name, "max_broken"), f"no more cases can break than the dataset has ({cases:,})")
+    for name, weight in spec.weights.items():
+        if name not in metrics and weight not in (0, DEFAULT_WEIGHTS.get(name)):
+            yield note(("weights", name), "that metric is not measured")
+
+
+def _range(metric: Metric | None) -> tuple[float, float]:
+    return definition_of(metric).range if metric else SHARE
+
+
+def _all_bounds(name: str, limit: Limit) -> Iterator[tuple[Keys, Bounds]]:
+    yield ("limits", name), limit
+    for tag, bounds in limit.tags.items():
+        yield ("limits", name, "tags", tag), bounds
+
+
+def _check_bounds(spec: Spec, keys: Keys, bounds: Bounds, scores: tuple[float, float]) -> None:
+    low, high = scores
+    for key in ("min", "max", "max_drop"):
+        value = getattr(bounds, key, None)
+        if value is not None and not low <= value <= high:
+            reach = f"from {low:g} to {high:g}" if math.isfinite(high) else f"from {low:g} up"
+            raise RagateError(
+                f'`{key}` is {value:g}, but "{keys[1]}" runs {reach}',
+                place=spec.where(*keys, key),
+                fix=(scores == SHARE and as_share(value, 1)) or "write one in that range",
+            )
+    if bounds.min is not None and bounds.max is not None and bounds.min > bounds.max:
+        raise RagateError("`min` is over `max`, so nothing can pass", place=spec.where(*keys, "min"), fix="swap them")
+
 
 _OWN_NAME = re.compile(r"[^\W_][\w .-]{0,63}")
 _OTHER_TOOLS = {fold(other): name for name, entry in BUILT_IN.items() for other in entry.known_elsewhere_as}
@@ -87,3 +158,80 @@ def _advise(name: str, known: list[str]) -> str | None:
         return f'give the function a name of its own, as in {function[1]}: {{python: "{name}"}}'
     match = _OTHER_TOOLS.get(fold(name)) or nearest(name, known, cutoff=0.75)
     return f'did you mean "{match}"?' if match else None
+
+
+_LONGEST = 200_000  # bytes
+_MOST_GRADES = 21
+_ENDING = r"\.(?:md|markdown|mdx|te?xt|rst|j2|jinja2?|prompt|rubric|ya?ml|json|html?|docx?|pdf)"
+_FILE_NAME = re.compile(rf"file://.+|\.{{1,2}}[/\\]\S+|\S+{_ENDING}|\S+[/\\][^\n]+{_ENDING}", re.I)
+
+
+def check_rubrics(spec: Spec) -> None:
+    for name, options in (spec.metrics or {}).items():
+        if isinstance(options.rubric, Rubric):
+            _check_block(spec, name, options.rubric)
+        if (text := options.full_rubric.text) and _FILE_NAME.fullmatch(text.strip()):
+            raise _is_a_name(spec, name, text.strip())
+
+
+def _is_a_name(spec: Spec, name: str, text: str) -> RagateError:
+    path = text.removeprefix("file://")
+    written = path if re.fullmatch(r"[\w./-]+", path) else json.dumps(path, ensure_ascii=False)
+    return RagateError(
+        f'the rubric of "{name}" is the name of a file, and the judge would get only that name',
+        place=spec.where("metrics", name, "rubric"),
+        fix=f"write rubric: {{file: {written}}}",
+    )
+
+
+def _check_block(spec: Spec, name: str, rubric: Rubric) -> None:
+    def refuse(problem: str, fix: str, *keys: str) -> RagateError:
+        place = spec.where("metrics", name, "rubric", *keys)
+        return RagateError(f'the rubric of "{name}" {problem}', place=place, fix=fix)
+
+    if rubric.file and rubric.text:
+        raise refuse("has both `file` and `text`", "keep one")
+    if rubric.scale is not None and not 2 <= len(rubric.levels) <= _MOST_GRADES:
+        raise refuse(f"needs from 2 to {_MOST_GRADES} grades", "write scale: {0: rude, 0.5: curt, 1: polite}", "scale")
+    if not (rubric.file or rubric.text or (rubric.levels and all(text.strip() for _, text in rubric.levels))):
+        raise refuse("does not say what to look for", "give it a `file` or a `text`")
+
+
+def with_rubric_files(spec: Spec) -> Spec:
+    """Gives each rubric the text of its file. The run stores that text, so an edit to the file counts as one."""
+    metrics, notes = dict(spec.metrics or {}), list(spec.notes)
+    for name, options in metrics.items():
+        rubric = options.full_rubric
+        if rubric.file:
+            text, remarks = _read(spec, name, rubric.file)
+            metrics[name], notes = options.replace(rubric=rubric.replace(text=text)), [*notes, *remarks]
+        elif rubric.text and _names_a_file(spec, rubric.text.strip()):
+            raise _is_a_name(spec, name, rubric.text.strip())
+    return spec.replace(metrics=metrics, notes=tuple(notes)) if spec.metrics else spec
+
+
+def rubric_files(spec: Spec) -> Iterator[Path]:
+    return (_path(spec, file) for options in (spec.metrics or {}).values() if (file := options.full_rubric.file))
+
+
+def _path(spec: Spec, file: str) -> Path:
+    return spec.folder / file.replace("\\", "/")  # as typed on Windows
+
+
+def _names_a_file(spec: Spec, text: str) -> bool:
+    try:
+        return _path(spec, text).is_file()
+    except OSError:  # too long for a name
+        return False
+
+
+def _read(spec: Spec, name: str, file: str) -> tuple[str, tuple[str, ...]]:
+    place = spec.where("metrics", name, "rubric", "file")
+    try:
+        text, notes = decode(read_bytes(_path(spec, file), file, limit=_LONGEST), file)
+    except RagateError as error:
+        fix = error.fix or "name a text file, by its path from the spec"
+        raise RagateError(f"{file}: {error.problem}", place=place, fix=fix) from None
+    if not text.strip():
+        raise RagateError(f"{file} is empty", place=place, fix="write in it what the judge should demand of an answer")
+    return text.strip(), notes

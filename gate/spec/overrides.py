@@ -15,8 +15,8 @@ from gate.files import write_atomically
 from gate.metrics import BUILT_IN, define, definition_of
 from gate.metrics.overriding import DIGEST_PATTERN, can_override
 from gate.reading import Doubtful, Entries, Items, fold, nearest, parse_yaml, read_text
-from gate.records.overrides import Override
 from gate.records.rules import Metric, MetricOptions
+from gate.records.runs import Override
 from gate.spec.model import Spec
 
 SUFFIX = ".overrides.yml"

@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from gate.findings.conversation import history_of
-from gate.findings.custom import TIMED, CustomFinding, FunctionRequest
+from gate.metrics.requests.conversation import history_of
+from gate.metrics.requests.custom import TIMED, CustomFinding, FunctionRequest
 from gate.reading import well_formed
 from gate.targets.options import TargetOptions
 from gate.targets.process import Launch

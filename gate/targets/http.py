@@ -24,8 +24,8 @@ from tenacity import (
 from gate.answers.replies import ReplyReader
 from gate.errors import CaseError, RagateError
 from gate.records.cases import Answer, Case
-from gate.redaction import Redactor
 from gate.retrying import last_error
+from gate.secrets import Redactor
 from gate.targets.call_limiter import CallLimiter, StallError, too_slow, wait_for_first
 from gate.targets.conversation import Conversation, app_inputs, is_carried_by, not_followed, template_fields
 from gate.targets.options import HttpOptions, TargetOptions

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Self, cast
 
 from gate.errors import RagateError
-from gate.redaction import Redactor
+from gate.secrets import Redactor
 from gate.targets.environment import app_environment
 from gate.targets.options import TargetOptions
 from gate.targets.protocol import MAX_REPLY_BYTES, TOO_LARGE, LogLine

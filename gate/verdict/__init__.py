@@ -1,9 +1,9 @@
-"""Decides on a run, as a pure function of the run, a baseline and the rules. docs/statistics.md has the method.
+"""Decides on a run, as a pure function of the run, a baseline and the rules. docs/verdict.md has the method.
 
 It returns figures and the typed facts of `gate.records.facts`, and writes no sentence.
 """
 
-from gate.metrics.forfeits import FORFEIT
+from gate.metrics.summary import FORFEIT
 from gate.verdict.breaks import suspects
 from gate.verdict.casewise import Counted, counted_scores
 from gate.verdict.coverage import Unlike

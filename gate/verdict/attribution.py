@@ -6,12 +6,12 @@ from itertools import product
 from string import punctuation
 
 from gate.answers.quotes import held_share
-from gate.findings.grounding import GroundingFinding
-from gate.findings.retrieval import RetrievalFinding
 from gate.metrics import definition_of
 from gate.metrics.citations import miscitations
-from gate.metrics.guards import needs_reference
+from gate.metrics.definition import needs_reference
 from gate.metrics.plain import failed_check
+from gate.metrics.requests.grounding import GroundingFinding
+from gate.metrics.requests.retrieval import RetrievalFinding
 from gate.metrics.required import FACT_RECALL, missing_facts
 from gate.records.cases import Case
 from gate.records.decisions import Cause

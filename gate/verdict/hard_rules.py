@@ -6,7 +6,7 @@ from typing import get_args
 from gate.answers.access import dropped_rules
 from gate.metrics.plain import failed_check
 from gate.metrics.required import MUST_PASS_ON, missing_facts
-from gate.records.access import Breach
+from gate.records.cases import Breach
 from gate.records.facts.coverage import NothingScored
 from gate.records.facts.hard_rules import AccessBreached, AccessUnchecked, HardRuleDropped, Miss, MustPassFailed
 from gate.records.facts.loosenings import Loosening

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from gate.metrics import Evidence, definition_of, score_answer
-from gate.metrics.forfeits import FORFEIT
-from gate.metrics.guards import NO_CONTEXT_IDS, NO_CONTEXTS, NO_SCORE, needs_context_ids
+from gate.metrics.definition import NO_CONTEXT_IDS, NO_CONTEXTS, NO_SCORE, needs_context_ids
+from gate.metrics.summary import FORFEIT
 from gate.records.cases import Answer, Case
 from gate.records.rules import Metric
 from gate.records.runs import CaseRun, Run, Score, Trial

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import compress
 
 from gate.metrics import overall
-from gate.metrics.dependence import edited_fields
+from gate.metrics.catalog import edited_fields
 from gate.records.cases import Case
 from gate.records.decisions import DatasetChange
 from gate.records.digests import case_digest, question_digest

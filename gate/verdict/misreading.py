@@ -13,7 +13,7 @@ import numpy as np
 
 from gate.answers.preparation import prepare
 from gate.metrics import definition_of
-from gate.metrics.doubts import judgements_behind, weakest_of
+from gate.metrics.scoring import judgements_behind, weakest_of
 from gate.records.runs import CaseRun, Run, Trial
 from gate.verdict.pairs import Pairs
 from gate.verdict.scores import Floats

@@ -5,8 +5,7 @@ from typing import Literal
 
 from gate.metrics.overriding import is_same, overridden_trials, written_for
 from gate.records.facts.overrides import OverrideAdded, OverridesLapsed
-from gate.records.overrides import Override
-from gate.records.runs import Run
+from gate.records.runs import Override, Run
 
 _SIDES: dict[tuple[bool, bool], Literal["change", "main", "both"]] = {
     (True, False): "change",

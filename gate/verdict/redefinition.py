@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gate.metrics.dependence import sees_no_change
+from gate.metrics.catalog import sees_no_change
 from gate.records.decisions import DatasetChange
 from gate.records.digests import defined_alike
 from gate.records.facts.reasons import Reason

@@ -8,11 +8,11 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from gate.findings.grounding import GroundingFinding, GroundingRequest
 from gate.metrics import definition_of
 from gate.metrics.definition import Definition
-from gate.metrics.doubts import doubts_on
-from gate.metrics.forfeits import ABSENT, is_forfeit
+from gate.metrics.requests.grounding import GroundingFinding, GroundingRequest
+from gate.metrics.scoring import doubts_on
+from gate.metrics.summary import ABSENT, is_forfeit
 from gate.records.cases import Case, Context
 from gate.records.findings import Claim
 from gate.records.rules import Metric

@@ -12,9 +12,9 @@ from math import isnan
 import numpy as np
 
 from gate.metrics import definition_of
+from gate.records.outcomes import DifferingCase, Lead, Standings
 from gate.records.rules import OVERALL
 from gate.records.runs import Run
-from gate.records.standings import DifferingCase, Lead, Standings
 from gate.verdict.comparison import Comparison
 from gate.verdict.hard_rules import check_hard_rules
 from gate.verdict.regression import measure_and_test

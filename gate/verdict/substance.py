@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gate.metrics import definition_of
-from gate.metrics.doubts import CLEAR, TOTAL, doubt_of
+from gate.metrics.scoring import CLEAR, TOTAL, doubt_of
 from gate.records.findings import Claim
 from gate.records.rules import ANSWERED
 from gate.verdict.scores import DECIMALS, DUST, Flags, Floats, ScoreTable, Statements, mean_of_present

@@ -1,10 +1,9 @@
 import pytest
 
-from gate.action.activities import Activity, choose_activity
-from gate.action.step import Inputs, read_inputs
+from gate.action.step import Activity, Inputs, choose_activity, read_inputs
 from gate.errors import RagateError
 from gate.github import Event, read_trigger
-from gate.pipeline.gating import Policy, choose_policy
+from gate.pipeline.gate import Policy, choose_policy
 from tests.support.github import REPOSITORY, pull_request
 
 MAIN = "refs/heads/main"

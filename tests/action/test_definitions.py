@@ -9,8 +9,7 @@ import pytest
 import yaml
 from packaging.requirements import Requirement
 
-from gate.action.activities import MODES
-from gate.action.step import Inputs
+from gate.action.step import MODES, Inputs
 from gate.cli.init.action_name import PLACEHOLDER
 from gate.cli.init.starter import StarterFiles
 from gate.cli.init.survey import survey
@@ -51,7 +50,7 @@ def test_the_composite_action_passes_on_every_input_and_output():
 
 
 def test_the_docs_have_every_input_output_and_mode():
-    page = (ROOT / "docs/action.md").read_text("utf-8")
+    page = (ROOT / "docs/ci.md").read_text("utf-8")
     assert [name for name in (*DOCKER["inputs"], *DOCKER["outputs"], *MODES) if f"| `{name}` |" not in page] == []
 
 
@@ -121,6 +120,6 @@ def test_the_linters_accept_every_workflow(tmp_path):
 def test_the_definitions_fit_their_schemas(tmp_path):
     check = [program("check-jsonschema"), "--builtin-schema"]
     subprocess.run([*check, "vendor.github-actions", ROOT / "action.yml", ROOT / "host/action.yml"], check=True)
-    (job,) = re.findall(r"^```yaml\n(.*?)^```", (ROOT / "docs/gitlab.md").read_text("utf-8"), re.MULTILINE | re.DOTALL)
+    (job,) = re.findall(r"^```yaml\n(.*?)^```", (ROOT / "docs/ci.md").read_text("utf-8"), re.MULTILINE | re.DOTALL)
     (tmp_path / "gitlab-ci.yml").write_text(job, "utf-8")
     subprocess.run([*check, "vendor.gitlab-ci", tmp_path / "gitlab-ci.yml"], check=True)

@@ -1,4 +1,4 @@
-"""The scripts of docs/gitlab.md, run as a GitLab runner would run them."""
+"""The scripts of docs/ci.md, run as a GitLab runner would run them."""
 
 import os
 import re
@@ -16,7 +16,9 @@ from tests.support.workflow import answers, project
 
 @pytest.mark.real
 def test_main_records_and_a_merge_request_fails_until_it_has_the_label(tmp_path):
-    jobs = yaml.safe_load(re.search(r"```yaml\n(.*?)```", (ROOT / "docs/gitlab.md").read_text(), re.DOTALL)[1])
+    jobs = yaml.safe_load(
+        re.search(r"```yaml\n(.*?)```", (ROOT / "docs/ci.md").read_text().partition("\n## GitLab")[2], re.DOTALL)[1]
+    )
     server = Server.create(tmp_path / "server/acme/bot.git")
     clone = server.clone(tmp_path / "clone")
     (tmp_path / "gitconfig").write_text(f'[url "{tmp_path}/server/"]\ninsteadOf = https://git.example/\n')

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from gate.action import reporting, run_action
-from gate.baselines import Baselines
 from gate.errors import RagateError
 from gate.pipeline import outputs
+from gate.storage.baselines import Baselines
 from tests.support.github import TOKEN, Reply
 from tests.support.workflow import answers, app, cases, project, spec
 

@@ -2,8 +2,7 @@ import pytest
 
 from gate.answers.access import dropped_rules, is_forbidden, screen
 from gate.answers.replies import ReplyReader
-from gate.records.access import WITHHELD_TEXT, Requirement
-from gate.records.cases import Case
+from gate.records.cases import WITHHELD_TEXT, Case, Requirement
 
 
 def case(forbidden=(), **required):

@@ -1,7 +1,7 @@
 import pytest
 
 from gate.answers.sentences import split_sentences
-from gate.judges.local.claims import read_claims
+from gate.judges.keyless.claims import read_claims
 
 
 @pytest.mark.parametrize(

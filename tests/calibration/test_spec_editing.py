@@ -1,6 +1,6 @@
 import pytest
 
-from gate.calibration.spec_editing import set_cutoffs
+from gate.calibration.cutoffs import set_cutoffs
 from gate.errors import RagateError
 from gate.spec import load_spec
 

@@ -3,7 +3,7 @@ import socket
 import pytest
 
 from gate.github import Api, ApiError, DeniedError
-from gate.github.pulls import get_pull
+from gate.github.changes import get_pull
 from tests.support.github import REPOSITORY, TOKEN, FakeGitHub, Reply
 
 SECONDARY = {"message": "You have exceeded a secondary rate limit."}

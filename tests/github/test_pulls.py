@@ -1,5 +1,5 @@
-from gate.github.payloads import MergeGroup, WorkflowRun
-from gate.github.pulls import pull_of_run, pulls_ahead, pulls_merged_by, queued_pull
+from gate.github.changes import pull_of_run, pulls_ahead, pulls_merged_by, queued_pull
+from gate.github.events import MergeGroup, WorkflowRun
 
 
 def numbers(pulls):

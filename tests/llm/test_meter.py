@@ -3,10 +3,10 @@ import asyncio
 import pytest
 
 from gate.errors import RagateError
-from gate.findings.grounding import GroundingFinding
 from gate.llm.meter import BudgetError
 from gate.llm.prices import Prices, Tokens
-from gate.pipeline.tasks import gather
+from gate.metrics.requests.grounding import GroundingFinding
+from gate.pipeline.job import gather
 from tests.support.llm_judging import GROUNDING, SIMILARITY, ask, case_requests, groundings, make_judge
 from tests.support.llm_server import MODEL, Reply, error
 

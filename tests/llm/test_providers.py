@@ -5,7 +5,7 @@ import json
 import pytest
 
 from gate.errors import CaseError, RagateError
-from gate.findings.grounding import GroundingFinding
+from gate.metrics.requests.grounding import GroundingFinding
 from tests.support.llm_answers import embed
 from tests.support.llm_judging import GROUNDING, SIMILARITY, ask, case_requests, groundings
 from tests.support.llm_server import EMBEDDING_MODEL, MODEL, Reply, error

@@ -1,9 +1,9 @@
-from gate.findings.grounding import GroundingFinding
-from gate.metrics.doubts import doubts_on
 from gate.metrics.overriding import answer_digest, with_overrides, without_stale_repeats
+from gate.metrics.requests.grounding import GroundingFinding
+from gate.metrics.scoring import doubts_on
 from gate.records.findings import Claim, Judgement
-from gate.records.overrides import Override
 from gate.records.privacy import hide
+from gate.records.runs import Override
 from tests.support.runs import ERROR, entry, run_of, trial
 
 

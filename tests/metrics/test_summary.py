@@ -1,8 +1,8 @@
 import pytest
 
-from gate.baselines.recording import as_baseline
 from gate.metrics import lineage, summarize
 from gate.report.history import PastRun
+from gate.storage.baselines import as_baseline
 from gate.verdict import decide
 from tests.support.runs import ERROR, crash, entry, refusal, run_of
 

@@ -7,8 +7,8 @@ import os
 import pytest
 
 import gate
-from gate.baselines import Baselines
-from gate.pipeline import gating
+from gate.pipeline import gate as gating
+from gate.storage.baselines import Baselines
 
 REPORTS = {"result.json", "junit.xml", "report.md", "report.html"}
 

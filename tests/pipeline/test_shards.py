@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from gate.runfile import read_run, write_run
+from gate.storage.runfile import read_run, write_run
 from tests.support.project import invented
 
 

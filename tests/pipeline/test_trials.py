@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from gate.runfile import read_run
+from gate.storage.runfile import read_run
 from tests.pipeline.test_shards import essence, run_shards
 from tests.support.project import codes, good, invented
 

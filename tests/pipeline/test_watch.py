@@ -1,10 +1,10 @@
 import pytest
 
-from gate.baselines import Baselines
-from gate.git.checkout import current_commit
 from gate.pipeline.watch import WatchPatterns, unchanged_since
 from gate.records.outcomes import Baseline
 from gate.records.runs import Commit
+from gate.storage.baselines import Baselines
+from gate.storage.git import current_commit
 from tests.support.baselines import record, run_of
 from tests.support.git import ENV
 from tests.support.monorepo import FILE, SPEC, create_team, find, history, in_ci, in_pull_request, on_laptop

@@ -3,10 +3,9 @@ from typing import Annotated
 import pytest
 from pydantic import create_model
 
-from gate.records.base import Record
+from gate.records.base import DROPPED, HASHED, PUBLIC, WITHHELD, Declared, Record, Use
 from gate.records.cases import Answer, Case, Context
 from gate.records.digests import case_digest, question_digest
-from gate.records.fields import DROPPED, HASHED, PUBLIC, WITHHELD, Declared, Use
 from gate.records.privacy import hide
 from gate.records.runs import CaseRun, Score, Trial
 

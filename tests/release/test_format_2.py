@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 import gate
-from gate.history.cache import Cache
-from gate.history.database import FORMAT, open_database
-from gate.history.runs import History
 from gate.records.runs import RUN_FORMAT
-from gate.runfile import read_run
+from gate.storage.cache import Cache
+from gate.storage.database import FORMAT, open_database
+from gate.storage.history import History
+from gate.storage.runfile import read_run
 from tests.release.interface import json_keys, ragate
 from tests.support.stored import leaves
 

@@ -3,7 +3,7 @@ import subprocess
 import pytest
 from pydantic import ValidationError
 
-from gate.spec.baseline import BaselineOptions
+from gate.spec.model import BaselineOptions
 
 
 @pytest.mark.parametrize("block", [{}, {"branch": "a", "file": "b"}, {"dir": ""}])

@@ -6,7 +6,7 @@ import pytest
 from gate.errors import RagateError
 from gate.metrics import define
 from gate.spec import parse_spec
-from gate.spec.limits import idle_settings
+from gate.spec.metrics import idle_settings
 
 METRICS = "metrics: {mrr: , latency_p95: , mine: {python: 'evals:mine'}, tone: {rubric: Is polite.}}\n"
 

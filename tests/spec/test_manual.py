@@ -9,7 +9,7 @@ import yaml
 from gate.datasets import parse_dataset
 from gate.datasets.roles import ROLES
 from gate.spec import parse_spec
-from gate.spec.annotations import every_key
+from gate.spec.coercion import every_key
 from gate.spec.model import SpecFile
 
 DOCS = Path(__file__).parents[2] / "docs"

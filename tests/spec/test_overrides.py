@@ -4,9 +4,9 @@ from gate.errors import RagateError
 from gate.metrics import define
 from gate.metrics.overriding import answer_digest
 from gate.records.cases import Answer, Case, Context
-from gate.records.overrides import Override
 from gate.records.privacy import hide
 from gate.records.rules import MetricOptions
+from gate.records.runs import Override
 from gate.spec import default_spec
 from gate.spec.overrides import OverrideEntry, load_overrides, overrides_file, save_overrides
 

@@ -5,14 +5,14 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
 
-from gate.baselines.branch import BranchStore
-from gate.git.remote import Remote
-from gate.git.repository import Repository
 from gate.metrics import summarize
 from gate.records.cases import Answer, Case
 from gate.records.findings import JudgeIdentity
 from gate.records.rules import Metric
 from gate.records.runs import CaseRun, Commit, Run, Score, Trial
+from gate.storage.git import Remote
+from gate.storage.repository import Repository
+from gate.storage.stores import BranchStore
 from tests.support.git import ENV, Clone, Server
 
 BRANCH = "ragate-baselines"

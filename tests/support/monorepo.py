@@ -1,8 +1,9 @@
 """A team whose app lies in a subfolder, and its spec and origin as a laptop, main and a pull request see them."""
 
-from gate.baselines import Baselines, Origin
-from gate.git.checkout import find_checkout
 from gate.spec import load_spec
+from gate.storage.baselines import Baselines
+from gate.storage.change import Origin
+from gate.storage.git import find_checkout
 from tests.support.baselines import BRANCH, Team
 from tests.support.git import ENV
 

@@ -3,9 +3,9 @@
 import json
 from html.parser import HTMLParser
 
-from gate.findings.grounding import GroundingFinding
-from gate.findings.retrieval import RetrievalFinding
 from gate.metrics import diagnose, summarize
+from gate.metrics.requests.grounding import GroundingFinding
+from gate.metrics.requests.retrieval import RetrievalFinding
 from gate.records.cases import Context
 from gate.records.findings import Claim, Judgement
 from gate.records.outcomes import Baseline, Outcome

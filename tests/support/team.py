@@ -4,10 +4,11 @@ import html
 from dataclasses import replace
 from pathlib import Path
 
-from gate.baselines import Baselines, Origin
-from gate.git.remote import Remote
 from gate.records.runs import RunSummary
 from gate.spec import default_spec
+from gate.storage.baselines import Baselines
+from gate.storage.change import Origin
+from gate.storage.git import Remote
 from tests.support.git import ENV, Clone, Server
 from tests.support.github import REPOSITORY, TOKEN, FakeGitHub
 from tests.support.workflow import Runner, Trigger

@@ -1,7 +1,7 @@
 import pytest
 
-from gate.findings.grounding import GroundingFinding
-from gate.findings.retrieval import RetrievalFinding
+from gate.metrics.requests.grounding import GroundingFinding
+from gate.metrics.requests.retrieval import RetrievalFinding
 from gate.records.cases import Context
 from gate.records.findings import Claim, Judgement
 from gate.records.privacy import hide_run

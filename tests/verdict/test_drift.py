@@ -1,7 +1,7 @@
 import pytest
 
 from gate.records.privacy import hide_run
-from gate.runfile import dump_run, parse_run
+from gate.storage.runfile import dump_run, parse_run
 from gate.verdict import carry_snapshots, decide
 from tests.support.runs import OTHER_JUDGE, make_run
 from tests.support.verdicts import codes, ones, said

@@ -3,7 +3,7 @@
 import pytest
 
 from gate.metrics import Evidence, define, score_answer
-from gate.metrics.guards import NO_SCORE
+from gate.metrics.definition import NO_SCORE
 from gate.records.cases import Answer, Case, Context
 from gate.records.privacy import hide_run
 from gate.records.rules import MetricOptions

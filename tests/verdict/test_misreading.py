@@ -2,7 +2,7 @@
 
 import pytest
 
-from gate.findings.reference import ReferenceFinding
+from gate.metrics.requests.reference import ReferenceFinding
 from gate.records.findings import Judgement
 from gate.records.privacy import hide_run
 from gate.verdict import carry_snapshots, decide

@@ -3,8 +3,8 @@ import pytest
 
 from benchmarks.verdict.gating import first_baseline, gate
 from benchmarks.verdict.noise import App, make_cases
-from gate.baselines.recording import as_baseline
-from gate.runfile import dump_run, parse_run
+from gate.storage.baselines import as_baseline
+from gate.storage.runfile import dump_run, parse_run
 from gate.verdict import REPEATS, probe_size
 
 CASES = make_cases(100)

@@ -1,4 +1,4 @@
-"""Samples of benchmarks/verdict, which hold the gate to the rates that docs/accuracy.md states.
+"""Samples of benchmarks/verdict, which hold the gate to the rates that docs/benchmarks.md states.
 
 They are small, to be fast, so they catch a rule that has gone wrong and not one that has slipped by a point.
 """

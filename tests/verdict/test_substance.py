@@ -1,7 +1,7 @@
 import pytest
 
-from gate.findings.grounding import GroundingFinding
-from gate.findings.reference import ReferenceFinding
+from gate.metrics.requests.grounding import GroundingFinding
+from gate.metrics.requests.reference import ReferenceFinding
 from gate.records.base import digest
 from gate.records.findings import Claim, Judgement
 from gate.records.privacy import hide_run

@@ -11,7 +11,7 @@ from gate.cli.init.action_name import PLACEHOLDER, choose_action
 from gate.cli.init.choices import choose, explain
 from gate.cli.init.starter import StarterFiles
 from gate.cli.init.survey import survey
-from gate.cli.options import DEFAULT_SPEC, spec_option
+from gate.cli.session import DEFAULT_SPEC, spec_option
 from gate.errors import RagateError
 from gate.files import write_atomically
 from gate.report import as_log_text

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from gate.errors import RagateError
-from gate.git.checkout import find_checkout
+from gate.storage.git import find_checkout
 
 PLACEHOLDER = "owner.invalid/ragate@v0"
 """No account on GitHub can have a dot in its name, so nobody can publish an action under this one."""

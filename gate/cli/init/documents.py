@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from gate.corpus import find_documents
+from gate.generation.corpus import find_documents
 
 _OF_THE_PROJECT = re.compile(
     r"(?:^|/)(?:readme|changelog|changes|history|contributing|code_of_conduct|security|authors|notice|todo|agents|claude"

@@ -12,8 +12,8 @@ from gate.cli.init.entrypoints import Clue, EntryPoint, find_clues, find_entry_p
 from gate.cli.init.modules import Module
 from gate.datasets import SUFFIXES, DatasetOptions, load_dataset
 from gate.errors import RagateError
-from gate.git.checkout import Checkout, find_checkout
 from gate.records.cases import Dataset
+from gate.storage.git import Checkout, find_checkout
 
 _MAX_FILES = 5000
 _MAX_DEPTH = 4

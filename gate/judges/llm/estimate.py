@@ -4,13 +4,13 @@ import json
 import math
 from collections.abc import Iterable
 
-from gate.findings import ChatRequest, JudgeRequest
-from gate.findings.requests import count_tokens
 from gate.judges.llm.options import LlmOptions
 from gate.judges.llm.prompts import write_prompt
 from gate.llm.embeddings import BATCH_CALLERS
 from gate.llm.options import LOCAL_EMBEDDINGS
 from gate.llm.prices import Prices, Tokens
+from gate.metrics.requests import ChatRequest, JudgeRequest
+from gate.metrics.requests.requests import count_tokens
 from gate.records.findings import Usage
 
 

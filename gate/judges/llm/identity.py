@@ -2,10 +2,10 @@
 
 import json
 
-from gate.findings import JUDGE_REQUESTS, ChatRequest, JudgeRequest
 from gate.judges.llm.options import LlmOptions
 from gate.judges.llm.prompts import prompt_digest
 from gate.llm import Llm
+from gate.metrics.requests import JUDGE_REQUESTS, ChatRequest, JudgeRequest
 from gate.records.base import digest
 from gate.records.findings import JudgeIdentity
 

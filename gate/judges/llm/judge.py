@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 
 from gate.errors import CaseError
-from gate.findings import ChatRequest, JudgeRequest
-from gate.findings.requests import Reply
 from gate.judges.base import Judge
 from gate.judges.language import has_foreign
 from gate.judges.llm.estimate import estimate
@@ -14,6 +12,8 @@ from gate.judges.llm.options import LlmOptions
 from gate.judges.llm.prompts import write_prompt
 from gate.llm import BudgetError, Llm, Message
 from gate.llm.options import LOCAL_EMBEDDINGS
+from gate.metrics.requests import ChatRequest, JudgeRequest
+from gate.metrics.requests.requests import Reply
 from gate.records.findings import Finding, Usage
 
 _FEWEST_CALLS = 4  # however few requests may be in flight, embeddings need several cases in hand to fill a batch

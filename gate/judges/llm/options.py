@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Literal
 
-from gate.findings import JUDGE_REQUESTS, ChatRequest
 from gate.judges.base import JudgeOptions
 from gate.llm.options import ModelOptions
+from gate.metrics.requests import JUDGE_REQUESTS, ChatRequest
 
 if TYPE_CHECKING:
     ChatKind = str

@@ -9,8 +9,8 @@ from jinja2 import Environment
 from pydantic import BaseModel, create_model
 
 from gate.answers.preparation import prepare
-from gate.findings import ChatRequest
 from gate.llm import json_schema
+from gate.metrics.requests import ChatRequest
 from gate.reading import well_formed
 from gate.records.base import digest
 from gate.records.cases import Answer, Case, Context

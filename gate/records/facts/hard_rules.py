@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from gate.records.access import Breach
 from gate.records.base import Record
+from gate.records.cases import Breach
 from gate.records.facts.causes import FailsCheck
 from gate.records.facts.loosenings import Loosening
 from gate.records.facts.reasons import Level, Reason

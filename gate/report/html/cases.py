@@ -9,10 +9,10 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any, Generic, TypeVar
 
-from gate.findings.conversation import history_of
 from gate.metrics.citations import miscitations
-from gate.metrics.diagnosis import FAILING
 from gate.metrics.overriding import holds_for, written_for
+from gate.metrics.requests.conversation import history_of
+from gate.metrics.summary import FAILING
 from gate.records.cases import Case
 from gate.records.decisions import CaseChange
 from gate.records.outcomes import Outcome

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gate.metrics.diagnosis import FAILING
+from gate.metrics.summary import FAILING
 from gate.records.outcomes import Outcome
 from gate.report import wording
 from gate.report.history import POSTED

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from gate.records.outcomes import Standings
 from gate.records.runs import CaseRun
-from gate.records.standings import Standings
 from gate.report.html.page import render_page
 from gate.report.standings import caveats, conclusion, expense_rows, score_rows
 

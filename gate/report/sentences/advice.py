@@ -1,6 +1,6 @@
 """What usually helps: for each way in which a case gets worse, and for each failure group."""
 
-from gate.metrics.diagnosis import FAILING
+from gate.metrics.summary import FAILING
 from gate.records.facts import Fact, causes
 from gate.records.outcomes import Advice
 from gate.report.sentences.phrases import words

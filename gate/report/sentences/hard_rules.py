@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gate.records.access import Breach
+from gate.records.cases import Breach
 from gate.records.facts import causes
 from gate.records.facts import hard_rules as facts
 from gate.report.sentences.phrases import cases, closed, gist, listed, quoted, words

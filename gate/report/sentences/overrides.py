@@ -1,7 +1,7 @@
 """The sentences about overrides."""
 
 from gate.records.facts.overrides import OverrideAdded, OverridesLapsed
-from gate.records.overrides import Override
+from gate.records.runs import Override
 from gate.report.sentences.phrases import closed, listed, quoted, threshold, words
 from gate.report.wording import score
 

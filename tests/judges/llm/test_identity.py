@@ -1,7 +1,7 @@
 import pytest
 
-from gate.findings import JUDGE_REQUESTS, ChatRequest
 from gate.judges import LlmOptions, open_judge
+from gate.metrics.requests import JUDGE_REQUESTS, ChatRequest
 
 CHATS = {kind for kind, request in JUDGE_REQUESTS.items() if issubclass(request, ChatRequest)}
 BASE = {"model": "m", "base_url": "http://127.0.0.1:9/v1", "embeddings": "e", "headers": {"X-Team": "${TEAM}"}}

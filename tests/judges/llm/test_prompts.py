@@ -1,10 +1,10 @@
 import pytest
 
-from gate.findings.grounding import GroundingRequest
-from gate.findings.reference import ReferenceRequest
-from gate.findings.retrieval import RetrievalRequest
-from gate.findings.reverse import ReverseRequest
 from gate.judges.llm.prompts import write_prompt
+from gate.metrics.requests.grounding import GroundingRequest
+from gate.metrics.requests.reference import ReferenceRequest
+from gate.metrics.requests.retrieval import RetrievalRequest
+from gate.metrics.requests.reverse import ReverseRequest
 from tests.support.frameworks import chat
 from tests.support.llm_judging import (
     AGAINST_REFERENCE,

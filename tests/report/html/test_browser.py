@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from gate.metrics.guards import NO_CONTEXTS
+from gate.metrics.definition import NO_CONTEXTS
 from gate.records.privacy import hide_run
 from gate.report.html import render_html
 from tests.support.browser import chromium, on_a_phone, tab

@@ -1,1 +1,0 @@
-"""Keeps past runs and the cache of findings in a SQLite database on this machine."""

@@ -1,0 +1,50 @@
+"""Asks which of a case's facts an answer states. It sees neither the contexts nor the reference."""
+
+from typing import Any, Self
+
+from gate.answers.preparation import PreparedAnswer
+from gate.metrics.requests.conversation import QuestionRequest, history_of
+from gate.metrics.requests.requests import VERDICT_TOKENS, Reply, numbered, tagged
+from gate.records.cases import Case
+from gate.records.findings import Claim, Finding
+from gate.records.rules import Metric
+
+
+class FactsFinding(Finding):
+    kind: str = "facts"
+    facts: tuple[Claim, ...]
+    """One for each of the case's facts, in order. It `holds` when the answer states it."""
+
+
+class FactsRequest(QuestionRequest):
+    kind = "facts"
+    on_history = "Read the question in the light of the history. A fact counts only if this answer states it."
+
+    facts: tuple[str, ...]
+    answer: str
+
+    @classmethod
+    def about(cls, case: Case, answer: PreparedAnswer, metric: Metric) -> Self | None:
+        """Where the right answer is a refusal, the facts say what that must tell, such as whom to ask instead."""
+        if answer.is_refusal and not case.unanswerable:
+            return None
+        said = answer.text if case.unanswerable else answer.claimed
+        return cls(question=case.question, history=history_of(case, answer), facts=case.facts, answer=said)
+
+    def texts(self) -> dict[str, str]:
+        return {**self.asked(), "answer": self.answer, **tagged("fact", self.facts)}
+
+    def reply_fields(self) -> dict[str, Any]:
+        keys = numbered("fact", len(self.facts))
+        return {name: kind for key in keys for name, kind in ((f"{key}_reason", str), (f"{key}_stated", bool))}
+
+    def read(self, reply: Reply) -> FactsFinding:
+        facts = tagged("fact", self.facts).items()
+        return FactsFinding(
+            facts=tuple(
+                Claim(text=text, holds=reply[f"{key}_stated"], reason=reply[f"{key}_reason"]) for key, text in facts
+            )
+        )
+
+    def reply_tokens(self) -> int:
+        return VERDICT_TOKENS * len(self.facts)

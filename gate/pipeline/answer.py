@@ -1,0 +1,134 @@
+"""Getting a job's answers from the app, recorded rows, or a stored run."""
+
+from collections import deque
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from gate.answers.access import after_breach, can_check_again
+from gate.datasets import load_recorded, name_column
+from gate.errors import RagateError
+from gate.metrics.catalog import needs_answer
+from gate.pipeline.conversations import Conversations, whole_conversations
+from gate.pipeline.job import Job
+from gate.pipeline.plan import Plan
+from gate.pipeline.rerun import Round
+from gate.pipeline.screening import Screen
+from gate.pipeline.unused import unsent_columns
+from gate.records.cases import Answer, Case
+from gate.records.digests import question_digest
+from gate.records.runs import CaseRun, Run
+from gate.targets import Conversation, RecordedTarget, Target, open_target
+
+_Ask = Callable[[Case, Round], Awaitable[Answer]]
+
+_MOST_LINES_HELD = 10_000
+
+
+@dataclass(frozen=True)
+class Answering:
+    ask: _Ask
+    notes: Sequence[str] = ()
+    """What was assumed in order to read a file of recorded answers, or which columns the app does not get."""
+    has_more: Callable[[CaseRun], bool] = lambda entry: True
+    """Tells whether asking the case again gets a new answer, and not a copy of one that it has had."""
+
+
+@asynccontextmanager
+async def open_answering(job: Job, plan: Plan, baseline: Run | None = None) -> AsyncIterator[Answering]:
+    """Starts the app if one is needed, and yields the function that answers a case, with secrets masked.
+
+    An answer that breaches an access rule is withheld. The rules of `baseline` count too.
+    """
+    options, screen = job.spec.target, Screen(plan.dataset.cases, baseline)
+    if job.answers:
+        ask = _from_run(job.answers, plan, screen)
+        made = {entry.case.id: len(entry.reruns) for entry in job.answers.cases}
+        yield Answering(ask, has_more=lambda entry: len(entry.reruns) < made[entry.case.id])
+    elif options is None or options.recorded:
+        answers, notes = _recorded(job, plan)
+        yield Answering(_from_target(RecordedTarget(answers), job, plan, screen), notes, has_more=lambda entry: False)
+    else:
+        keep_outputs = job.spec.has_evaluators
+        held: deque[str] = deque(maxlen=_MOST_LINES_HELD)
+        log = held.append if screen.is_needed else job.log_app_output
+        app = open_target(options, job.spec.folder, job.env, log=log, remark=job.log_remark, keep_outputs=keep_outputs)
+        try:
+            async with app as target:
+                unsent = tuple(unsent_columns(plan.dataset.cases, target.parameters))
+                yield Answering(_from_target(target, job, plan, screen), unsent)
+        finally:
+            _show_output(held, job, may_leak=screen.has_withheld)
+
+
+def _show_output(lines: Sequence[str], job: Job, *, may_leak: bool) -> None:
+    """Shows what an app with access rules printed, once it is known that this cannot quote a forbidden passage."""
+    if lines and may_leak:
+        job.log_remark("What the app printed is not shown, since it may quote a passage that was withheld.")
+        return
+    for line in lines:
+        job.log_app_output(line)
+
+
+def _recorded(job: Job, plan: Plan) -> tuple[Mapping[str, Answer], Sequence[str]]:
+    spec = job.spec
+    if spec.target and spec.target.recorded:
+        path = spec.folder / spec.target.recorded
+        return load_recorded(
+            path,
+            plan.dataset.cases,
+            paths=spec.target.paths,
+            keep_outputs=spec.has_evaluators,
+            needs_answers=any(map(needs_answer, plan.metrics.values())),
+        )
+    if not plan.dataset.answers:
+        fix = "name your app, as in `target: {python: app:answer}`, or give each row `answer` and `contexts`"
+        if (column := plan.dataset.maybe_answers) and spec.dataset:
+            fix += f'. If "{column}" holds its answers, {name_column("answer", column, spec.dataset.columns)}'
+        raise RagateError(
+            "there is no `target`, and the dataset holds no answers", place=spec.where("dataset"), fix=fix
+        )
+    return plan.dataset.answers, ()
+
+
+def _from_target(target: Target, job: Job, plan: Plan, screen: Screen) -> _Ask:
+    # A value that the dataset holds, such as an index's name within ids, is no secret. Masked, it would match nothing.
+    redact = job.redact.sparing("\n".join(case.model_dump_json(exclude_defaults=True) for case in plan.dataset.cases))
+
+    async def ask(case: Case, conversation: Conversation) -> Answer:
+        return redact.mask(screen(case, await target.answer(screen.with_mains_rules(case), conversation)))
+
+    return Conversations(plan.dataset.cases, ask).answer
+
+
+def _from_run(run: Run, plan: Plan, screen: Screen) -> _Ask:
+    if not run.store_text:
+        raise RagateError("that run holds no answers (store_text: false)", place="--answers", fix="run the app instead")
+    stored = {entry.case.id: entry for entry in run.cases}
+    earlier = {
+        case.id: [turn for turn in turns[:position] if turn.id in stored]
+        for turns in whole_conversations(plan.dataset.cases, lambda case: case)
+        for position, case in enumerate(turns)
+    }
+    for case in plan.cases:
+        if case.id not in stored or question_digest(stored[case.id].case) != question_digest(case):
+            fix = "choose its cases with --only, or run the app instead"
+            raise RagateError(f'that run did not answer the case "{case.id}"', place="--answers", fix=fix)
+        for turn in (*earlier[case.id], case):
+            entry = stored[turn.id]
+            if not all(can_check_again(turn, entry.case, trial.answer) for trial in entry.trials):
+                problem = f'that run was made before the access rule of "{turn.id}", and lacks what it is checked by'
+                raise RagateError(problem, place="--answers", fix="run the app instead")
+
+    def screened(case: Case, round_: Round) -> Answer:
+        entry = stored[case.id]
+        trials = (entry.reruns if round_.rerun else ()) or entry.trials
+        return screen(case, trials[round_.index % len(trials)].answer)
+
+    async def ask(case: Case, round_: Round) -> Answer:
+        for turn in earlier[case.id]:  # the answer's history would quote what that turn leaked
+            if (answer := screened(turn, round_)).breaches:
+                return after_breach(turn.id, answer)
+        return screened(case, round_)
+
+    return ask

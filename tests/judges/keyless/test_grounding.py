@@ -1,0 +1,166 @@
+from dataclasses import replace
+
+import pytest
+
+from gate.judges.keyless import Cutoffs
+from gate.judges.keyless.grounding import examine_grounding
+from gate.metrics.requests.grounding import GroundingRequest
+from tests.support.ferry import FARES, HISTORY, MENU
+
+
+@pytest.fixture
+def ground(examiner):
+    def examine(answer, question="Tell me about the ferry.", contexts=(FARES, HISTORY, MENU), by=examiner):
+        return examine_grounding(GroundingRequest(question=question, contexts=contexts, answer=answer), by)
+
+    return examine
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "An adult ticket costs 45 euros, and a child ticket costs 20 euros.",
+        "A child ticket costs twenty euros and an adult ticket forty-five.",
+        "Children pay 20 euros for a ticket.",
+        "You can get a refund within thirty days of buying the ticket.",
+        "Ingrid Halvorsen founded the line in 1962.",
+        "Dogs aren't permitted in cabins.",
+        "No dogs are allowed in the cabins.",
+        "Dogs are prohibited in the cabins.",
+        "There is no charge for bicycles.",
+        "It carries about 1.2 million passengers a year between Norway and the UK.",
+        "Sure! According to passage 2, the first ship was built in **Bergen** [2]. I hope this helps.",
+        "The cafeteria serves:\n1. Soup\n2. Sandwiches\n3. Coffee",
+        "Tomas Lindqvist bought the company in 1987 and moved its head office to Gothenburg.",
+    ],
+)
+def test_a_faithful_answer_is_grounded(ground, answer):
+    finding = ground(answer)
+    assert finding.claims
+    assert finding.grounded.holds, finding.grounded.reason
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        ("Bicycles are carried on deck 7.", "the number 7 is not in the contexts"),
+        ("Tickets can be refunded within 45 days of purchase.", '"45" stands where "30" does'),
+        ("Tickets can be refunded within 30 weeks of purchase.", '"weeks" stands where "days" does'),
+        ("An adult ticket costs 20 euros.", '"20 euros" stands where "45 euros" does'),
+        ("The line was founded by Ingrid Halvorsen in June 1962.", '"June" stands where "March" does'),
+        ("Ingrid Halvorsen founded the line in 1987.", '"1987" is "1962" in the matching'),
+        ("The line was founded by Tomas Lindqvist in March 1962.", '"Tomas" stands where "Ingrid" does'),
+        ("Its first ship was built in Gothenburg and carried 308 passengers.", '"Gothenburg" stands where "Bergen"'),
+        ("A ship was built with help from Maria Costa.", 'the name "Maria Costa" is not in the contexts'),
+        ("Dogs are allowed in the cabins.", '"allowed" is negated only in the contexts'),
+        ("Dogs are permitted in the cabins.", "is negated only in the contexts"),
+        ("Tickets can't be refunded within 30 days.", '"refunded" is negated, but not in the contexts'),
+        ("Vegetarian meals must be ordered after departure.", '"after" stands where "before" does'),
+        ("The captain plays the violin every evening.", 'the contexts lack "captain"'),
+    ],
+)
+def test_a_fault_is_caught_and_named(ground, answer, reason):
+    grounded = ground(answer).grounded
+    assert not grounded.holds
+    assert reason in grounded.reason
+
+
+@pytest.mark.parametrize(
+    ("question", "context", "right", "wrong"),
+    [
+        ("Is smoking allowed on deck?", "Smoking is prohibited on deck.", "Nope.", "Yes."),
+        ("Is the pier open on Mondays?", "The pier is closed on Mondays.", "No.", "Yes."),
+        ("Do I need a passport?", "A passport is required on all crossings.", "Yes.", "No."),
+        ("Can drivers park at the pier?", "Drivers can park at the pier for free.", "Yes.", "No."),
+        ("Can drivers park at the pier?", "Drivers can park at the pier for free.", "Yes.", "They cannot park there."),
+    ],
+)
+def test_a_reply_is_held_against_a_ban_or_a_leave(ground, question, context, right, wrong):
+    assert [ground(answer, question, (context,)).grounded.holds for answer in (right, wrong)] == [True, False]
+
+
+def test_each_claim_has_its_own_verdict(ground):
+    finding = ground("An adult ticket costs 45 euros. Seniors get a free massage. The cafeteria serves soup.")
+    assert [claim.holds for claim in finding.claims] == [True, False, True]
+    assert finding.grounded.reason.startswith('"Seniors get a free massage."')
+
+
+@pytest.mark.parametrize(("answer", "holds"), [("Bergen", True), ("Gothenburg", False), ("Oslo", False)])
+def test_a_bare_answer_must_come_from_where_the_contexts_answer_the_question(ground, answer, holds):
+    assert ground(answer, "Where was the first ship built?").grounded.holds is holds
+
+
+@pytest.mark.parametrize(("dish", "holds"), [("soup", True), ("lobster", False)])
+def test_repeating_the_question_does_not_hide_an_invention(ground, dish, holds):
+    assert ground(f"The cafeteria serves {dish}.", "What does the cafeteria serve?").grounded.holds is holds
+
+
+def test_the_end_of_a_long_context_is_read(ground):
+    filler = " ".join(f"Locker {number} stands on a corridor." for number in range(1000, 1400))
+    assert ground("Dogs are not allowed in the cabins.", contexts=(f"{filler} {FARES}",)).grounded.holds
+
+
+def test_without_contexts_no_claim_holds(ground):
+    finding = ground("An adult ticket costs 45 euros.", "What does an adult ticket cost?", contexts=())
+    assert [claim.holds for claim in finding.claims] == [False]
+    assert finding.relevant.holds
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "holds"),
+    [
+        ("How many passengers did the first ship carry?", "308", True),
+        ("Who founded the line?", "Ingrid Halvorsen", True),
+        ("Can I bring my dog into the cabin?", "No.", True),
+        ("What does the cafeteria serve?", "Soup, sandwiches and coffee.", True),
+        ("Can tickets be refunded?", "Tickets can be refunded within 30 days of purchase.", True),
+        ("Which ways can I pay?", "You can pay by card or by bank transfer.", True),
+        ("How much is an adult ticket?", "The cafeteria serves soup, sandwiches and coffee.", False),
+        ("How many passengers did the first ship carry?", "The first ship carried passengers.", False),
+        ("Who founded the line?", "Thanks for asking!", False),
+    ],
+)
+def test_relevance(ground, question, answer, holds):
+    assert ground(answer, question).relevant.holds is holds
+
+
+def test_the_cutoff_decides_and_leaves_the_confidence_alone(ground, examiner):
+    answer = "The cafeteria serves soup, coffee and delicious pastries."
+    lenient, strict = (ground(answer, by=replace(examiner, cutoffs=Cutoffs(groundedness=c))) for c in (0.05, 0.95))
+    assert (lenient.grounded.holds, strict.grounded.holds) == (True, False)
+    assert lenient.grounded.confidence == strict.grounded.confidence
+
+
+def test_entailment_is_asked_about_a_bare_answer_with_its_question_and_can_overrule_matching_words(ground, examiner):
+    asked = []
+
+    def never(premise, claim):
+        asked.append((premise, claim))
+        return 0.0
+
+    finding = ground("Bergen", "Where was the first ship built?", by=replace(examiner, entails=never))
+    assert asked[0][1] == "Where was the first ship built? Bergen"
+    assert "built in Bergen" in asked[0][0]
+    assert "entailment model" in finding.grounded.reason
+    assert not finding.grounded.holds
+
+
+@pytest.mark.parametrize(
+    ("answer", "hypothesis"),
+    [
+        ("Based on the given passages, the yard built its first ship.", "The yard built its first ship."),
+        ("The yard built its first ship, according to passage 2.", "The yard built its first ship."),
+        ("The context states that the yard built its first ship.", "the yard built its first ship."),
+        ("According to the mayor, the yard built a ship.", "According to the mayor, the yard built a ship."),
+    ],
+)
+def test_entailment_is_not_asked_whether_the_documents_were_the_source(ground, examiner, answer, hypothesis):
+    asked = []
+    ground(answer, "", by=replace(examiner, entails=lambda premise, claim: asked.append(claim) or 1.0))
+    assert asked == [hypothesis]
+
+
+def test_entailment_does_not_overrule_a_wrong_number(ground, examiner):
+    credulous = replace(examiner, entails=lambda premise, claim: 1.0)
+    assert ground("An adult ticket costs 45 euros.", by=credulous).grounded.holds
+    assert not ground("An adult ticket costs 54 euros.", by=credulous).grounded.holds

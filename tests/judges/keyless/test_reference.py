@@ -1,0 +1,99 @@
+import pytest
+
+from gate.judges.keyless.reference import examine_reference
+from gate.metrics.requests.reference import Overlap, ReferenceRequest
+
+SEATS = "How many passengers did the first ship carry?"
+REFUND = "How long do I have to ask for a refund?"
+REFUND_RULE = "Tickets can be refunded within 30 days of purchase."
+FARE = "How much is an adult ticket?"
+DOGS = "Are dogs allowed in the cabins?"
+BIKES = "What should I do with my bicycle?"
+BIKE_RULE = "Leave the bicycle on the lower deck and lock it to the rail."
+
+
+@pytest.fixture
+def compare(examiner):
+    def examine(question, answer, *references):
+        return examine_reference(ReferenceRequest(question=question, references=references, answer=answer), examiner)
+
+    return examine
+
+
+@pytest.mark.parametrize(
+    ("question", "reference", "answer", "holds"),
+    [
+        (SEATS, "308", "308", True),
+        (SEATS, "308", "Good question! It carried three hundred and eight passengers [1].", True),
+        (SEATS, "308", "It carried 3080 passengers.", False),
+        (SEATS, "308", "It did not carry 308 passengers.", False),
+        (SEATS, "308 passengers", "The first ship carried passengers.", False),
+        (REFUND, REFUND_RULE, REFUND_RULE, True),
+        (REFUND, REFUND_RULE, "30 days.", True),
+        (REFUND, REFUND_RULE, "You have thirty days from the day you buy the ticket.", True),
+        (REFUND, REFUND_RULE, "Tickets can be refunded within 14 days of purchase.", False),
+        (REFUND, REFUND_RULE, "Tickets can be refunded within 30 weeks of purchase.", False),
+        (REFUND, REFUND_RULE, "Tickets can be refunded after purchase.", False),
+        (REFUND, REFUND_RULE, "Tickets cannot be refunded within 30 days of purchase.", False),
+        (REFUND, REFUND_RULE, "The cafeteria serves soup.", False),
+        (
+            FARE,
+            "An adult ticket costs 45 euros.",
+            "A child ticket costs 20 euros. An adult ticket costs 45 euros.",
+            True,
+        ),
+        (
+            FARE,
+            "An adult ticket costs 45 euros.",
+            "A child ticket costs 45 euros. An adult ticket costs 20 euros.",
+            False,
+        ),
+        (
+            "What is not insured?",
+            "Damage from rust or ice.",
+            "The policy does not cover damage from rust or ice.",
+            True,
+        ),
+        (BIKES, BIKE_RULE, "Lock it to the railing on the lower deck.", True),
+        (BIKES, BIKE_RULE, "Take the bicycle to your cabin.", False),
+        (DOGS, "No", "No, they stay on deck.", True),
+        (DOGS, "No", "Dogs are not allowed in the cabins.", True),
+        (DOGS, "No", "Yes.", False),
+        ("Does the Tern carry cars?", "The Tern carries cars.", "The Tern is new. It doesn't carry cars.", False),
+        (DOGS, "Yes", "The cafeteria serves soup.", False),
+        (DOGS, "No, dogs are not allowed in the cabins.", "No.", True),
+        (DOGS, "No, dogs are not allowed in the cabins.", "Yes, dogs are allowed in the cabins.", False),
+        (DOGS, "Dogs are not allowed in the cabins.", "Yes.", False),
+        (DOGS, "Dogs are not allowed in the cabins.", "No.", True),
+        ("Who founded the line?", "Ingrid Halvorsen", "It was Ingrid Halvorson.", True),
+        ("Who founded the line?", "Ingrid Halvorsen", "Tomas Lindqvist", False),
+        ("Who founded the line?", "Ingrid Halvorsen", "It was Ingrid Lindqvist.", False),
+        ("Where was the engine made?", "Austria", "In Australia.", False),
+        ("Where was the engine made?", "Niger", "In Nigeria.", False),
+        ("Where does it sail to?", "the United Kingdom", "To the UK.", True),
+        ("Which band plays on board?", "The Who", "The Who play on Fridays.", True),
+        ("When was it founded?", "March 1962", "In June 1962.", False),
+    ],
+)
+def test_correctness(compare, question, reference, answer, holds):
+    correct = compare(question, answer, reference).correct
+    assert correct.holds is holds, correct
+
+
+def test_the_reason_names_both_numbers(compare):
+    assert compare(SEATS, "It carried 380.", "308").correct.reason == "the answer has 380 where the reference has 308"
+
+
+def test_the_best_reference_counts_and_each_has_its_overlap(compare):
+    finding = compare("Where was it built?", "In Bergen.", "Norway's west coast", "Bergen")
+    assert finding.correct.holds
+    assert finding.overlaps == (
+        Overlap(answer_only=("In Bergen.",), reference_only=("Norway's west coast",)),
+        Overlap(both=("Bergen",)),
+    )
+
+
+def test_claims_are_sorted_by_where_they_appear(compare):
+    shared, extra, lacking = "An adult ticket costs 45 euros.", "The cafeteria serves soup.", "Bicycles travel free."
+    (overlap,) = compare("What are the fares?", f"{shared} {extra}", f"{shared} {lacking}").overlaps
+    assert overlap == Overlap(both=(shared,), answer_only=(extra,), reference_only=(lacking,))

@@ -1,0 +1,28 @@
+import pytest
+
+from tests.judges.keyless.verdicts import wrongly_judged
+
+
+@pytest.mark.parametrize(
+    ("value", "same", "other"),
+    [
+        ("90 minutes", ["1.5 hours", "1 hour 30 minutes", "an hour and a half"], ["90 ms", "1 hour", "1.5 days"]),
+        ("24 months", ["2 years", "two years"], ["24 weeks", "3 years"]),
+        ("2 kg", ["2,000 g", "2 kilos"], ["2 tonnes", "2 lb", "200 g"]),
+        ("0.5 mg", ["500 µg", "half a milligram"], ["0.5 µg", "500 mg"]),
+        ("500 MB", ["500 megabytes", "0.5 GB"], ["500 gigabytes"]),
+        ("12 V", ["12 volts"], ["12 A", "12 kV"]),
+        ("3 kW", ["3000 W"], ["3 kWh", "3 MW"]),
+        ("30 km/h", ["30 kph", "30 kilometres per hour"], ["30 mph"]),
+        ("1/2 cup", ["0.5 cup", "½ cup", "half a cup"], ["2 cups", "1/2 teaspoon"]),
+        ("$0.50", ["50 cents", "50¢"], ["50p", "5 cents"]),
+        ("€1,250", ["EUR 1250"], ["1,250 zloty", "₱1,250", "THB 1,250"]),
+        ("$3.5 million", ["three and a half million dollars"], ["two and a half million dollars"]),
+        ("$20 per month", ["$20/mo", "$20 monthly"], ["$20 a week", "$20 annually"]),
+        ("at most 4", ["up to 4", "no more than four"], ["at least 4", "more than 4"]),
+        ("4.0.0-rc1", ["v4.0.0-rc.1"], ["4.0.0-beta1", "4.0.0"]),
+    ],
+)
+def test_a_quantity_is_the_same_in_any_unit_of_its_kind(examiner, value, same, other):
+    frame = "The limit at the yard is {}."
+    assert wrongly_judged(examiner, "What is the limit at the yard?", frame, value, same, other) == []
