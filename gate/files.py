@@ -65,6 +65,20 @@ def _sweep_drafts(path: Path) -> None:
                 draft.unlink()
 
 
+@contextmanager
+def editing(path: Path) -> Iterator[None]:
+    """Makes other ragate processes wait to edit `path` until the block ends. Read the file inside the block."""
+    from filelock import FileLock
+
+    real = Path(os.path.realpath(path))
+    try:
+        held = FileLock(state_folder(real.parent) / f"{real.name}.lock").acquire()
+    except OSError as error:
+        raise _unwritable(path, error) from error
+    with held:
+        yield
+
+
 def discard(path: Path) -> None:
     """Removes a file if it is there, or empties it if its folder is read-only. A symbolic link is followed."""
     real = Path(os.path.realpath(path))

@@ -17,7 +17,7 @@ from gate.datasets.rows import Table
 from gate.errors import RagateError
 from gate.reading import Doubtful, fold
 
-MAX_UNPACKED_BYTES = 250_000_000
+MAX_UNPACKED_BYTES = 150_000_000
 
 _LAST_ROW = 1_048_576
 _NAMES_THE_QUESTION = 3

@@ -14,7 +14,6 @@ from gate.answers.quotes import letters_of, quote_test
 from gate.errors import RagateError
 from gate.generation.formats import (
     Block,
-    html_source,
     html_text,
     pdf_text,
     read_html,
@@ -82,8 +81,7 @@ def read_corpus(patterns: Sequence[str], folder: Path, place: str) -> Corpus:
         name, suffix = Path(os.path.relpath(path, folder)).as_posix(), path.suffix.lower()
         try:
             data = read_bytes(path, name)
-            as_text = html_source if _READERS.get(suffix) is read_html else decode
-            text, assumed = (pdf_text(data, name), ()) if suffix == ".pdf" else as_text(data, name)
+            text, assumed = (pdf_text(data, name), ()) if suffix == ".pdf" else decode(data, name)
         except RagateError as error:
             notes.append(f"A document is left out. {error}")
         else:

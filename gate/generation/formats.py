@@ -1,16 +1,14 @@
 """Reads Markdown, reStructuredText, plain text, HTML and PDF into blocks of text."""
 
-import codecs
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing
 from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from gate.errors import RagateError
-from gate.reading import decode
 
 BlockKind = Literal["heading", "prose", "table", "code", "navigation"]
 
@@ -55,20 +53,6 @@ _MARGIN = 2
 """How many lines at the top and at the foot of a PDF's page may be a running header or footer."""
 _FULL_LINE = 0.75
 _LONGEST_CELL = 200
-_CHARSET = re.compile(rb"""<meta[^<>]+charset *= *["']?([\w-]+)""", re.I)
-_WESTERN = {"ascii", "iso8859-1"}
-"""Browsers read these as Windows-1252."""
-
-
-def html_source(data: bytes, place: str) -> tuple[str, Sequence[str]]:
-    """Decodes a page, with notes on what was assumed. One that is not UTF-8 may name its own encoding."""
-    declared = _CHARSET.search(data, 0, 4096)
-    if declared and data.decode(errors="ignore").encode() != data:
-        with suppress(LookupError, UnicodeError):
-            name = codecs.lookup(declared[1].decode()).name
-            if not name.startswith("utf"):
-                return data.decode("cp1252" if name in _WESTERN else name).replace("\r\n", "\n"), ()
-    return decode(data, place)
 
 
 def html_text(markup: str) -> str:

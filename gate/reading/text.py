@@ -5,26 +5,15 @@ import stat
 from pathlib import Path
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
+import chardet
 
 from gate.errors import NoSuchFileError, RagateError
 from gate.reading.names import nearest
 
-MAX_FILE_BYTES = 500_000_000
+MAX_FILE_BYTES = 200_000_000
 
-_UNMARKED_UTF_16 = 2
-# The encodings that are read, each with its rank. Where several fit the bytes, the lowest rank is taken, because the
-# library's own ranking goes by language, and takes a short UTF-8 file with "£5 or €6" for Windows-1252.
-_RANKS = {
-    "utf_8": 0,
-    "utf_16": 0,
-    "utf_32": 0,
-    "cp1252": 1,
-    "utf_16_le": _UNMARKED_UTF_16,
-    "utf_16_be": _UNMARKED_UTF_16,
-}
-# The library's default of 0.2 refuses ordinary Finnish. This refuses a reading that is a quarter control characters.
-_MOST_MESS = 2.0
+_IN_USE = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
+"""With the old Mac and DOS code pages too, short Windows-1252 files are often taken for those."""
 _FENCE = re.compile(r"\s*```\w* *\n")
 
 
@@ -64,17 +53,19 @@ def check_size(size: int, place: str, *, limit: int = MAX_FILE_BYTES) -> None:
 
 
 def decode(data: bytes, place: str) -> Decoded:
-    """Decodes a UTF-8, UTF-16, UTF-32 or Windows-1252 file, and ends every line in `\\n`.
+    """Decodes a file, and ends every line in `\\n`. One in a legacy code page gets a note that names the page."""
+    text, encoding = decode_verbatim(data, place)
+    note = f"{place} is not Unicode, so it was read as {encoding}. If letters look wrong, save it as UTF-8."
+    return Decoded(_tidied(text), () if encoding.lower().startswith("utf") else (note,))
 
-    Windows-1252 cannot be told from other code pages, so a file that is read as such gets a note.
-    """
-    fits = from_bytes(data, cp_isolation=list(_RANKS), threshold=_MOST_MESS, steps=1, preemptive_behaviour=False)
-    fit = min(fits, key=lambda each: _RANKS[each.encoding], default=None)
-    # Nearly any even number of bytes fits UTF-16, as ideographs without one comma, colon or line break among them.
-    if fit is None or (_RANKS[fit.encoding] == _UNMARKED_UTF_16 and "Basic Latin" not in fit.alphabets):
-        raise RagateError("is not UTF-8, UTF-16, UTF-32 or Windows-1252 text", place=place, fix="save it as UTF-8")
-    note = f"{place} is not Unicode, so it was read as Windows-1252. If letters look wrong, save it as UTF-8."
-    return Decoded(_tidied(str(fit)), (note,) if fit.encoding == "cp1252" else ())
+
+def decode_verbatim(data: bytes, place: str) -> tuple[str, str]:
+    """Returns the text with nothing tidied, and the encoding in which to write it back."""
+    encoding = chardet.detect(data, encoding_era=_IN_USE, max_bytes=len(data) or 1)["encoding"]
+    try:
+        return data.decode(encoding or ""), "utf-8" if encoding == "ascii" else str(encoding)
+    except (LookupError, UnicodeDecodeError):
+        raise RagateError("is not text in a known encoding", place=place, fix="save it as UTF-8") from None
 
 
 def _tidied(text: str) -> str:

@@ -4,7 +4,10 @@ import math
 import re
 from typing import Any, Self
 
+from gate.errors import RagateError
+
 MAX_DEPTH = 50
+MAX_ROWS = 100_000
 
 _INTEGER = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,17})")
 _DECIMAL = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]*)\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))(?:[eE][-+]?[0-9]+)?")
@@ -37,6 +40,11 @@ class Doubtful(str):
         value = cls(text)
         value.problem, value.fix = problem, fix
         return value
+
+
+def check_rows(count: int, place: str) -> None:
+    if count > MAX_ROWS:
+        raise RagateError(f"has more than the limit of {MAX_ROWS:,} rows", place=place, fix="split it")
 
 
 def well_formed(text: str) -> str:

@@ -12,8 +12,12 @@ from typing import Any
 import yaml
 
 from gate.errors import FilePlace, RagateError
-from gate.reading.values import MAX_DEPTH, Doubtful, Plain, clean
+from gate.reading.text import check_size
+from gate.reading.values import MAX_DEPTH, Doubtful, Plain, check_rows, clean
 
+MAX_YAML_BYTES = 50_000_000
+MAX_YAML_VALUES = 750_000
+"""YAML is slow to parse. With these limits, a file that is too large is refused within seconds."""
 MAX_ALIAS_WEIGHT = 50_000_000
 NODE_WEIGHT = 50
 """A value weighs this, plus one for each character of its text."""
@@ -50,10 +54,11 @@ class Items(list[Any]):
 
 def parse_yaml(text: str, place: str) -> Items:
     """Parses the documents in `text`, and leaves out the empty ones."""
+    check_size(len(text), place, limit=MAX_YAML_BYTES)
     text = _with_spaces(clean(text))
     builder = _Builder(text, place)
     try:
-        for event in yaml.parse(text, Loader=_LOADER):
+        for event in iter(_LOADER(text).get_event, None):
             builder.take(event)
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, text, place) from None
@@ -80,37 +85,48 @@ class _Builder:
         self.documents = Items()
         self._lines = text.split("\n")
         self._place = place
-        self._open: list[_Open] = []
+        self._open = [_Open(self.documents, None, 0)]
+        self._values = 0
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._weight = 0
         self._alias_weight = 0
 
     def take(self, event: Any) -> None:
-        line = event.start_mark.line + 1
-        if getattr(event, "tag", None) not in (None, "!") and event.tag not in _STANDARD_TAGS:
-            tag = event.tag.replace("tag:yaml.org,2002:", "!!")
-            raise self._error(line, f"the tag {tag} is not read", "remove it, or put text that starts with ! in quotes")
-        if isinstance(event, yaml.ScalarEvent):
+        kind, line = type(event), event.start_mark.line + 1
+        if kind is yaml.ScalarEvent:
+            self._check_node(event, line)
             self._take_scalar(event, line)
-        elif isinstance(event, yaml.AliasEvent):
-            self._take_alias(event.anchor or "", line)
-        elif isinstance(event, yaml.CollectionStartEvent):
-            if len(self._open) >= MAX_DEPTH:
+        elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+            self._check_node(event, line)
+            if len(self._open) > MAX_DEPTH:
                 raise self._error(line, f"is nested more than {MAX_DEPTH} levels deep", "flatten it")
-            node = Entries(line) if isinstance(event, yaml.MappingStartEvent) else Items(line)
+            node = Entries(line) if kind is yaml.MappingStartEvent else Items(line)
             self._open.append(_Open(node, event.anchor, self._weight))
             self._weight += NODE_WEIGHT
-        elif isinstance(event, yaml.CollectionEndEvent):
+        elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
             self._close(self._open.pop())
+        elif kind is yaml.AliasEvent:
+            self._take_alias(event.anchor or "", line)
+
+    def _check_node(self, event: Any, line: int) -> None:
+        self._values += 1
+        if self._values > MAX_YAML_VALUES:
+            problem = f"has more than the limit of {MAX_YAML_VALUES:,} keys and values for YAML"
+            raise RagateError(problem, place=self._place, fix="split it, or save it as JSONL")
+        if event.tag and event.tag != "!" and event.tag not in _STANDARD_TAGS:
+            tag = event.tag.replace("tag:yaml.org,2002:", "!!")
+            raise self._error(line, f"the tag {tag} is not read", "remove it, or put text that starts with ! in quotes")
 
     def _take_scalar(self, event: Any, line: int) -> None:
         weight = NODE_WEIGHT + len(event.value)
         self._weight += weight
-        parent = self._open[-1] if self._open else None
-        is_key = parent is not None and isinstance(parent.node, Entries) and parent.key is None
-        value = event.value if is_key else self._scalar(event)
-        if is_key and parent and isinstance(parent.node, Entries) and self._rest(event).lstrip()[:1] in (",", "}"):
-            parent.node.bare.append(event.value)
+        parent = self._open[-1]
+        if parent.key is None and isinstance(parent.node, Entries):
+            value = event.value
+            if self._rest(event).lstrip()[:1] in (",", "}"):
+                parent.node.bare.append(value)
+        else:
+            value = self._scalar(event)
         if event.anchor:
             self._anchors[event.anchor] = (value, weight)
         self._add(value, line)
@@ -156,12 +172,12 @@ class _Builder:
                 node.lines.setdefault(key, source.lines[key])
 
     def _add(self, value: Any, line: int) -> None:
-        if not self._open and value is None:
-            return
-        parent = self._open[-1] if self._open else _Open(self.documents, None, 0)
+        parent = self._open[-1]
         if isinstance(parent.node, Items):
-            parent.node.append(value)
-            parent.node.lines.append(line)
+            if value is not None or parent.node is not self.documents:
+                parent.node.append(value)
+                parent.node.lines.append(line)
+                check_rows(len(parent.node), self._place)
         elif parent.key is not None:
             parent.node[parent.key], parent.node.lines[parent.key] = value, parent.key_line
             parent.key = None

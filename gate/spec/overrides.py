@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 
 from gate.errors import FilePlace, RagateError
-from gate.files import write_atomically
+from gate.files import editing, write_atomically
 from gate.metrics import BUILT_IN, define, definition_of
 from gate.metrics.overriding import DIGEST_PATTERN, can_override
 from gate.reading import Doubtful, Entries, Items, fold, nearest, parse_yaml, read_text
@@ -63,23 +63,27 @@ def load_overrides(spec: Spec) -> tuple[Override, ...]:
 
 def save_overrides(spec: Spec, new: Sequence[OverrideEntry]) -> Path:
     """Appends the entries, and takes out those that they replace. The rest of the file stays as it was typed."""
-    path, subjects = overrides_file(spec), {entry.override.subject for entry in new}
-    text = read_text(path, path.name).text if os.path.lexists(path) else _HEADING
-    read_overrides(spec)
-    old = [*_parse(text, path.name, spec)]
+    with editing(path := overrides_file(spec)):
+        read_overrides(spec)  # a file with conflicting entries is refused
+        text = read_text(path, path.name).text if os.path.lexists(path) else _HEADING
+        write_atomically(path, _with_entries(text, new, path.name, spec))
+    return path
+
+
+def _with_entries(text: str, new: Sequence[OverrideEntry], file: str, spec: Spec) -> str:
+    subjects = {entry.override.subject for entry in new}
+    old = [*_parse(text, file, spec)]
     kept = [entry for entry in old if entry.override.subject not in subjects]
     lines = [f"{line}\n" for line in text.rstrip().split("\n")]
     starts = [((entry.place and entry.place.line) or 1) - 1 for entry in old]
     for entry, start, end in reversed([*zip(old, starts, [*starts[1:], len(lines)], strict=False)]):
         if entry.override.subject in subjects:
             lines[start:end] = [line for line in lines[start:end] if line.startswith("#")]
-    content = _HEADING + _dumped([*kept, *new])
     with suppress(RagateError):  # a list in brackets, or an indented one, cannot be added to
         extended = "".join(lines).rstrip() + "\n" + _dumped(new)
-        if [entry.override for entry in _parse(extended, path.name, spec)] == [one.override for one in (*kept, *new)]:
-            content = extended
-    write_atomically(path, content)
-    return path
+        if [entry.override for entry in _parse(extended, file, spec)] == [one.override for one in (*kept, *new)]:
+            return extended
+    return _HEADING + _dumped([*kept, *new])
 
 
 def overridable_metric(name: str, metrics: Sequence[Metric], place: str | None) -> Metric:

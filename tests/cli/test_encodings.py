@@ -34,7 +34,7 @@ def ragate(tmp_path, monkeypatch):
 
 
 def note(name):
-    return f"{name} is not Unicode, so it was read as Windows-1252. If letters look wrong, save it as UTF-8."
+    return f"{name} is not Unicode, so it was read as Windows-1250. If letters look wrong, save it as UTF-8."
 
 
 @pytest.mark.parametrize("name", ["ragate.yml", "cases.csv", "qrels.tsv", "answers.csv"])
@@ -42,7 +42,7 @@ def test_validate_the_terminal_and_the_comment_have_the_note(ragate, name):
     for command in ("validate", "run"):
         output = ragate(name, command)
         assert (output.count(note(name)), output.count("Unicode")) == (1, 1), output
-    assert "is not Unicode, so it was read as Windows-1252" in Path(".ragate/out/report.md").read_text()
+    assert "is not Unicode, so it was read as Windows-1250" in Path(".ragate/out/report.md").read_text()
 
 
 @pytest.mark.parametrize("name", ["ragate.yml", "labels.csv"])

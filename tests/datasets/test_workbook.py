@@ -127,5 +127,5 @@ def test_expansion_is_limited(load, workbook, monkeypatch, limit, value, message
 
 
 def test_one_text_shared_by_many_cells_counts_each_time(load, workbook):
-    with pytest.raises(RagateError, match="limit of 250 MB"):
-        load("a.xlsx", rewritten(workbook(Cases=[ROWS[0], ["LONG"] * 300]), b"LONG", b"x" * 1_000_000))
+    with pytest.raises(RagateError, match="limit of 150 MB"):
+        load("a.xlsx", rewritten(workbook(Cases=[ROWS[0], ["LONG"] * 160]), b"LONG", b"x" * 1_000_000))

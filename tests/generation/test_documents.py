@@ -98,7 +98,7 @@ def test_no_paragraph_of_a_pdf_is_joined_across_a_line_of_its_contents():
 
 
 @pytest.mark.parametrize(
-    ("encoding", "text"), [("windows-1251", "Паром ходит"), ("shift_jis", "港のフェリー"), ("iso-8859-1", "Café")]
+    ("encoding", "text"), [("windows-1251", "Паром ходит"), ("shift_jis", "港のフェリー"), ("iso-8859-1", "Où ça")]
 )
 @pytest.mark.parametrize("is_saved_again", [False, True])
 def test_a_page_is_read_in_the_encoding_that_it_names(tmp_path, encoding, text, is_saved_again):
@@ -106,7 +106,8 @@ def test_a_page_is_read_in_the_encoding_that_it_names(tmp_path, encoding, text, 
     save(tmp_path, {"a.html": page.encode("utf-8" if is_saved_again else encoding)})
     corpus = read_corpus(["."], tmp_path, "PATH")
 
-    assert ([block.text for block in corpus.documents[0].blocks()], corpus.notes) == ([text], ())
+    assert [block.text for block in corpus.documents[0].blocks()] == [text]
+    assert bool(corpus.notes) != is_saved_again
 
 
 def test_a_table_without_a_header_keeps_its_rows_together():

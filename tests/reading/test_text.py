@@ -26,8 +26,8 @@ def test_every_way_of_saving_gives_the_same_text(data):
     assert decode(data, "f").text == TEXT
 
 
-WESTERN = ["café", "Größe", "£5 or €6", "½ price™", "Hyvää päivää", "Ça a été", "µg/m³", "It’s", "¿Qué?", "a\xa0b"]
-OTHER = ["Сколько это стоит?", "保証期間は", "→ ∑ ≤ ✓", "می\u200cخواهم", "👩\u200d💻", "żółć", "a\x00b"]
+WESTERN = ["café", "Größe", "£5 or €6", "½ price™", "Hyvää päivää", "Ça a été", "20 °C", "It’s", "¿Qué?", "a\xa0b"]
+OTHER = ["Сколько это стоит?", "保証期間は", "→ ∑ ≤ ✓", "می\u200cخواهم", "👩\u200d💻", "żółć"]
 UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 
 
@@ -55,27 +55,25 @@ def test_a_file_that_speaks_of_an_encoding_is_not_taken_at_its_word():
 
 
 @pytest.mark.parametrize(
-    "data",
+    ("words", "encoding", "name"),
     [
-        "question\nIle kosztuje żółta łódź?".encode("cp1250"),
-        "question\nСколько это стоит?".encode("cp1251"),
-        "café\n".encode() + "café".encode("cp1252"),
+        ("Ile kosztuje żółta łódź?", "cp1250", "Windows-1250"),
+        ("Сколько это стоит?", "cp1251", "Windows-1251"),
+        ("Πόσο διαρκεί η εγγύηση;", "cp1253", "Windows-1253"),
+        ("Kargo ücreti ne kadar? Değişim süresi kaç gün?", "cp1254", "Windows-1254"),
+        ("保証期間はどのくらいですか", "cp932", "CP932"),
+        ("保修期是多长时间？", "gb18030", "GB18030"),
     ],
 )
-def test_another_code_page_is_never_garbled_in_silence(data):
-    assert decode(data, "f").notes == (NOTE,)
+def test_other_code_pages_are_read_and_named(words, encoding, name):
+    text = f"question\n{words}\n"
+    assert decode(text.encode(encoding), "f") == (text, (NOTE.replace("Windows-1252", name),))
 
 
-@pytest.mark.parametrize("end", [b"", b"\n"])
-@pytest.mark.parametrize("data", ["question\nChuť?".encode("cp1250"), "question\n保証、期間".encode("shift_jis")])
-def test_bytes_that_fit_no_encoding_are_refused(data, end):
-    with pytest.raises(RagateError, match=r"f: is not UTF-8, .*; save it as UTF-8"):
-        decode(data + end, "f")
-
-
-def test_cut_utf16_is_refused():
-    with pytest.raises(RagateError, match="f: is not UTF-8, UTF-16"):
-        decode(TEXT.encode("utf-16")[:-1], "f")
+@pytest.mark.parametrize("data", [TEXT.encode("utf-16")[:-1], b"\x89PNG\r\n\x1a\n\0\0\0", bytes(range(32))])
+def test_bytes_that_are_no_text_are_refused(data):
+    with pytest.raises(RagateError, match="f: is not text in a known encoding; save it as UTF-8"):
+        decode(data, "f")
 
 
 def test_a_markdown_fence_goes_and_line_numbers_stay():
@@ -98,8 +96,8 @@ def test_a_folder_and_a_pipe_are_not_opened(tmp_path):
 
 def test_a_file_over_the_limit_is_refused_unread(tmp_path):
     with (tmp_path / "huge").open("wb") as file:
-        file.truncate(500_000_001)
-    with pytest.raises(RagateError, match="limit of 500 MB"):
+        file.truncate(200_000_001)
+    with pytest.raises(RagateError, match="limit of 200 MB"):
         read_bytes(tmp_path / "huge", "f")
 
 

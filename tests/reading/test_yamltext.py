@@ -96,3 +96,13 @@ def test_what_pyyaml_writes_is_read_back(value, flow):
 def test_any_text_is_read_or_refused(text):
     with contextlib.suppress(RagateError):
         assert isinstance(parse_yaml(text, "f"), list)
+
+
+@pytest.mark.parametrize(
+    ("limit", "message"),
+    [("values.MAX_ROWS", "limit of 3 rows"), ("yamltext.MAX_YAML_VALUES", "limit of 3 keys and values")],
+)
+def test_parsing_stops_at_a_limit(monkeypatch, limit, message):
+    monkeypatch.setattr(f"gate.reading.{limit}", 3)
+    with pytest.raises(RagateError, match=message):
+        parse_yaml("- a\n" * 4 + "- [never reached", "f")
