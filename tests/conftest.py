@@ -14,7 +14,19 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 # A shell's background job ignores Ctrl-C, and so would the programs that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-_AMBIENT = ("OPENAI_", "AZURE_OPENAI_", "LANGSMITH_", "LANGCHAIN_", "GITHUB_", "INPUT_", "RUNNER_")
+_AMBIENT = (
+    "OPENAI_",
+    "AZURE_OPENAI_",
+    "ANTHROPIC_",
+    "GEMINI_",
+    "OPENROUTER_",
+    "AWS_",
+    "LANGSMITH_",
+    "LANGCHAIN_",
+    "GITHUB_",
+    "INPUT_",
+    "RUNNER_",
+)
 
 
 def pytest_configure(config):

@@ -12,9 +12,7 @@ from gate.answers.quotes import words_of
 from gate.generation.drafts import Draft, DropReason, Kind
 from gate.generation.passages import Passage
 from gate.judges.llm.prompts import fenced
-from gate.llm import Message, json_schema
-from gate.llm.prices import Tokens
-from gate.llm.prompt import ReplyT
+from gate.llm import Message, ReplyT, Tokens, json_schema
 from gate.metrics.requests.requests import count_tokens
 from gate.reading import clean
 from gate.records.cases import Quote

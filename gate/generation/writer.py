@@ -21,8 +21,7 @@ from gate.generation import prompts as checks
 from gate.generation.drafts import Asked, Batch, Draft, DropReason, Kind
 from gate.generation.passages import Material, Passage
 from gate.generation.prompts import Audience, Review, WriterPrompt
-from gate.llm import Llm
-from gate.llm.prompt import ReplyT
+from gate.llm import Llm, ReplyT
 from gate.records.base import digest
 from gate.records.cases import Case, Quote
 from gate.records.findings import Usage

@@ -6,6 +6,8 @@ the `judge:` block, which is where a user mends a fault.
 
 from gate.llm.meter import BudgetError
 from gate.llm.model import Llm
-from gate.llm.prompt import Message, json_schema
+from gate.llm.prices import Prices, Tokens
+from gate.llm.prompt import Message, ReplyT, json_schema
+from gate.llm.providers import PROVIDERS, Provider
 
-__all__ = ["BudgetError", "Llm", "Message", "json_schema"]
+__all__ = ["PROVIDERS", "BudgetError", "Llm", "Message", "Prices", "Provider", "ReplyT", "Tokens", "json_schema"]

@@ -49,7 +49,7 @@ class Chat:
 
     def __init__(self, options: ModelOptions, endpoint: Endpoint, sender: Sender, client: Client) -> None:
         self._model, self._endpoint, self._sender, self._client = options.model, endpoint, sender, client
-        self._dialect = Dialect(options.parameters)
+        self._dialect = Dialect(options.parameters, endpoint.provider)
         self._notes: dict[str, None] = {}
         self._asking = 0
 

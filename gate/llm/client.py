@@ -21,6 +21,17 @@ from gate.llm.prices import Tokens
 from gate.llm.prompt import Message
 
 _CONNECT_SECONDS = 4.0
+# OpenAI's library reads the last one back from the request.
+_TRANSPORT_HEADERS = {
+    "host",
+    "accept",
+    "accept-encoding",
+    "connection",
+    "content-length",
+    "content-type",
+    "user-agent",
+    "x-stainless-raw-response",
+}
 
 # Its advice, to use another structured-output method, is for programmers. `Dialect` falls back by itself.
 warnings.filterwarnings("ignore", message=".*OpenAI's structured output feature", module="langchain_openai")
@@ -127,9 +138,9 @@ class Client:
             ) from None
 
     async def _sign(self, request: httpx2.Request) -> None:
-        """Replaces the account that the libraries assumed by the endpoint's own headers and query."""
-        for name in ("authorization", "openai-organization"):
-            request.headers.pop(name, None)
+        """Replaces the headers that the libraries took from the environment by the endpoint's own."""
+        for name in request.headers.keys() - _TRANSPORT_HEADERS:
+            del request.headers[name]
         request.headers.update(self._endpoint.headers)
         if self._endpoint.query:
             request.url = request.url.copy_merge_params(self._endpoint.query)

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from gate.llm.failures import FailureKind, RequestFailure
 from gate.llm.prompt import Message, Prompt, json_schema
+from gate.llm.providers import Provider
 
 _USUAL_LIMIT, _HIGHEST_LIMIT = 4096, 16384
 _SPARE_TOKENS = 256
@@ -35,16 +36,21 @@ class ReplyForm(IntEnum):
 class Dialect:
     """What is known of the requests that one endpoint accepts. It starts with the strictest and gives way."""
 
-    def __init__(self, parameters: Mapping[str, Any]) -> None:
+    def __init__(self, parameters: Mapping[str, Any], provider: Provider) -> None:
         self._given = parameters
-        self._fields = {name: value for name, value in {**_DEFAULTS, **parameters}.items() if value is not None}
+        fields = {**_DEFAULTS, **provider.defaults, **parameters}
+        self._fields = {name: value for name, value in fields.items() if value is not None}
         named = [name for name in _LIMIT_NAMES if name in parameters]
         limits = [self._fields.pop(name) for name in named if name in self._fields]
         self._given_limit: int | None = min(limits, default=None)
         reasons = parameters.get("reasoning_effort") not in (None, "none")
         self._spare = _USUAL_LIMIT if reasons else _SPARE_TOKENS
         """The tokens allowed beyond a reply's likely length. It grows with what the model spends, as on reasoning."""
-        self._limit_names = [] if named and not limits else sorted(_LIMIT_NAMES, key=lambda name: name not in named)
+        self._limit_names = (
+            []
+            if named and not limits
+            else sorted(_LIMIT_NAMES, key=lambda name: name not in (named or [provider.limit_field]))
+        )
         self.form = ReplyForm.SCHEMA
         self._proven = ReplyForm.TEXT
         self._accepted = False

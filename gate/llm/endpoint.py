@@ -8,10 +8,11 @@ from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlsplit
 
 from gate.errors import MissingSecretError, RagateError
 from gate.llm.options import ModelOptions
+from gate.llm.providers import PROVIDERS
 from gate.secrets import Redactor
-from gate.variables import expand, value_of
+from gate.variables import expand, value_of, variables_in
 
-_OPENAI = "https://api.openai.com/v1"
+_OPENAI_ACCOUNT = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}
 _OPERATION = re.compile(r"/(?:chat/completions|embeddings)$")
 _ACCESS_TOKEN = re.compile(r"eyJ[\w-]+\.[\w-]+\.[\w-]+")  # a JWT, as Entra ID issues; no key of Azure's has a dot
 _AZURE_PATH = re.compile(r"/openai(?:/v1|/deployments/[^/]+)?$")
@@ -22,11 +23,11 @@ class Endpoint:
 
     def __init__(self, options: ModelOptions, env: Mapping[str, str]) -> None:
         """Raises `MissingSecretError` when the key, or a variable in the address or a header, is not set."""
-        self.key_name = options.api_key_env
-        self._key = _key(options.api_key_env, env)
-        ambient = "" if options.base_url else value_of("OPENAI_BASE_URL", env)
-        self._url_key = None if ambient else "judge.base_url"
-        parts = self._split(expand(options.base_url or ambient or _OPENAI, env, key=self._url_key))
+        self.provider = options.served_by(env)
+        self.key_name = options.key_variable(env)
+        self._url_key, self._url_variable = _source_of_url(options, env)
+        self._key = _key(self.key_name, env)
+        parts = self._split(self._filled_url(options, env))
 
         self.query = dict(parse_qsl(parts.query))
         if options.api_version:
@@ -35,14 +36,16 @@ class Endpoint:
         # Azure's newer API takes an api-version too, but only the older one has an address for each deployment.
         self._by_deployment = bool(options.api_version) or ("api-version" in self.query and not path.endswith("/v1"))
         path = _AZURE_PATH.sub("", path) if self._by_deployment else path
+        if self.provider is PROVIDERS["azure"] and not (path or self._by_deployment):
+            path = "/openai/v1"
         self.host = parts.netloc.rpartition("@")[2].lower()
         self.public_url = f"{parts.scheme}://{self.host}{path}"
         """The address without its user name, password and query."""
 
         self.headers = _basic_authorization(parts) | self._key_header() | _given_headers(options.headers, env)
         """Names are in lower case. A header in the spec replaces the key's, and that replaces a password's."""
-        if organization := value_of("OPENAI_ORG_ID", env):
-            self.headers.setdefault("openai-organization", organization)
+        if self.host == _apps_openai_host(env):
+            self.headers = _apps_openai_headers(env) | self.headers
         sent = {**self.headers, **self.query, "password": parts.password or ""}
         self.redact = Redactor({**env, **sent}, [*options.secret_names, "authorization"]).also(self._key)
         """Masks the credentials in a text, because endpoints echo a wrong key in their errors."""
@@ -53,8 +56,16 @@ class Endpoint:
         return self.public_url + deployment
 
     def url_error(self, problem: str, fix: str) -> RagateError:
-        """Returns an error that points to where the address was given: the spec, or OPENAI_BASE_URL."""
-        return RagateError(problem, key=self._url_key, place=self._url_key or "OPENAI_BASE_URL", fix=fix)
+        """Returns an error that points to where the address was given: a key of the spec, or a variable."""
+        return RagateError(problem, key=self._url_key, place=self._url_key or self._url_variable, fix=fix)
+
+    def _filled_url(self, options: ModelOptions, env: Mapping[str, str]) -> str:
+        if self._url_variable and not value_of(self._url_variable, env):  # no secret, so no reason for `fallback`
+            raise self.url_error(
+                f"is not set, and the address of {self.provider.title} needs it",
+                fix="set it (in a workflow, under the step's `env:`), or write the address as judge.base_url",
+            )
+        return expand(options.url(env), env, key=self._url_key)
 
     def _split(self, url: str) -> SplitResult:
         with suppress(ValueError):
@@ -69,6 +80,39 @@ class Endpoint:
         if self._by_deployment and not _ACCESS_TOKEN.fullmatch(self._key):
             return {"api-key": self._key}
         return {"authorization": f"Bearer {self._key}"}
+
+
+def _source_of_url(options: ModelOptions, env: Mapping[str, str]) -> tuple[str | None, str | None]:
+    """Returns either the spec's key or the variable that the address comes from."""
+    if options.base_url:
+        return "judge.base_url", None
+    provider = options.served_by(env)
+    if options.url(env) != provider.url:
+        return None, "OPENAI_BASE_URL"
+    if variables := variables_in(provider.url):
+        return None, variables[0]
+    if provider is PROVIDERS["openai"] and not options.provider and "/" in options.model:
+        raise RagateError(
+            f'"{options.model}" is no model of OpenAI\'s, and many providers write names in that way',
+            key="judge.model",
+            fix="say who serves it, with `provider: openrouter` or a `base_url`",
+        )
+    return "judge.provider", None
+
+
+def _apps_openai_host(env: Mapping[str, str]) -> str:
+    """Returns the host that the app's own OpenAI client talks to."""
+    url = value_of("OPENAI_BASE_URL", env) or PROVIDERS["openai"].url
+    return url.partition("//")[2].partition("/")[0].rpartition("@")[2].lower()
+
+
+def _apps_openai_headers(env: Mapping[str, str]) -> dict[str, str]:
+    """Returns the headers that OpenAI's client takes from the environment. They may hold a gateway's secret."""
+    given = [(name, variable, value_of(variable, env)) for name, variable in _OPENAI_ACCOUNT.items()]
+    for line in value_of("OPENAI_CUSTOM_HEADERS", env).splitlines():
+        name, _, value = line.partition(":")
+        given.append((name.strip().lower(), "OPENAI_CUSTOM_HEADERS", value))
+    return {name: _header_value(value, place=variable) for name, variable, value in given if value}
 
 
 def _key(name: str | None, env: Mapping[str, str]) -> str:

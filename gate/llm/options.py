@@ -1,17 +1,24 @@
 """The options that say which model to ask, where it is, and how to treat its endpoint."""
 
 import re
-from typing import Annotated
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field, JsonValue, StringConstraints, field_validator
 
 from gate.errors import OptionError
+from gate.llm.providers import PROVIDERS, Provider, provider_of
 from gate.records.base import Options
-from gate.variables import VARIABLE_NAME, variables_in
+from gate.variables import VARIABLE_NAME, value_of, variables_in
 
 LOCAL_EMBEDDINGS = "local"
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+if TYPE_CHECKING:
+    ProviderName = str
+else:
+    ProviderName = Literal[*PROVIDERS]
 
 _OUR_PARAMETERS = frozenset({"model", "messages", "response_format", "stream", "n"})
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -33,10 +40,12 @@ class ModelOptions(Options):
 
     model: Name
     """The model's name on the endpoint; on Azure, the deployment's."""
+    provider: ProviderName | None = None
+    """Sets the endpoint and the key's variable. Default: the one that the model's name shows, or else OpenAI."""
     base_url: Name | None = None
-    """The endpoint, usually ending in `/v1`. May hold `${VAR}`. Default: `OPENAI_BASE_URL`, then OpenAI."""
-    api_key_env: str | None = "OPENAI_API_KEY"
-    """The name of the variable that holds the key. `null`: the endpoint takes no key."""
+    """The endpoint, usually ending in `/v1`. May hold `${VAR}`. Default: the provider's."""
+    api_key_env: str | None = ""
+    """The name of the variable that holds the key. `null`: the endpoint takes no key. Default: the provider's."""
     api_version: Name | None = None
     """Selects Azure's older API, where `base_url` is the resource's address."""
     concurrency: int = Field(default=16, ge=1, le=1000)
@@ -61,7 +70,7 @@ class ModelOptions(Options):
     @field_validator("api_key_env")
     @classmethod
     def _names_a_variable(cls, name: str | None) -> str | None:
-        if name is not None and not VARIABLE_NAME.fullmatch(name):
+        if name and not VARIABLE_NAME.fullmatch(name):
             raise OptionError("must be the bare name of a variable, such as OPENAI_API_KEY, and never the key itself")
         return name
 
@@ -86,8 +95,24 @@ class ModelOptions(Options):
                 )
         return headers
 
+    def served_by(self, env: Mapping[str, str]) -> Provider:
+        """Returns the provider. The model's name decides only when nothing else says where requests go."""
+        is_directed = self.base_url or self.api_key_env != "" or value_of("OPENAI_BASE_URL", env)
+        inferred = None if is_directed else provider_of(self.model)
+        return PROVIDERS[self.provider or inferred or "openai"]
+
+    def url(self, env: Mapping[str, str]) -> str:
+        """Returns the endpoint's address, with any `${VAR}` still in it."""
+        provider = self.served_by(env)
+        ambient = value_of("OPENAI_BASE_URL", env) if provider is PROVIDERS["openai"] else ""
+        return self.base_url or ambient or provider.url
+
+    def key_variable(self, env: Mapping[str, str]) -> str | None:
+        """Returns the name of the variable that holds the key, or None if the endpoint takes no key."""
+        return self.served_by(env).key_variable if self.api_key_env == "" else self.api_key_env
+
     @property
     def secret_names(self) -> tuple[str, ...]:
         """The names of the key's variable and of each `${VAR}` in the address and the headers."""
         named = variables_in(" ".join([self.base_url or "", *self.headers.values()]))
-        return tuple(dict.fromkeys([self.api_key_env, *named] if self.api_key_env else named))
+        return tuple(dict.fromkeys(filter(None, [self.key_variable({}), *named])))

@@ -29,11 +29,28 @@ def test_no_setting_of_langchains_takes_the_key_elsewhere(llm, monkeypatch, vari
     assert ([call.status for call in llm.calls], other.calls) == ([200, 200], [])
 
 
-@pytest.mark.parametrize(("variable", "sent"), [("OPENAI_ORG_ID", "org-1"), ("OPENAI_ORGANIZATION", None)])
-def test_only_openais_own_variable_names_the_organization(llm, monkeypatch, variable, sent):
-    monkeypatch.setenv(variable, "org-1")
-    ask(llm, GROUNDING, SIMILARITY, env={variable: "org-1"})
-    assert [call.headers.get("openai-organization") for call in llm.calls] == [sent] * 2
+APPS_ACCOUNT = {
+    "OPENAI_ORG_ID": "org-of-app",
+    "OPENAI_ORGANIZATION": "langchain-of-app",
+    "OPENAI_PROJECT_ID": "project-of-app",
+    "OPENAI_CUSTOM_HEADERS": "X-Gateway-Token: token-of-app\nX-Route: eu:west-of-app",
+}
+
+
+@pytest.mark.parametrize("is_the_apps_endpoint", [False, True])
+def test_the_apps_openai_headers_go_only_to_the_apps_own_endpoint(llm, monkeypatch, is_the_apps_endpoint):
+    env = APPS_ACCOUNT | ({"OPENAI_BASE_URL": llm.url} if is_the_apps_endpoint else {})
+    for name, value in env.items():
+        monkeypatch.setenv(name, value)
+    ask(llm, GROUNDING, SIMILARITY, env=env)
+    expected = {
+        "openai-organization": "org-of-app",
+        "openai-project": "project-of-app",
+        "x-gateway-token": "token-of-app",
+        "x-route": "eu:west-of-app",
+    }
+    sent = [{name: value for name, value in call.headers.items() if "of-app" in value} for call in llm.calls]
+    assert sent == [expected if is_the_apps_endpoint else {}] * 2
 
 
 def test_a_gateway_that_the_caller_uses_does_not_get_the_key(llm):

@@ -32,7 +32,7 @@ class LlmOptions(ModelOptions, JudgeOptions):
         return self.model
 
     def address(self, env: Mapping[str, str]) -> str | None:
-        return self.base_url or env.get("OPENAI_BASE_URL")
+        return self.url(env)
 
     def guidance_for(self, kind: str) -> str:
         return (self.guidance if isinstance(self.guidance, str) else self.guidance.get(kind, "")).strip()
