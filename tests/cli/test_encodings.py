@@ -13,7 +13,7 @@ FILES = {
     "target: {recorded: answers.csv}\nmetrics: [mrr]\n",
     "cases.csv": f"id,question\n1,{QUESTION}\n",
     "qrels.tsv": "1\tłódź\t1\n",
-    "answers.csv": 'id,answer,contexts\n1,Sto złotych.,"[{""id"": ""a"", ""text"": ""Sto.""}]"\n',
+    "answers.csv": 'id,answer,contexts\n1,Łódź kosztuje sześć złotych.,"[{""id"": ""a"", ""text"": ""Sto.""}]"\n',
     "labels.csv": f"question,answer,label: answered\n{QUESTION},Sto złotych.,true\n",
 }
 

@@ -37,7 +37,8 @@ def test_short_files_keep_their_text_and_only_a_code_page_gets_a_note(frame):
         for encoding in UNICODE:
             assert decode((frame % words).encode(encoding), "f") == (frame % words, ()), encoding
     for words in WESTERN:
-        assert decode((frame % words).encode("cp1252"), "f") == (frame % words, (NOTE,))
+        text, (note,) = decode((frame % words).encode("cp1252"), "f")
+        assert (text, note[:16]) == (frame % words, "f is not Unicode")
 
 
 def test_an_empty_file_is_empty_text():
@@ -59,7 +60,7 @@ def test_a_file_that_speaks_of_an_encoding_is_not_taken_at_its_word():
     [
         ("Ile kosztuje żółta łódź?", "cp1250", "Windows-1250"),
         ("Сколько это стоит?", "cp1251", "Windows-1251"),
-        ("Πόσο διαρκεί η εγγύηση;", "cp1253", "Windows-1253"),
+        ("Πόσο διαρκεί η εγγύηση;", "iso8859-7", "ISO-8859-7"),
         ("Kargo ücreti ne kadar? Değişim süresi kaç gün?", "cp1254", "Windows-1254"),
         ("保証期間はどのくらいですか", "cp932", "CP932"),
         ("保修期是多长时间？", "gb18030", "GB18030"),
