@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 
 from gate.errors import OptionError
-from gate.metrics import citations, judged, plain, required, retrieval
+from gate.metrics import agents, citations, judged, plain, required, retrieval
 from gate.metrics import definition as guards
 from gate.metrics.definition import Definition
 from gate.metrics.requests import JudgeRequest
@@ -14,7 +14,12 @@ from gate.records.rules import OVERALL, Metric, MetricOptions, Rubric
 from gate.records.runs import Score
 
 BUILT_IN: Mapping[str, Definition] = (
-    judged.DEFINITIONS | retrieval.DEFINITIONS | required.DEFINITIONS | citations.DEFINITIONS | plain.DEFINITIONS
+    judged.DEFINITIONS
+    | retrieval.DEFINITIONS
+    | required.DEFINITIONS
+    | citations.DEFINITIONS
+    | plain.DEFINITIONS
+    | agents.DEFINITIONS
 )
 ON_BY_DEFAULT = tuple(name for name, definition in BUILT_IN.items() if definition.on == "by default")
 ON_WITH_FIELD = tuple(name for name, definition in BUILT_IN.items() if definition.on == "with its field")
@@ -109,11 +114,13 @@ def _shapes(readers: set[str], fields: set[str]) -> bool:
 def sees_no_change(metric: Metric, old: Answer, new: Answer) -> bool:
     """Tells whether two answers are the same in all that the metric reads. Both must be hidden, or neither."""
     definition = definition_of(metric)
-    if definition.unit == "seconds":
-        return old.latency == new.latency
+    if definition.measures:
+        return bool(getattr(old, definition.measures) == getattr(new, definition.measures))
     if metric.stage == "retrieval":
         return (old.contexts, old.error is None) == (new.contexts, new.error is None)
-    unread: dict[str, object] = {"latency": None} if reads_contexts(metric) else {"latency": None, "contexts": None}
+    unread: dict[str, object] = {"latency": None, "usage": (), "tool_calls": None}
+    if not reads_contexts(metric):
+        unread["contexts"] = None
     if not definition.reads_citations:
         unread |= {"citations": (), "source_names": ()}
     return old.replace(**unread) == new.replace(**unread)
@@ -124,11 +131,12 @@ def reads_contexts(metric: Metric) -> bool:
 
 
 def reads_no_text(metric: Metric) -> bool:
-    """Tells whether the metric only compares ids or reads the clock, so that it can score a hidden answer."""
+    """Tells whether the metric only compares ids or counts, so that it can score a hidden answer."""
     definition = definition_of(metric)
-    return not definition.requests and (guards.needs_relevant_ids in definition.guards or definition.unit == "seconds")
+    counts = bool(definition.measures and definition.unit)
+    return counts or (not definition.requests and guards.needs_relevant_ids in definition.guards)
 
 
 def needs_answer(metric: Metric) -> bool:
     """Tells whether the metric has nothing to score where only retrieval was recorded."""
-    return metric.stage != "retrieval" and not metric.options.python and definition_of(metric).unit != "seconds"
+    return metric.stage != "retrieval" and not metric.options.python and not definition_of(metric).measures

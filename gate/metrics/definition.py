@@ -193,8 +193,10 @@ class Definition:
     """They are tried in order before any request is made, and the first that returns a score settles it."""
     requests: tuple[type[Request], ...] = ()
     """Those whose findings the formula reads."""
-    on: Literal["when named", "by default", "with its field", "always"] = "when named"
-    """The middle two are for specs without `metrics`. All but the first apply only where some case has the data."""
+    on: Literal["when named", "by default", "with its field", "always", "when reported"] = "when named"
+    """The second and third are for specs without `metrics`. All but the first apply only where there is data."""
+    measures: Literal["latency", "tool_calls", "usage"] | None = None
+    """The one field of the answer that it reads, if it is about the app's work and not about what the app said."""
     stage: Stage = "generation"
     direction: Direction = "higher"
     range: tuple[float, float] = SHARE

@@ -84,6 +84,7 @@ def _latency(percentile: int) -> Definition:
         direction="lower",
         range=(0.0, math.inf),
         unit="seconds",
+        measures="latency",
         percentile=percentile,
         may_block=False,  # runners differ in speed
     )

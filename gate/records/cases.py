@@ -68,6 +68,26 @@ class Quote(Declared):
     """The document that they come from."""
 
 
+class ToolCall(Declared):
+    """A call of one of the app's tools. In a case's `expected_tools`, only the arguments that are given must match."""
+
+    name: Annotated[str, PUBLIC]
+    args: Annotated[JsonMapping, HASHED] = Field(default_factory=dict)
+
+
+class AppUsage(Record):
+    """What the app spent on one model for one answer. What it does not report is `None`."""
+
+    model: str | None = None
+    input_tokens: int | None = None
+    cached_tokens: int | None = None
+    """The part of `input_tokens` that was read from the provider's cache."""
+    output_tokens: int | None = None
+    total_tokens: int | None = None
+    cost_usd: float | None = None
+    """As the app reports it, or else priced as the judge's tokens are."""
+
+
 class Case(DeclaredWithUse):
     """A question, and what is expected of its answer. Each field declares its `Privacy` and its `Use`.
 
@@ -92,6 +112,10 @@ class Case(DeclaredWithUse):
     forbidden_ids: Annotated[tuple[str, ...], HASHED, Use(sent=False, shapes=("access",))] = ()
     """Ids or sources that must not be retrieved. A `*` stands for any characters."""
     contexts_must: Annotated[tuple[Requirement, ...], HASHED, Use(sent=False, shapes=("access",))] = ()
+    expected_tools: Annotated[tuple[ToolCall, ...], HASHED, Use(sent=False, shapes=("tool_recall",))] = ()
+    """Calls that the app should make, in any order."""
+    forbidden_tools: Annotated[tuple[str, ...], PUBLIC, _LABEL] = ()
+    """Names of tools that the app must not call. A `*` stands for any characters."""
     must_pass: Annotated[bool, PUBLIC, _LABEL] = False
     by_rule: Annotated[bool, PUBLIC, Use(sent=False, shapes="everything")] = False
     """The question was made by rule from its quote's own words, as `origin: rule-generated` in the metadata says."""
@@ -172,6 +196,10 @@ class Answer(Declared):
     """In a played conversation, the turns that led to this answer, with the app's own replies."""
     outputs: Annotated[JsonMapping, DROPPED] = Field(default_factory=dict)
     """The app's further outputs, kept only when the spec has a Python evaluator."""
+    tool_calls: Annotated[tuple[ToolCall, ...] | None, HASHED] = None
+    """In the order made, also before an error. `None`: the app does not say. Empty: it called no tool."""
+    usage: Annotated[tuple[AppUsage, ...], PUBLIC] = ()
+    """One entry for each model that the app used."""
     breaches: Annotated[tuple[Breach, ...], HASHED] = ()
     """An answer that has any is withheld: it has lost its text, and that of the passages at fault."""
 

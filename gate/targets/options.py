@@ -29,6 +29,8 @@ class HttpOptions(Options):
     """The JSON to send, with `{{question}}` or `{{messages}}` in it. Default: the question and the case's inputs."""
     retries: int = Field(default=2, ge=0, le=10)
     """Further tries after a 408, 429, 5xx or a lost connection, within the case's timeout."""
+    start: str | None = Field(default=None, min_length=1)
+    """A shell command that runs the service in `cwd`. ragate starts it, waits until it is ready, and stops it."""
     ready: str | None = None
     """A URL or path that answers 2xx once the app is ready. Default: wait until the port is open."""
 
@@ -56,6 +58,11 @@ class HttpOptions(Options):
     def _has_known_placeholders(cls, template: Any) -> Any:
         check_template(template)
         return template
+
+    @field_validator("start", mode="before")
+    @classmethod
+    def _join_words(cls, command: Any) -> Any:
+        return shlex.join(map(str, command)) if isinstance(command, list) else command
 
     @field_validator("method", mode="before")
     @classmethod
@@ -121,7 +128,8 @@ class TargetOptions(Options):
 
     @property
     def secret_names(self) -> tuple[str, ...]:
-        templates = [self.input, self.config, self.context, self.http.model_dump() if self.http else None]
+        request = self.http.model_dump(exclude={"start"}) if self.http else None  # the shell fills in `start`
+        templates = [self.input, self.config, self.context, request]
         return tuple(dict.fromkeys((*self.requires_env, *variables_in(json.dumps(templates)))))
 
     @property

@@ -13,7 +13,7 @@ def test_the_metrics_that_every_user_gets():
         *("correctness", "relevance", "groundedness", "retrieval_relevance", "context_precision", "context_recall"),
         *("faithfulness", "answer_relevancy", "answer_correctness"),
     ) == ON_BY_DEFAULT
-    assert ALWAYS_ON == ("access", "checks", "answered")  # the first two only where a case has their fields
+    assert ALWAYS_ON == ("access", "checks", "answered", "tool_recall")  # `answered` alone needs no field of a case
     assert DEFAULT_WEIGHTS.keys() <= set(ON_BY_DEFAULT)
 
 
