@@ -9,6 +9,7 @@ from gate.errors import RagateError
 from gate.pipeline import Job, local_change, read_template, replacing_reports, run_gate, write_outputs
 from gate.records.decisions import EXIT_CODES, Cause, Verdict
 from gate.report import render_comment, result_data
+from gate.signals import cleaning_up_on_sigterm
 from gate.spec import load_spec
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ def run(
 ) -> Result:
     """Does what `ragate run` does. Bad input raises `RagateError`; the app's prints go to the logger "ragate"."""
     path, env = Path(spec_path), dict(os.environ)
-    with replacing_reports(path, None if out is None else Path(out), env) as folder:
+    with cleaning_up_on_sigterm(), replacing_reports(path, None if out is None else Path(out), env) as folder:
         spec = load_spec(path)
         template = read_template(spec)
         job = Job(spec, env, log=_log.info, warn=_log.warning)

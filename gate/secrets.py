@@ -14,11 +14,15 @@ from gate.records.base import Record
 _SECRET_NAME = re.compile(
     r"PASS(?:WORD|WD|PHRASE)|SECRET(?!AR)|CREDENTIAL"
     r"|(?:TOKEN|(?:API|ACCESS|ACCOUNT|PRIVATE|AUTH|MASTER|LICENSE)KEY)\d*(?:$|[^A-Z])"
-    r"|(?:^|[^A-Z])(?:KEYS?|PAT|CREDS)\d*(?:$|[^A-Z])"
-    r"|(?:^|[^A-Z])(?:PASS|AUTH|AUTHORIZATION|COOKIE|SIG|SIGNATURE)$|[^A-Z]PWD?$"
+    r"|(?:API|ACCESS|PRIVATE|SIGNING|ENCRYPTION)_KEY|(?:^|[^A-Z])(?:PAT|CREDS)\d*(?:$|[^A-Z])"
+    r"|(?:^|[^A-Z])(?:AUTHORIZATION|COOKIE|SIG|SIGNATURE)$|(?:(?<!BY)PASS|(?<!^OLD)(?<!^)PWD|[^A-Z]PW)$"
 )
-# These endings are also those of words, as in MONKEY, so the value must look random too.
-_MAYBE_SECRET_NAME = re.compile(r"(?:KEY|PASS|PWD|SALT|BEARER)$", re.IGNORECASE)
+# These also name what is no secret, as in PARTITION_KEY=customer_id, so the value must not read as a name.
+_MAYBE_SECRET_NAME = re.compile(r"(?:^|[^A-Z])KEYS?\d*(?:$|[^A-Z])|(?:KEY|SALT|BEARER|AUTH)$")
+_NAME = re.compile(
+    r"(?:[A-Z]?[a-z]{1,11}|[A-Z]{1,11})(?:[_. -]?[A-Z][a-z]{1,11}|[_. -][a-z]{1,11}){0,3}(?:[_-]?\d)?|[/~.].*"
+)
+_PLACEHOLDERS = frozenset({"none", "null", "true", "false", "empty", "dummy", "unset", "test", "password", "secret"})
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PRIVATE_KEY = re.compile(r"PRIVATE KEY[ A-Z]*-----(.*?)(?:-----END|\Z)", re.DOTALL)
 _URL_LOGIN = re.compile(r"://(?:[^/\s:@]*:([^/\s]+)|([^/\s:@]{20,}))@")
@@ -32,7 +36,6 @@ _TOKEN = re.compile(
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{16,}={0,2}")
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=~!#$%^*-]{12,}")
 _LINE_BREAK = re.compile(r"[\r\n]|\\n")
-_LONGEST_WORD = 11
 
 
 def secrets_in(name: str, value: str, *, is_secret: bool = False) -> Iterator[str]:
@@ -41,36 +44,40 @@ def secrets_in(name: str, value: str, *, is_secret: bool = False) -> Iterator[st
     Those are the fields of JSON, the lines of a private key, tokens, and passwords in URLs and connection strings.
     """
     value = value.strip()
-    is_secret = is_secret or bool(_MAYBE_SECRET_NAME.search(name) and _RANDOM.fullmatch(value) and value[0] != "/")
     if "WEBHOOK" in name.upper() and "://" in value:  # whoever knows its path can post to it
         yield from filter(_RANDOM.fullmatch, re.split(r"[/?&=]", value))
-    if is_secret := is_secret or (_is_secret_name(name) and not _is_word(value)):
+    if is_secret := is_secret or _is_secret(name, value):
         yield value
     if (fields := _as_json(value)) is not None:
         yield from _in_json(name, fields, within_secret=is_secret)
         return
-    for body in _PRIVATE_KEY.findall(value):
-        lines = _LINE_BREAK.sub(" ", body).split()
-        yield from (*lines, "".join(lines))
-    for login in map("".join, _URL_LOGIN.findall(value)):
-        yield from (login, unquote(login))
-    for key, *spellings in _SETTING.findall(value):
-        if (_is_secret_name(key) or key.lower() == "pwd") and not _is_word(setting := "".join(spellings)):
-            yield from (setting, unquote(setting), *_parts(setting))
-    yield from map("".join, _TOKEN.findall(value))
+    yield from _inside(value)
     if is_secret:
         yield from _parts(value)
     if _BASE64.fullmatch(value) and (decoded := _decoded(value)):
         yield from secrets_in(name, decoded, is_secret=is_secret)
 
 
-def _is_secret_name(name: str) -> bool:
-    return bool(_SECRET_NAME.search(_CAMEL_HUMP.sub("_", name).upper()))
+def _inside(value: str) -> Iterator[str]:
+    """Yields the secrets that a value shows by their form or their place in it."""
+    for body in _PRIVATE_KEY.findall(value):
+        lines = _LINE_BREAK.sub(" ", body).split()
+        yield from (*lines, "".join(lines))
+    for login in map("".join, _URL_LOGIN.findall(value)):
+        if value.count(login) == 1:  # not so in postgres://postgres:postgres@db
+            yield from (login, unquote(login))
+    for key, *spellings in _SETTING.findall(value):
+        if _is_secret("password" if key.lower() == "pwd" else key, setting := "".join(spellings)):
+            yield from (setting, unquote(setting), *_parts(setting))
+    yield from map("".join, _TOKEN.findall(value))
 
 
-def _is_word(value: str) -> bool:
-    """Tells a single short word, as in POSTGRES_PASSWORD=postgres, which many an answer uses too."""
-    return value.isalpha() and value.islower() and len(value) <= _LONGEST_WORD
+def _is_secret(name: str, value: str) -> bool:
+    """Tells a secret by its name. A value that the name spells out, as in POSTGRES_PASSWORD=postgres, is none."""
+    if value.lower() in _PLACEHOLDERS or value.lower() in name.lower():
+        return False
+    name = _CAMEL_HUMP.sub("_", name).upper()
+    return bool(_SECRET_NAME.search(name) or (_MAYBE_SECRET_NAME.search(name) and not _NAME.fullmatch(value)))
 
 
 def _parts(secret: str) -> Iterator[str]:
@@ -110,8 +117,7 @@ def _decoded(text: str) -> str | None:
 T = TypeVar("T")
 
 MASK = "***"
-_SHORTEST = 8  # shorter values, such as "true" or "none", are ordinary words too
-_SHORTEST_KNOWN = 4  # a local server takes any key, and masking "x" would garble every message
+_SHORTEST = 4  # a local server takes any key, and masking "x" would garble every message
 
 
 class Redactor:
@@ -120,17 +126,25 @@ class Redactor:
     def __init__(self, env: Mapping[str, str], names: Iterable[str] = ()) -> None:
         listed = set(names)
         values = {found for name, value in env.items() for found in secrets_in(name, value, is_secret=name in listed)}
-        self._secrets = _longest_first(_spellings(values, _SHORTEST))
+        self._secrets = _longest_first(_spellings(values))
 
     def __call__(self, text: str) -> str:
         for secret in self._secrets:
-            text = text.replace(secret, MASK)
+            if secret in text:
+                text = _as_word(secret).sub(MASK, text) if _is_word(secret) else text.replace(secret, MASK)
         return text
 
+    @property
+    def without_words(self) -> Self:
+        """A copy that leaves alone the secrets which any text may hold by chance, such as a password that is a word."""
+        narrower = copy.copy(self)
+        narrower._secrets = [secret for secret in self._secrets if not _is_word(secret)]
+        return narrower
+
     def also(self, *secrets: str) -> Self:
-        """Returns a copy that masks these values too, even short ones. Use it for errors that may echo a credential."""
+        """Returns a copy that masks these values too. Use it for errors that may echo a credential."""
         wider = copy.copy(self)
-        wider._secrets = _longest_first({*self._secrets, *_spellings(map(str.strip, secrets), _SHORTEST_KNOWN)})
+        wider._secrets = _longest_first({*self._secrets, *_spellings(map(str.strip, secrets))})
         return wider
 
     def sparing(self, public: str) -> Self:
@@ -144,7 +158,12 @@ class Redactor:
 
         Do this before rendering: once a text is escaped, wrapped or cut, a secret in it cannot be found.
         """
-        return cast(T, self._mask(value)) if self._secrets else value
+        if not self._secrets or (isinstance(value, Record) and not self._is_in(value.model_dump_json())):
+            return value  # searching one text is far quicker than visiting each field
+        return cast(T, self._mask(value))
+
+    def _is_in(self, text: str) -> bool:
+        return any(secret in text for secret in self._secrets)
 
     def _mask(self, value: Any) -> Any:
         if isinstance(value, Record):
@@ -159,13 +178,22 @@ class Redactor:
         return self(value) if isinstance(value, str) else value
 
 
-def _spellings(values: Iterable[str], shortest: int) -> set[str]:
+def _spellings(values: Iterable[str]) -> set[str]:
     """Lists each value as it is, and as a URL, JSON and Python's `repr` hold it."""
     forms = set()
     for value in values:
         in_json = (json.dumps(value, ensure_ascii=escaped)[1:-1] for escaped in (True, False))
         forms |= {value, quote(value, safe="", errors="replace"), repr(value)[1:-1], *in_json}
-    return {form for form in forms if len(form) >= shortest}
+    return {form for form in forms if len(form) >= _SHORTEST}
+
+
+def _is_word(secret: str) -> bool:
+    return bool(_NAME.fullmatch(secret)) or (secret.isdigit() and len(secret) < 8)
+
+
+def _as_word(secret: str) -> re.Pattern[str]:
+    """Matches the secret where it is not part of a longer word or number."""
+    return re.compile(rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])")
 
 
 def _longest_first(secrets: Iterable[str]) -> list[str]:

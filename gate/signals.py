@@ -49,6 +49,20 @@ def interruptible() -> Iterator[None]:
 
 
 @contextmanager
+def cleaning_up_on_sigterm() -> Iterator[None]:
+    """For a call inside another program: if SIGTERM would kill it outright, the work unwinds before it does."""
+    if signal.getsignal(signal.SIGTERM) is not signal.SIG_DFL:
+        yield  # the program handles the signal itself
+        return
+    try:
+        with interruptible():
+            yield
+    except Terminated:
+        signal.raise_signal(signal.SIGTERM)
+        raise
+
+
+@contextmanager
 def signals_deferred() -> Iterator[None]:
     """Holds back Ctrl-C and SIGTERM until the block ends.
 

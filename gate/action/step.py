@@ -50,9 +50,7 @@ class Log:
 
     def masked(self, outcome: Outcome) -> Outcome:
         """Masks an outcome for showing. The spec's name and its metrics' names are public, so they are spared."""
-        redact = self.redact.sparing(" ".join([outcome.name, *outcome.decision.metrics]))
-        whole = outcome.model_dump_json()  # searching this is far quicker than visiting each record
-        return outcome if redact(whole) == whole else redact.mask(outcome)
+        return self.redact.without_words.sparing(" ".join([outcome.name, *outcome.decision.metrics])).mask(outcome)
 
     def outcome(self, outcome: Outcome) -> None:
         from rich.console import Console

@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from gate.answers.contexts import Document, stable_names, without_decimal_zero
 from gate.answers.folding import plain_characters
 from gate.reading import fold, well_formed
+from gate.records.base import digest
 from gate.records.cases import WITHHELD_TEXT, Answer, Breach, Case, Context, Requirement
 
 Check = Callable[[Context], Iterable[Breach]]
@@ -21,6 +22,8 @@ _FILE_NAME = re.compile(r"[^/]+\.[a-z][a-z0-9]{1,4}")
 _PART = re.compile(r"#.*|\?\w+=.*|(?:(?<=\.[a-z]{2})|(?<=\.[a-z]{3})|(?<=\.[a-z]{4}))[:_-][^/.]*\d$", re.S)
 """A fragment, a URL's query, or a chunk's number after a file's name."""
 _DEEPEST_LABEL = 4
+_QUOTING = re.compile(r""":| ?[("'\[{\n]""")
+_WITHHELD_MESSAGE = "the message is withheld, since it may quote a passage that an access rule forbids"
 
 
 def with_labels(context: Context, document: Document, case: Case) -> Context:
@@ -103,13 +106,17 @@ def screen(case: Case, answer: Answer, further: Check = lambda context: (), kept
 
     `further` finds breaches of rules that the case lacks. `kept` has those too, so that what they go by is stored.
     """
-    if answer.error is not None or answer.breaches:
+    if answer.error is not None:
+        return without_message(answer) if (kept or case).has_access_rules else answer
+    if answer.breaches:
         return answer
     if answer.contexts is None:
         return withheld(answer, [Breach(kind="no_contexts")]) if case.has_access_rules else answer
     found = [[*breaches_of(case, context)] or [*further(context)] for context in answer.contexts]
     contexts = tuple(
-        Context(id=context.id, text=WITHHELD_TEXT) if breaches else _storable(context, kept or case)
+        Context(id=context.id, text=WITHHELD_TEXT, digest=passage_digest(context.text))
+        if breaches
+        else _storable(context, kept or case)
         for context, breaches in zip(answer.contexts, found, strict=True)
     )
     answer = answer.replace(contexts=contexts)
@@ -137,8 +144,22 @@ def can_check_again(case: Case, stored_with: Case, answer: Answer) -> bool:
 def withheld(answer: Answer, breaches: Iterable[Breach]) -> Answer:
     """Builds the answer anew from the fields that are safe, so that one which is added later is left out too."""
     return Answer(
-        text=WITHHELD_TEXT, contexts=answer.contexts, latency=answer.latency, breaches=tuple(dict.fromkeys(breaches))
+        text=WITHHELD_TEXT,
+        contexts=answer.contexts,
+        latency=answer.latency,
+        breaches=tuple(dict.fromkeys(breaches)),
+        censored=True,
     )
+
+
+def without_message(answer: Answer) -> Answer:
+    """Cuts an error down to its kind, such as the exception's name, since the rest may quote a forbidden passage."""
+    kind, *rest = _QUOTING.split(answer.error or "", maxsplit=1)
+    return Answer(error=f"{kind}: {_WITHHELD_MESSAGE}" if rest else kind, latency=answer.latency)
+
+
+def passage_digest(text: str) -> str:
+    return digest(text.split())
 
 
 def after_breach(turn: str, answer: Answer) -> Answer:

@@ -57,7 +57,7 @@ def measure(judged: JudgedRows, job: Job, worst: int) -> dict[str, Agreement]:
     """Computes each metric's figures, with its `worst` strongest disagreements. Raises if no row was scored."""
 
     def shown(text: str) -> str:
-        return job.redact(text) if job.spec.store_text else ""
+        return job.redact(text) if job.store_text else ""
 
     every = [one for rows in judged.by_metric.values() for one in rows]
     if all(one.score.value is None for one in every):

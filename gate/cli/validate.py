@@ -8,7 +8,7 @@ import click
 
 from gate.cli.session import open_job, spec_option, warn
 from gate.metrics.requests.conversation import history_of
-from gate.pipeline import Preflight, preflight, read_template, run_to_end
+from gate.pipeline import Job, Preflight, preflight, read_template, run_to_end
 from gate.pipeline.plan import Plan, make_plan
 from gate.records.rules import AUTO
 from gate.records.runs import CorpusState
@@ -45,7 +45,7 @@ def command(spec_path: Path, files_only: bool) -> None:
             _say("Metrics", ", ".join(plan.metrics))
             return
         tried = run_to_end(preflight(replace(job, dataset=plan.dataset)))
-    for heading, text in _describe_trial(spec, tried):
+    for heading, text in _describe_trial(job, tried):
         _say(heading, text)
     _say("Full run", _describe_estimate(tried))
     if spec.gate.trials == AUTO and spec.target and not spec.target.recorded:
@@ -101,11 +101,11 @@ def _unused_tags(spec: Spec, plan: Plan) -> Iterator[str]:
             yield f'{place}: no case has the tag "{tag}", so its limit checks nothing.'
 
 
-def _describe_trial(spec: Spec, tried: Preflight) -> Iterator[tuple[str, str]]:
+def _describe_trial(job: Job, tried: Preflight) -> Iterator[tuple[str, str]]:
     """Describes the tried case. Its texts are shown, so that a column read in the wrong role is seen at once."""
     case, answer = tried.case, tried.trial.answer
     yield "Tried", case.id
-    if spec.store_text:
+    if job.store_text:
         for turn in history_of(case, answer)[-_TURNS:]:
             yield f"  {turn.role}", _excerpt(turn.content)
         yield "  question", _excerpt(case.question)
@@ -113,7 +113,7 @@ def _describe_trial(spec: Spec, tried: Preflight) -> Iterator[tuple[str, str]]:
             yield "  expected", _excerpt(case.reference[0])
         yield "  answer", _excerpt(answer.text)
     if answer.contexts:
-        first = f"; the first: {_excerpt(answer.contexts[0].text)}" if spec.store_text else ""
+        first = f"; the first: {_excerpt(answer.contexts[0].text)}" if job.store_text else ""
         yield "  contexts", f"{len(answer.contexts)}{first}"
     else:
         yield "  contexts", "none"

@@ -112,7 +112,7 @@ class _Aligner:
 
     async def rescore(self, old: CaseRun, new: CaseRun, index: int) -> Trial:
         stored = old.trials[index]
-        if stored.answer.breaches:
+        if stored.answer.breaches or stored.answer.censored:
             return self._as_recorded(old, new, stored)
         if self._readable:
             trial = await self._scorer.score(new.case, stored.answer, Round(index).attempt)
@@ -129,7 +129,7 @@ class _Aligner:
         return trial.replace(scores=scores)
 
     def _as_recorded(self, old: CaseRun, new: CaseRun, stored: Trial) -> Trial:
-        """Keeps the scores of an answer that was withheld, and so cannot be scored again."""
+        """Keeps the scores of an answer that was withheld or masked, and so cannot be scored again."""
         return stored.replace(
             scores={name: self._fall_back(name, old, new, stored, None) for name in self._run.metrics}
         )

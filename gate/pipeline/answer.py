@@ -11,6 +11,7 @@ from gate.errors import RagateError
 from gate.metrics.catalog import needs_answer
 from gate.pipeline.conversations import Conversations, whole_conversations
 from gate.pipeline.job import Job
+from gate.pipeline.leaks import Leaks
 from gate.pipeline.plan import Plan
 from gate.pipeline.rerun import Round
 from gate.pipeline.screening import Screen
@@ -28,6 +29,8 @@ _MOST_LINES_HELD = 10_000
 @dataclass(frozen=True)
 class Answering:
     ask: _Ask
+    leaks: Leaks
+    """The passages that have breached an access rule so far."""
     notes: Sequence[str] = ()
     """What was assumed in order to read a file of recorded answers, or which columns the app does not get."""
     has_more: Callable[[CaseRun], bool] = lambda entry: True
@@ -36,7 +39,7 @@ class Answering:
 
 @asynccontextmanager
 async def open_answering(job: Job, plan: Plan, baseline: Run | None = None) -> AsyncIterator[Answering]:
-    """Starts the app if one is needed, and yields the function that answers a case, with secrets masked.
+    """Starts the app if one is needed, and yields the function that answers a case.
 
     An answer that breaches an access rule is withheld. The rules of `baseline` count too.
     """
@@ -44,10 +47,12 @@ async def open_answering(job: Job, plan: Plan, baseline: Run | None = None) -> A
     if job.answers:
         ask = _from_run(job.answers, plan, screen)
         made = {entry.case.id: len(entry.reruns) for entry in job.answers.cases}
-        yield Answering(ask, has_more=lambda entry: len(entry.reruns) < made[entry.case.id])
+        yield Answering(ask, screen.leaks, has_more=lambda entry: len(entry.reruns) < made[entry.case.id])
     elif options is None or options.recorded:
         answers, notes = _recorded(job, plan)
-        yield Answering(_from_target(RecordedTarget(answers), job, plan, screen), notes, has_more=lambda entry: False)
+        yield Answering(
+            _from_target(RecordedTarget(answers), plan, screen), screen.leaks, notes, has_more=lambda entry: False
+        )
     else:
         keep_outputs = job.spec.has_evaluators
         held: deque[str] = deque(maxlen=_MOST_LINES_HELD)
@@ -56,9 +61,9 @@ async def open_answering(job: Job, plan: Plan, baseline: Run | None = None) -> A
         try:
             async with app as target:
                 unsent = tuple(unsent_columns(plan.dataset.cases, target.parameters))
-                yield Answering(_from_target(target, job, plan, screen), unsent)
+                yield Answering(_from_target(target, plan, screen), screen.leaks, unsent)
         finally:
-            _show_output(held, job, may_leak=screen.has_withheld)
+            _show_output(held, job, may_leak=screen.leaks.found)
 
 
 def _show_output(lines: Sequence[str], job: Job, *, may_leak: bool) -> None:
@@ -91,12 +96,9 @@ def _recorded(job: Job, plan: Plan) -> tuple[Mapping[str, Answer], Sequence[str]
     return plan.dataset.answers, ()
 
 
-def _from_target(target: Target, job: Job, plan: Plan, screen: Screen) -> _Ask:
-    # A value that the dataset holds, such as an index's name within ids, is no secret. Masked, it would match nothing.
-    redact = job.redact.sparing("\n".join(case.model_dump_json(exclude_defaults=True) for case in plan.dataset.cases))
-
+def _from_target(target: Target, plan: Plan, screen: Screen) -> _Ask:
     async def ask(case: Case, conversation: Conversation) -> Answer:
-        return redact.mask(screen(case, await target.answer(screen.with_mains_rules(case), conversation)))
+        return screen(case, await target.answer(screen.with_mains_rules(case), conversation))
 
     return Conversations(plan.dataset.cases, ask).answer
 

@@ -9,7 +9,7 @@ from gate.pipeline.align import Alignment, align
 from gate.pipeline.conclusion import conclude
 from gate.pipeline.job import Job
 from gate.pipeline.score import Graders, Scorer, open_judging
-from gate.pipeline.screening import screen_stored
+from gate.pipeline.screening import screen_stored, screen_together
 from gate.records.digests import measured_alike
 from gate.records.outcomes import Baseline, Outcome, Standings
 from gate.records.privacy import hide_run
@@ -47,7 +47,7 @@ async def align_stored(baseline: Run, run: Run, job: Job | None) -> Alignment:
 
 
 def _is_private(run: Run, job: Job | None) -> bool:
-    return not run.store_text or (job is not None and not job.spec.store_text)
+    return not run.store_text or (job is not None and not job.store_text)
 
 
 def _check_metrics(run: Run) -> None:
@@ -59,7 +59,7 @@ def _check_metrics(run: Run) -> None:
 
 async def compare_many(runs: Sequence[Run], job: Job) -> Standings:
     """Scores every run as the last one was, with its references, judge and overrides, and ranks them."""
-    *earlier, last = runs
+    *earlier, last = screen_together(runs)
     aligned = [await align_stored(run, last, job) for run in earlier]
     sides = [*(alignment.compared for alignment in aligned), last]
     shared = set.intersection(*({entry.case.id for entry in side.cases} for side in sides))

@@ -58,7 +58,7 @@ class _LiveTrials:
         self._id, self._started = new_run_id(), job.clock()
         stored = baseline.run.findings if baseline else {}
         # Findings stored without their texts would leave this run's reports without reasons.
-        reusable = job.use_cache and baseline and (baseline.run.store_text or not job.spec.store_text)
+        reusable = job.use_cache and baseline and (baseline.run.store_text or not job.store_text)
         self._scorer = judging.scorer(stored if reusable else None)
         # Without the cache, the baseline is scored afresh too, or the two sides might be scored by different rules.
         self._baseline_scorer = judging.scorer(ChainMap(self._scorer.findings, stored if job.use_cache else {}))
@@ -113,7 +113,12 @@ class _LiveTrials:
     async def conclude(self, played: tuple[CaseRun, ...]) -> Outcome:
         alignment, job = await self._aligned(played), self._job
         return conclude(
-            self._run(played), self._baseline, alignment, private=not job.spec.store_text, accept=job.accept
+            self._run(played),
+            self._baseline,
+            alignment,
+            private=not job.store_text,
+            accept=job.accept,
+            leaks=self._answering.leaks,
         )
 
     async def _aligned(self, played: tuple[CaseRun, ...]) -> Alignment | None:
@@ -121,7 +126,7 @@ class _LiveTrials:
         if self._baseline and self._alignment is None:
             job, scorer = self._job, self._baseline_scorer
             self._alignment = await align(
-                self._baseline.run, self._run(played), scorer, job.progress, private=not job.spec.store_text
+                self._baseline.run, self._run(played), scorer, job.progress, private=not job.store_text
             )
         return self._alignment
 

@@ -13,6 +13,7 @@ from gate.records.cases import Dataset
 from gate.records.runs import Commit, Run
 from gate.secrets import Redactor
 from gate.spec import Spec
+from gate.storage.change import visibility
 
 Progress = Callable[[str, int, int], None]
 """Is told the phase, the cases done and the cases in all."""
@@ -124,16 +125,21 @@ class Job:
     clock: Callable[[], datetime] = lambda: datetime.now(UTC)
 
     @cached_property
+    def store_text(self) -> bool:
+        """Whether the files, the log and the reports may hold the user's texts."""
+        return visibility(self.env) != "public" if self.spec.store_text is None else self.spec.store_text
+
+    @cached_property
     def redact(self) -> Redactor:
         target_names = self.spec.target.secret_names if self.spec.target else ()
         return Redactor(self.env, [*self.spec.judge.secret_names, *target_names])
 
     def log_app_output(self, line: str) -> None:
         """Shows a line that the app printed, unless the corpus is private, since the line may quote it."""
-        if self.spec.store_text:
+        if self.store_text:
             self.log(self.redact(line))
 
     def log_remark(self, line: str) -> None:
         """Shows a remark on the app, unless the corpus is private, since the remark may quote the app's error."""
-        if self.spec.store_text:
+        if self.store_text:
             (self.remark or self.log)(self.redact(line))

@@ -19,6 +19,7 @@ from gate.records.cases import Answer, Case
 from gate.records.findings import Finding, JudgeIdentity
 from gate.records.rules import Metric, Rules
 from gate.records.runs import Run, Trial
+from gate.secrets import Redactor
 from gate.spec import Spec
 from gate.storage.cache import Cache
 from gate.storage.database import has_database, load_library, open_database
@@ -37,7 +38,7 @@ class Graders:
     evaluators: Mapping[str, str] = field(default_factory=dict)
     """Each function's fingerprint."""
     evaluate: Callable[[FunctionRequest], Awaitable[CustomFinding]] | None = None
-    redact: Callable[[str], str] = str
+    redact: Redactor = field(default_factory=lambda: Redactor({}))
     notice: Callable[[JudgeRequest], None] = lambda request: None
     """Shows the judge a request, whether or not it has to be asked."""
 
@@ -55,10 +56,11 @@ class Graders:
 
     async def ask(self, request: Request) -> Finding:
         if isinstance(request, FunctionRequest) and self.evaluate:
-            finding = await self.evaluate(request)
-            return finding.replace(reason=self.redact(finding.reason))
+            return self.redact.mask(await self.evaluate(request))
         if isinstance(request, JudgeRequest) and self.judge:
-            return await self.judge(request)
+            # A remote judge gets no key or token. A secret that is a plain word stays, as it may bear on the score.
+            sent = request if self.identity.free else self.redact.without_words.mask(request)
+            return self.redact.mask(await self.judge(sent))
         raise CaseError("the run's judge is not at hand; give its spec with --spec, and set its key")
 
 
@@ -102,7 +104,10 @@ class Scorer:
         findings: dict[str, Finding | CaseError] = {**passed_over, **failed}
         findings |= {slot: self.findings[key] for slot, key in found.items()}
         scores = score_answer(Evidence(case, prepared, findings), self._metrics)
-        return Trial(answer=answer, scores=scores, findings=found)
+        masked = self._graders.redact.mask(answer)  # only now, so that masking cannot move a score
+        return Trial(
+            answer=answer if masked is answer else masked.replace(censored=True), scores=scores, findings=found
+        )
 
     def _recall(self, key: str, request: Request) -> bool:
         if key not in self.findings:
@@ -164,7 +169,7 @@ async def open_judging(job: Job, metrics: Iterable[Metric]) -> AsyncIterator[Jud
         @functools.cache
         def open_cache() -> Cache:
             db = stack.enter_context(open_database(spec.folder))
-            return Cache(db, now=int(job.clock().timestamp()), store_text=spec.store_text, refresh=not job.use_cache)
+            return Cache(db, now=int(job.clock().timestamp()), store_text=job.store_text, refresh=not job.use_cache)
 
         graders = Graders(judge.identity, judge.judge, judge.concurrency, redact=job.redact, notice=judge.notice)
         if functions := sorted({metric.options.python for metric in metrics if metric.options.python}):

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 
 from gate.answers.access import after_breach, breaches_of, dropped_rules, screen
 from gate.metrics.definition import WITHHELD
+from gate.pipeline.leaks import Leaks
 from gate.records.cases import Answer, Breach, Case, Context
 from gate.records.digests import question_digest
 from gate.records.privacy import hide, hide_run
@@ -27,7 +29,7 @@ class Screen:
                 if entry.case.id in now and (rules := dropped_rules(entry.case, now[entry.case.id])).has_access_rules:
                     self._dropped[entry.case.id] = entry.replace(case=rules)
         self.is_needed = bool(self._dropped) or any(case.has_access_rules for case in cases)
-        self.has_withheld = False
+        self.leaks = Leaks()
 
     def with_mains_rules(self, case: Case) -> Case:
         """Returns the case as the reader of its answer must see it, to keep what either side's rules need."""
@@ -43,9 +45,12 @@ class Screen:
             return answer
         mains = self._dropped.get(case.id)
         kept = self.with_mains_rules(case)
-        answer = screen(case, answer, lambda context: self._by_main(mains, context) if mains else (), kept)
-        self.has_withheld |= bool(answer.breaches)
-        return answer
+        screened = screen(case, answer, lambda context: self._by_main(mains, context) if mains else (), kept)
+        self.leaks.found |= bool(screened.breaches or (screened.error and kept.has_access_rules))
+        for whole, stored in zip(answer.contexts or (), screened.contexts or (), strict=False):
+            if whole.text != stored.text:
+                self.leaks.add_text(whole.text)
+        return screened
 
     def _by_main(self, mains: CaseRun, context: Context) -> Iterator[Breach]:
         """Checks a context by main's rules. Where that cannot be done, it must be one that main retrieved too."""
@@ -55,6 +60,17 @@ class Screen:
         for breach in found:
             if is_new or breach.kind in ("forbidden", "other_value"):
                 yield breach.replace(by_main=True)
+
+
+def screen_together(runs: Sequence[Run]) -> list[Run]:
+    """Holds each of several stored runs to the access rules of all, and withholds from each what any of them leaked."""
+    screened = list(runs)
+    for position, other in permutations(range(len(runs)), 2):
+        by_rules = screen_stored if other < position else screen_baseline
+        screened[position] = by_rules(screened[position], runs[other])
+    leaks = Leaks()
+    leaks.add_runs(screened)
+    return [*map(leaks.withhold, screened)]
 
 
 def screen_stored(run: Run, baseline: Run) -> Run:

@@ -165,6 +165,8 @@ class Context(Declared):
     """Its other ids and its sources, kept only for a case that has access rules."""
     labels: Annotated[dict[str, tuple[str, ...]], DROPPED] = Field(default_factory=dict)
     """Its metadata as texts. Only the keys that the case's `contexts_must` names are stored."""
+    digest: Annotated[str | None, DROPPED] = None
+    """Of a passage that breached a rule: a hash of the text that was withheld, by which it is found in other runs."""
 
 
 class Citation(Declared):
@@ -202,6 +204,8 @@ class Answer(Declared):
     """One entry for each model that the app used."""
     breaches: Annotated[tuple[Breach, ...], HASHED] = ()
     """An answer that has any is withheld: it has lost its text, and that of the passages at fault."""
+    censored: Annotated[bool, PUBLIC] = False
+    """A secret was masked or a passage withheld, so this is not the text that was scored, and is not scored again."""
 
 
 class Dataset(Record):

@@ -1,15 +1,17 @@
 """Hiding users' texts for `store_text: false`. A text becomes its digest, so that a change to it still shows."""
 
 import re
+from pathlib import PurePath
 from typing import Any, TypeVar
 
 from gate.records.base import DROPPED, HASHED, WITHHELD, Declared, Record, digest
-from gate.records.runs import Run
+from gate.records.cases import BY_MODEL, BY_RULE
+from gate.records.runs import CaseRun, CorpusState, Run
 
 R = TypeVar("R", bound=Record)
 D = TypeVar("D", bound=Declared)
 
-HIDDEN_ERROR = "the message is not stored (store_text: false)"
+HIDDEN_ERROR = "the message is not stored; run ragate on your machine, or set `store_text: true`"
 
 _PREFIX = "digest:"
 _HIDDEN = re.compile(_PREFIX + "[0-9a-f]{32}")
@@ -22,7 +24,27 @@ def hide_run(run: Run) -> Run:
     corpus = run.corpus and run.corpus.replace(
         pages=_hashed(run.corpus.pages), quotes={case: _hashed(places) for case, places in run.corpus.quotes.items()}
     )
-    return run.replace(store_text=False, cases=tuple(map(hide, run.cases)), findings=findings, corpus=corpus)
+    cases = _without_page_names(tuple(map(hide, run.cases)), corpus, run)
+    return run.replace(store_text=False, cases=cases, findings=findings, corpus=corpus)
+
+
+def _without_page_names(cases: tuple[CaseRun, ...], corpus: CorpusState | None, run: Run) -> tuple[CaseRun, ...]:
+    """Hashes the tags that name a page, as a generated case's do. A tag that the spec names is public already."""
+    pages = {quote.source for entry in cases for quote in entry.case.evidence}
+    pages |= {page.name for page in corpus.pages} if corpus else set()
+    generated = (entry.case for entry in run.cases if entry.case.metadata.get("origin") in (BY_MODEL, BY_RULE))
+    pages |= {_hashed(tag) for case in generated for tag in case.tags if PurePath(tag).suffix}
+    if not pages:
+        return cases
+    pages -= {_hashed(tag) for limit in run.rules.limits.values() for tag in limit.tags}
+
+    def label(text: Any) -> Any:
+        return hashed if (hashed := _hashed(text)) in pages else text
+
+    return tuple(
+        entry.replace(case=entry.case.replace(tags=tuple(map(label, entry.case.tags)), group=label(entry.case.group)))
+        for entry in cases
+    )
 
 
 def hide(record: D) -> D:

@@ -58,7 +58,7 @@ class Override(Declared):
         return self.metric, self.digest
 
 
-RUN_FORMAT = 2
+RUN_FORMAT = 3
 LARGEST_SCORE = 1e100
 """The statistics square scores, which beyond this would overflow."""
 

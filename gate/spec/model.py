@@ -84,8 +84,8 @@ class SpecFile(Options):
     """Further phrases that mean a refusal, such as your app's fixed reply to a question that it cannot answer."""
     citation_pattern: str | None = Field(default=None, min_length=1)
     """A regular expression for your app's own form of citation mark. Its group holds the source's number or name."""
-    store_text: bool = True
-    """`false`: only hashes and scores are stored or shown, for a private corpus."""
+    store_text: bool | None = None
+    """`true` keeps texts, `false` only hashes. Unset: texts on your machine and in a private repository only."""
     budget_usd: float | None = Field(default=None, gt=0)
     """Stop when the judge's requests in one run would cost more than this many US dollars."""
     cache_mb: int = Field(default=200, ge=0)

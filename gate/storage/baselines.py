@@ -17,7 +17,7 @@ from gate.records.privacy import hide_run
 from gate.records.runs import Commit, Run, RunSummary
 from gate.spec import Spec, parse_spec
 from gate.spec.model import DEFAULT_BRANCH
-from gate.storage.change import Origin, Warn
+from gate.storage.change import Origin, Warn, visibility
 from gate.storage.git import find_checkout
 from gate.storage.repository import Repository
 from gate.storage.stores import (
@@ -32,6 +32,8 @@ from gate.verdict import carry_snapshots, follow_ids, with_repeats
 
 TREND_LENGTH = 30
 """How many earlier runs a trend shows."""
+
+_WHY_HASHES = "It holds hashes in place of texts, since the repository may be public. `store_text: true` keeps them."
 
 
 def as_baseline(run: Run, previous: Run | None = None) -> Run:
@@ -193,12 +195,21 @@ class Baselines:
         self.repository = Repository(checkout, self.origin.remote, env)
         self._stores = Stores(self.origin, self.repository, warn)
         self._warn = warn
+        self._visibility = visibility(env)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.repository.close()
+
+    @property
+    def stores_text(self) -> bool:
+        """Whether a new baseline keeps its texts. A laptop cannot know who may read the remote that it pushes to."""
+        if self.spec.store_text is not None:
+            return self.spec.store_text
+        is_pushed = bool(self.spec.baseline and self.spec.baseline.branch)
+        return self._visibility == "private" or (self._visibility == "local" and not is_pushed)
 
     def find(self) -> Baseline | None:
         """Returns the baseline of the base commit, or `None` if none is recorded. An unreadable one is an error."""
@@ -225,8 +236,9 @@ class Baselines:
         check_recordable(self.spec, run, verdict)
         if not self.origin.in_ci:
             self.check_shareable(run.commit)
-        run = as_baseline(run if self.spec.store_text else hide_run(run), previous.run if previous else None)
-        return self._stores.to_write(self.spec).record(run, summarize(run, verdict))
+        run = as_baseline(run if self.stores_text else hide_run(run), previous.run if previous else None)
+        where = self._stores.to_write(self.spec).record(run, summarize(run, verdict))
+        return f"{where} {_WHY_HASHES}" if self.spec.store_text is None and not run.store_text else where
 
     def carry(self, baseline: Baseline, commit: Commit) -> str:
         """Makes `baseline` serve a later commit that changed nothing watched. The run keeps its commit and date."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter, ValidationError
@@ -66,3 +67,11 @@ class Cache:
                 self._db.execute("UPDATE findings SET used_at = ? WHERE key = ?", [self._now, key])
             self._findings.delete_where(_BEYOND_LIMIT, [limit_bytes])
         self._used.clear()
+
+
+def forget(db: Database, keys: Collection[str]) -> None:
+    """Deletes findings that quote a withheld passage, and overwrites their bytes."""
+    if keys:
+        db.execute("PRAGMA secure_delete = ON")
+        with writing(db):
+            db.conn.executemany("DELETE FROM findings WHERE key = ?", [(key,) for key in keys])

@@ -1,6 +1,7 @@
 """The change that is gated and where it stands in its repository, for any forge and for a laptop."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
@@ -10,6 +11,21 @@ from gate.storage.git import Checkout, Remote
 
 Warn = Callable[[str], None]
 """Shows a warning to the user."""
+
+Visibility = Literal["local", "private", "public"]
+
+
+def visibility(env: Mapping[str, str]) -> Visibility:
+    """Tells who can read this process's log and files. A forge's job is public unless the forge says that it is not."""
+    if env.get("GITLAB_CI"):
+        return "private" if env.get("CI_PROJECT_VISIBILITY") == "private" else "public"
+    if not (env.get("GITHUB_ACTIONS") or env.get("GITHUB_EVENT_PATH")):
+        return "local"
+    try:
+        is_private = json.loads(Path(env["GITHUB_EVENT_PATH"]).read_bytes())["repository"]["private"]
+    except (OSError, ValueError, LookupError, TypeError):
+        return "public"
+    return "private" if is_private is True else "public"
 
 
 @dataclass(frozen=True)

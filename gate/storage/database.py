@@ -1,6 +1,4 @@
-"""Opens and migrates `.ragate/ragate.db`, which several processes may use at once.
-
-A released step is never edited. To change the schema, add a step and raise `FORMAT` in `database.py`.
+"""Opens `.ragate/ragate.db`, which several processes may use at once.
 
 sqlite-utils is imported only when a database is opened, because it loads numpy, and pandas wherever that is installed.
 """
@@ -13,35 +11,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sqlite_utils import Database, Migrations
 from tenacity import retry, retry_if_exception, stop_after_delay, wait_fixed
 
 from gate.errors import RagateError
 from gate.files import STATE_FOLDER, state_folder
-
-migrations = Migrations("ragate")
-
-
-@migrations()
-def m001_cache_and_history(db: Database) -> None:
-    """Creates the tables. The first release made the same ones without recording a step, so they may exist."""
-    db.table("findings").create({"key": str, "finding": str, "used_at": int}, pk="key", if_not_exists=True)
-    db.table("baselines").create({"id": str, "run": bytes}, pk="id", if_not_exists=True)
-    db.table("runs").create(
-        {"id": str, "name": str, "created_at": str, "summary": str, "decision": str, "baseline": str, "run": bytes},
-        pk="id",
-        if_not_exists=True,
-    )
-    db.table("runs").create_index(["name", "created_at"], if_not_exists=True)
-
-
-@migrations()
-def m002_decisions_hold_facts(db: Database) -> None:
-    """Changes no table. Decisions are stored as facts in this format, so an earlier release must refuse the file.
-
-    Rows of format 1 hold sentences. They stay as they are, and `Decision` reads both kinds.
-    """
-
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -96,7 +69,7 @@ def writing(db: Database) -> Iterator[None]:
 
 
 def _migrate(db: Database, path: Path) -> None:
-    from gate.storage.database import migrations
+    from gate.storage.migrations import migrations
 
     _enable_write_ahead_log(db)
     with writing(db):

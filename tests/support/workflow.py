@@ -147,7 +147,7 @@ class Runner:
             checkout = Clone.create(job / "workspace")
             checkout.git("fetch", "--quiet", "--depth=1", self._clone_url, trigger.checkout or trigger.sha)
             checkout.git("switch", "--quiet", "--detach", "FETCH_HEAD")
-        repository = {"repository": {"full_name": REPOSITORY, "default_branch": "main"}}
+        repository = {"repository": {"full_name": REPOSITORY, "default_branch": "main", "private": True}}
         payload = trigger.payload if trigger.name == "schedule" else repository | trigger.payload
         (job / "workflow/event.json").write_text(json.dumps(payload))
         files = {name: job / "file_commands" / name for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY", "GITHUB_ENV")}
