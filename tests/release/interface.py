@@ -5,6 +5,7 @@
 
 import inspect
 import json
+import re
 from importlib.metadata import entry_points
 
 import click
@@ -15,6 +16,7 @@ import gate
 
 ACTIONS = ("action.yml", "host/action.yml")
 
+_LISTS = {"rows", "worse", "better", "breaking_rules"}
 _KEYED_BY_USER = {"metrics", "scores", "skipped", "errors", "suggested_floors", "meta", "details", "means"}
 _ROW = {
     "query": "Who founded the line?",
@@ -22,6 +24,20 @@ _ROW = {
     "contexts": ["Ingrid Halvorsen founded the line."],
     "answer": "Ingrid Halvorsen founded the line.",
 }
+
+# Prints "y" where the path leads to something, and "n" where its last name is lacking. An empty list prints nothing.
+_FOLLOW = """
+{% macro follow(value, path) %}
+{% if value is undefined %}{{ "" if path else "n" }}
+{% elif not path %}y
+{% elif path[0] == "*" and value is iterable %}
+{% for item in (value.values() if value is mapping else value) if value is not string %}
+{{ follow(item, path[1:]) }}
+{% endfor %}
+{% elif value is not none %}{{ follow(value[path[0]], path[1:]) }}
+{% endif %}
+{% endmacro %}
+"""
 
 
 def program():
@@ -113,6 +129,43 @@ def json_keys(value, path=()):
             if not is_users:
                 yield ".".join((*path, key))
             yield from json_keys(inner, (*path, "*" if is_users else key))
+
+
+def template_names(manual, result):
+    """Returns the blocks, filters and variables that the manual shows, some by way of `result`, a result.json."""
+    blocks, variables, filters = re.search(
+        r"The blocks, in order, are(.*?)\.\s.*?\| Variable(.*?)\| Filter(.*?)\n\n", manual, re.S
+    ).groups()
+    keys = set(json_keys(result))
+    paths = set()
+    for names, holds in _rows(variables):
+        for name in names:
+            owner = f"{name}.*" if name in _LISTS else name
+            paths |= {name, *(f"{owner}.{field}" for field in holds)}
+    paths |= {f"decision.{key}" for key in keys} | {f"run.{key}" for key in keys if key.startswith("usage.")}
+    paths |= {key for key in keys if key.startswith(("run.commit.", "run.judge."))}
+    return {
+        "blocks": re.findall(r"`(\w+)`", blocks),
+        "filters": [name for names, _ in _rows(filters) for name in names],
+        "variables": sorted(paths),
+    }
+
+
+def _rows(table):
+    """Yields the names in code in each row's two cells."""
+    for cells in re.findall(r"^\| (`.*?) \| (.*) \|$", table, re.M):
+        yield [re.findall(r"`(\w+)[`(]", cell) for cell in cells]
+
+
+def probe(paths):
+    """Returns a template that prints for each path whether it is "found", "lost", or lies under something "empty"."""
+    variables = ", ".join(f'"{name}": {name}' for name in paths if "." not in name)
+    return f"""{_FOLLOW}
+{{% for path in {json.dumps(paths)} %}}
+{{% set marks = follow({{{variables}}}, path.split(".")) %}}
+{{{{ "found" if "y" in marks else "lost" if "n" in marks else "empty" }}}}
+{{% endfor %}}
+"""
 
 
 def routes(client):

@@ -7,29 +7,24 @@ Install the release with its `serve` extra, and run this file with that environm
 A release's folder is never edited afterwards.
 """
 
-import inspect
 import json
 import os
 import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping
 from contextlib import chdir, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
 import httpx2
 import interface
-import jinja2
 from interface import ragate
 
 import gate
 
 HERE = Path(__file__).resolve().parent
 STORES = {"file": "baseline.json", "private": "baseline.json", "folder": "baselines", "database": ".ragate/ragate.db"}
-COMMENT = "comment/comment.md.j2"
 
 
 def git(*arguments):
@@ -63,12 +58,8 @@ def record_stores(scratch, samples):
 
 def record_interface(source, samples):
     """Gates a change that fills most of a report, in the current folder, and describes what that gave."""
-    generate = jinja2.Template.generate
-    with patch.object(jinja2.Template, "generate", autospec=True, side_effect=generate) as spy:
-        os.environ["APP_STATE"] = "mixed"
-        result = gate.run("file.yml")
-    template, variables = next(call.args for call in spy.call_args_list if call.args[0].name == COMMENT)
-    shutil.copy(source / "templates" / COMMENT, samples)
+    os.environ["APP_STATE"] = "mixed"
+    result = gate.run("file.yml")
     for name in ("result.json", "run.json"):
         shutil.copy(Path(".ragate/out") / name, samples)
     with serving() as client:
@@ -78,9 +69,7 @@ def record_interface(source, samples):
             "actions": interface.action_keys(source),
             "python": interface.python_names(result),
             "routes": interface.routes(client),
-            "blocks": template.blocks,
-            "filters": template.environment.filters.keys() - jinja2.Environment().filters.keys() | {"safe"},
-            "variables": template_paths(variables, template.environment),
+            **template_interface(source, samples),
         }
         manifest = {name: sorted(set(lines)) for name, lines in parts.items()}
     (samples / "interface.json").write_text(json.dumps(manifest, indent=1) + "\n")
@@ -98,37 +87,15 @@ def serving():
             server.terminate()
 
 
-def template_paths(variables, sandbox):
-    """Yields what a template can read, as in `rows.*.name`. Under each variable, a class is described once."""
-    visited, described = {}, set()
-    queue = [((name,), value) for name, value in variables.items()]
-    yield from variables
-    for path, value in queue:
-        if isinstance(value, Mapping | list | tuple):
-            queue += [((*path, "*"), item) for item in (value.values() if isinstance(value, Mapping) else value)]
-        elif (inspect.ismodule(value) or _is_ragates(type(value))) and not isinstance(value, str):
-            if visited.setdefault(id(value), path) != path:
-                continue
-            for name, inner in _readable(value, sandbox):
-                queue.append(((*path, name), inner))
-                if (key := (path[0], type(value), name)) not in described:
-                    described.add(key)
-                    yield ".".join((*path, name))
-
-
-def _readable(owner, sandbox):
-    """Yields the attributes that the sandbox allows, except imported names and methods that only build records."""
-    for name in dir(owner):
-        if name.startswith(("_", "model_")) or not sandbox.is_safe_attribute(
-            owner, name, value := getattr(owner, name)
-        ):
-            continue
-        if not callable(value) or (_is_ragates(value) and "Self" not in str(inspect.signature(value))):
-            yield name, value
-
-
-def _is_ragates(definition):
-    return definition.__module__.startswith("gate.")
+def template_interface(source, samples):
+    """Saves the manual's example template, and returns the manual's names that a template can really read."""
+    manual = (source / "docs/reports.md").read_text()
+    (samples / "comment.md.j2").write_text(re.search(r"```jinja\n(.*?)```", manual, re.S)[1])
+    names = interface.template_names(manual, json.loads((samples / "result.json").read_text()))
+    Path("probe.md.j2").write_text(interface.probe(names["variables"]))
+    Path("probe.yml").write_text(Path("file.yml").read_text() + "comment_template: probe.md.j2\n")
+    states = zip(names["variables"], gate.run("probe.yml").report.split(), strict=True)
+    return names | {"variables": [path for path, state in states if state == "found"]}
 
 
 def main(source):

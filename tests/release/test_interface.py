@@ -1,6 +1,7 @@
 """Whatever a release offered to programs, workflows and templates is still there. More may be added."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -11,20 +12,6 @@ from tests.release import interface
 from tests.support.serving import serving
 
 SOURCE = Path(__file__).parents[2]
-
-# Prints "y" where the path leads to something, and "n" where its last name is lacking. An empty list prints nothing.
-FOLLOW = """
-{% macro follow(value, path) %}
-{% if value is undefined %}{{ "" if path else "n" }}
-{% elif not path %}y
-{% elif path[0] == "*" and value is iterable %}
-{% for item in (value.values() if value is mapping else value) if value is not string %}
-{{ follow(item, path[1:]) }}
-{% endfor %}
-{% elif value is not none %}{{ follow(value[path[0]], path[1:]) }}
-{% endif %}
-{% endmacro %}
-"""
 
 
 def lost(promised, offered):
@@ -81,21 +68,13 @@ def test_template_blocks_and_filters(promised, change):
 
 def test_template_variables_and_their_attributes(promised, change):
     paths = sorted(promised["variables"])
-    variables = ", ".join(f'"{name}": {name}' for name in paths if "." not in name)
-    probe = f"""
-{{% for path in {json.dumps(paths)} %}}
-{{% set marks = follow({{{variables}}}, path.split(".")) %}}
-{{{{ "found" if "y" in marks else "lost" if "n" in marks else "empty" }}}}
-{{% endfor %}}
-"""
-    states = dict(zip(paths, change(FOLLOW + probe).report.split(), strict=True))
+    states = dict(zip(paths, change(interface.probe(paths)).report.split(), strict=True))
     assert [path for path, state in states.items() if state == "lost"] == []
     # A list or an optional part may be empty for this change, but the probe must not go blind.
     unseen = [path for path, state in states.items() if state == "empty"]
     assert len(unseen) < len(paths) / 10, unseen
 
 
-def test_a_copy_of_the_releases_own_comment_template_still_renders(release, change):
+def test_the_template_in_the_releases_manual_still_renders(release, change):
     report = change((release / "comment.md.j2").read_text()).report
-    for words in ("ragate: fail", "| Metric |", "got worse", "1 case got better", "Results by tag", "Judge: keyless"):
-        assert words in report
+    assert re.search(r"\d+ cases to look at\. See \[the runbook\]\(https://example.org/runbook\)", report)
