@@ -31,6 +31,9 @@ inputs:
   fail-on-skip:
     description: Fail when a fork's or Dependabot's change cannot be evaluated for want of a secret.
     default: "false"
+  accept:
+    description: Let an intended drop through on a run that has no pull request, as the label `ragate:accept` does on one.
+    default: "false"
 
 outputs:
   verdict:

@@ -28,6 +28,9 @@ inputs:
   fail-on-skip:
     description: Fail when a fork's or Dependabot's change cannot be evaluated for want of a secret.
     default: "false"
+  accept:
+    description: Let an intended drop through on a run that has no pull request, as the label `ragate:accept` does on one.
+    default: "false"
 
 outputs:
   verdict:
@@ -64,6 +67,7 @@ runs:
         INPUT_OUT: ${{ inputs.out }}
         INPUT_RESULTS: ${{ inputs.results }}
         INPUT_FAIL_ON_SKIP: ${{ inputs.fail-on-skip }}
+        INPUT_ACCEPT: ${{ inputs.accept }}
       run: |
         RAGATE_PYTHON="${RAGATE_PYTHON:-$(command -v python || command -v python3)}"
         export RAGATE_PYTHON

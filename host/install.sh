@@ -23,8 +23,9 @@ fi
 PIP_REQUIRE_VIRTUALENV=0 PIP_USER=0 PIP_ROOT_USER_ACTION=ignore "$python" -m pip install --quiet \
   --disable-pip-version-check --upgrade --target installer "$(grep '^uv==' "$pins")"
 
-# The app may be on an older Python than ragate needs. uv then finds another, or downloads one.
-installer/bin/uv venv --quiet --clear --no-project --python '>=3.11' environment
+# The job's Python may be too old or too new for ragate. uv then finds another, or downloads one.
+supported=$(sed -n 's/^requires-python = "\(.*\)".*/\1/p' "$source/pyproject.toml")
+installer/bin/uv venv --quiet --clear --no-project --python "$supported" environment
 # No bytecode is compiled here: a job imports a small part of these packages, and Python compiles that as it goes.
 install=(installer/bin/uv pip install --quiet --python environment/bin/python)
 "${install[@]}" --requirements "$pins"

@@ -14,8 +14,9 @@ from gate.action.reporting import relay, report
 from gate.action.saved import clear_saved, read_shards, reused_outcome
 from gate.action.step import Activity, Log, Step, choose_activity, out_of, read_step
 from gate.errors import RagateError
-from gate.github import read_change, set_outputs
+from gate.github import add_summary, read_change, set_outputs
 from gate.pipeline import Job, read_template, run_gate
+from gate.pipeline.gate import Gated
 from gate.pipeline.outputs import clear_reports, explained, failure
 from gate.records.decisions import EXIT_CODES
 from gate.records.outcomes import Outcome
@@ -24,6 +25,10 @@ from gate.signals import exit_code, interruptible
 from gate.spec import Spec, load_spec
 
 _MOUNTS = ("GITHUB_WORKSPACE", "HOME", "RUNNER_TEMP")
+_KEPT_BASELINE = (
+    "The run failed, so this commit keeps its baseline. "
+    "If the drop is intended, run the workflow once with the action's input `accept: true`."
+)
 
 
 def main() -> NoReturn:
@@ -62,17 +67,25 @@ def _run(step: Step) -> int:
     if activity.work == "relay":
         relay(step)
         return 0
+    if activity.work == "nothing":
+        step.log.text("The pull request is closed, so a change of its labels starts no run.")
+        set_outputs(step.env, {"verdict": "skipped"})
+        return 0
     # The step may be cancelled at any moment, and a later one may upload the folder all the same.
     clear_reports(step.out)
     clear_saved(step.out, keep_shards=activity.work == "merge")
     is_shard = activity.shard is not None
     try:
-        outcome, template = _gate(step, activity)
+        gated, template = _gate(step, activity)
+        outcome = gated.outcome
         if is_shard and outcome.run and not outcome.run.shard:
             # It is the reused verdict on the whole, which the merge finds and reports too.
             set_outputs(step.env, {"verdict": "skipped"})
             return EXIT_CODES["skipped"]
         outcome = report(step, outcome, template, is_shard=is_shard)
+        if gated.kept_baseline:
+            step.log.annotate("error", _KEPT_BASELINE)
+            add_summary(step.env, f"\n{_KEPT_BASELINE}")
     except Exception as error:
         outcome = _report_failure(step, error, is_shard=is_shard)
     if outcome.decision.verdict == "skipped" and activity.fails_on_skip:
@@ -81,20 +94,22 @@ def _run(step: Step) -> int:
     return EXIT_CODES[outcome.decision.verdict]
 
 
-def _gate(step: Step, activity: Activity) -> tuple[Outcome, UserTemplate | None]:
+def _gate(step: Step, activity: Activity) -> tuple[Gated, UserTemplate | None]:
     spec, log = _load_spec(step), step.log
-    job = Job(spec, step.env, shard=activity.shard, progress=log.progress, log=log.text, warn=log.warn)
+    job = Job(
+        spec, step.env, shard=activity.shard, accept=activity.accept, progress=log.progress, log=log.text, warn=log.warn
+    )
     log.redact = job.redact
     template = read_template(spec)
     token = step.inputs.github_token
     change = read_change(step.event, step.api, token=token, workspace=step.workspace, folder=spec.folder, warn=log.warn)
     if reused := reused_outcome(step, change, job):
-        return reused, template
+        return Gated(reused), template
     shards = read_shards(step.results, spec.name, change.commit, step.event.sha) if activity.work == "merge" else None
     gated = run_gate(change, job, record=activity.record, shards=shards, prepare=partial(prepared, step))
     if gated.recording:
         log.text(gated.recording)
-    return gated.outcome, template
+    return gated, template
 
 
 def _report_failure(step: Step, error: Exception, *, is_shard: bool) -> Outcome:

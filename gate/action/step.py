@@ -77,6 +77,7 @@ class Inputs:
     out: str = ""
     results: str = ""
     fail_on_skip: str = "false"
+    accept: str = "false"
 
 
 def read_inputs(env: Mapping[str, str]) -> Inputs:
@@ -146,12 +147,14 @@ _PRIVILEGED = ("pull_request_target", "workflow_run")
 class Activity:
     """What the workflow asks of this step."""
 
-    work: Literal["evaluate", "merge", "relay"]
-    """Run the app, join the runs of shards, or post what a pull request's own job saved."""
+    work: Literal["evaluate", "merge", "relay", "nothing"]
+    """Run the app, join the runs of shards, post what a pull request's own job saved, or do nothing."""
     shard: tuple[int, int] | None = None
     record: bool = False
     """The gate may record a baseline. It does so only on main."""
     fails_on_skip: bool = False
+    accept: bool = False
+    """A failure is intended. This stands in for the label where there is no pull request."""
 
 
 def choose_activity(event: Event, inputs: Inputs) -> Activity:
@@ -162,6 +165,8 @@ def choose_activity(event: Event, inputs: Inputs) -> Activity:
         raise RagateError(f"has no meaning with mode: {mode}", place="input shard", fix="set it on the matrix job only")
     if mode == "comment":
         return Activity("relay")
+    if event.is_about_labels and event.pull and event.pull.state == "closed":
+        return Activity("nothing")
     _refuse_forks_with_secrets(event)
     if mode == "update-baseline" and not read_trigger(event).on_main:
         raise RagateError(
@@ -174,6 +179,7 @@ def choose_activity(event: Event, inputs: Inputs) -> Activity:
         shard=shard,
         record=mode != "check",
         fails_on_skip=_flag(inputs.fail_on_skip, "input fail-on-skip"),
+        accept=_flag(inputs.accept, "input accept") and not (event.pull or event.payload.merge_group),
     )
 
 

@@ -2,14 +2,25 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 from rich.table import Table
 from rich.text import Text
 
-from gate.cli import session as options
-from gate.cli.session import Terminal, open_job, show, warn
+from gate.cli.session import (
+    ReportingCommand,
+    Terminal,
+    finish,
+    label_option,
+    meta_option,
+    no_cache_option,
+    open_job,
+    out_option,
+    show,
+    spec_option,
+    warn,
+)
 from gate.metrics.summary import case_values, counted_figures
 from gate.pipeline import (
     NotRecordedError,
@@ -22,7 +33,7 @@ from gate.pipeline import (
     write_outputs,
 )
 from gate.pipeline.lookup import find_run, require_baseline, with_present_overrides
-from gate.records.outcomes import Baseline
+from gate.records.outcomes import Baseline, Outcome
 from gate.records.rules import OVERALL
 from gate.report.history import unit
 from gate.report.terminal import as_log_text
@@ -35,24 +46,29 @@ def command() -> None:
     """Record or show the run that changes are compared with."""
 
 
-@command.command(cls=options.ReportingCommand)
-@options.spec_option
+@command.command(cls=ReportingCommand)
+@spec_option
 @click.option("--from", "source", metavar="RUN", help="Record this stored run instead of making a new one.")
-@options.out_option
-@options.no_cache_option
-@options.label_option
-@options.meta_option
-def update(spec_path: Path, source: str | None, out: Path | None, no_cache: bool, **settings: Any) -> None:
-    """Record a new baseline. A run that fails is recorded too; one that could not be evaluated is not."""
+@click.option("--accept", is_flag=True, help="Replace this commit's baseline even if the run fails against it.")
+@out_option
+@no_cache_option
+@label_option
+@meta_option
+def update(spec_path: Path, source: str | None, accept: bool, out: Path | None, no_cache: bool, **labels: Any) -> None:
+    """Record a new baseline.
+
+    A new commit is recorded even if its run fails. If the commit already has a baseline, a failing run does not
+    replace it and exits with 1, unless you give --accept.
+    """
     if source is None:
-        _update_by_running(spec_path, out, use_cache=not no_cache, **settings)
-    elif out or no_cache or any(settings.values()):
+        _record_new_run(spec_path, out, accept=accept, use_cache=not no_cache, **labels)
+    elif out or no_cache or any(labels.values()):
         raise click.UsageError("--from records a run as it is; leave out --out, --no-cache, --label and --meta")
     else:
-        _update_from(source, load_spec(spec_path))
+        _record_stored_run(source, load_spec(spec_path), accept=accept)
 
 
-def _update_by_running(spec_path: Path, out: Path | None, **settings: Any) -> None:
+def _record_new_run(spec_path: Path, out: Path | None, **settings: Any) -> None:
     try:
         with replacing_reports(spec_path, out, os.environ) as folder:
             spec = load_spec(spec_path)
@@ -64,29 +80,41 @@ def _update_by_running(spec_path: Path, out: Path | None, **settings: Any) -> No
         show(error.outcome, folder)
         raise
     show(gated.outcome, folder)
+    if gated.kept_baseline:
+        _exit_without_recording(gated.outcome)
     Terminal().out(as_log_text(gated.recording or ""))
 
 
-def _update_from(source: str, spec: Spec) -> None:
+def _record_stored_run(source: str, spec: Spec, *, accept: bool) -> None:
     run = with_present_overrides(find_run(source, spec, os.environ, warn), spec)
-    outcome = run_to_end(compare(run, None))
-    with Baselines(spec, None, os.environ, warn=warn) as baselines:
-        Terminal().out(as_log_text(baselines.record(run, outcome.decision.verdict, baselines.find())))
+    with Baselines(spec, None, os.environ, warn=warn) as baselines, open_job(spec, accept=accept) as job:
+        previous = baselines.find()
+        replaces = previous is not None and previous.run.id != run.id and baselines.has_baseline(run.commit)
+        outcome = run_to_end(compare(run, previous if replaces else None, job))
+        if replaces and outcome.decision.verdict == "fail":
+            show(outcome, None)
+            _exit_without_recording(outcome)
+        Terminal().out(as_log_text(baselines.record(run, outcome.decision.verdict, previous)))
     if (made := outcome.decision.trials) < (wanted := spec.gate.full_trials):
         warn(f"That run has {made} of the {wanted} trials, so no more will be compared. Without --from, all are made.")
 
 
+def _exit_without_recording(outcome: Outcome) -> NoReturn:
+    Terminal().out("The run failed, so this commit keeps its baseline. If the drop is intended, add --accept.")
+    finish(outcome)
+
+
 @command.command("show")
-@options.spec_option
+@spec_option
 def show_baseline(spec_path: Path) -> None:
     """Show the baseline that a run here would be compared with."""
     baseline = require_baseline(load_spec(spec_path), os.environ, warn)
-    Terminal().print(_facts(baseline), "", _means(baseline))
+    Terminal().print(_details_table(baseline), "", _means_table(baseline))
 
 
-def _facts(baseline: Baseline) -> Table:
+def _details_table(baseline: Baseline) -> Table:
     run = baseline.run
-    facts = {
+    details = {
         "Baseline": run.name,
         "From": baseline.source,
         "Run": f"{run.id} ({run.label})" if run.label else run.id,
@@ -96,13 +124,13 @@ def _facts(baseline: Baseline) -> Table:
         "Cases": str(len(run.cases)),
     }
     table = Table.grid(padding=(0, 2))
-    for name, value in facts.items():
+    for name, value in details.items():
         if value:
             table.add_row(Text(name, "bold"), Text(as_log_text(value)))
     return table
 
 
-def _means(baseline: Baseline) -> Table:
+def _means_table(baseline: Baseline) -> Table:
     figures = counted_figures(baseline.run)
     overall = figures.pop(OVERALL, None)
     table = Table("Metric", "Mean", "Scored", box=None, pad_edge=False)

@@ -11,7 +11,7 @@ from gate.github.api import Api, ApiError, NotFoundError
 from gate.github.events import Event, MergeGroup, PullRequest, Reference, WorkflowRun
 from gate.records.runs import Commit
 from gate.storage.change import Change, Origin, Trigger, Warn
-from gate.storage.git import Remote, current_commit, parents
+from gate.storage.git import Remote, current_commit, find_checkout, parents
 
 _QUEUE_REF = re.compile(r"(?:refs/heads/)?(?P<queue>gh-readonly-queue/.+/)pr-(?P<number>\d+)-(?P<parent>[0-9a-f]+)")
 
@@ -77,6 +77,8 @@ def read_change(event: Event, api: Api, *, token: str, workspace: Path, folder: 
 
     # Without git, actions/checkout unpacks an archive of the event's commit.
     commit = (current_commit(folder) or Commit(sha=event.sha)).replace(branch=event.branch)
+    if event.pull and (checkout := find_checkout(folder)):
+        commit = commit.replace(tree=checkout.git.ask("rev-parse", "--verify", "HEAD^{tree}"))
     remote = Remote(event.repository_url, token or None)
     origin = Origin(remote, _base(event, commit, folder), event.default_branch, workspace)
     return Change(commit, origin, read_trigger(event), has_label)

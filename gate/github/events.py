@@ -46,6 +46,7 @@ class PullRequest(Resource):
     base: Branch
     user: User | None = None
     labels: tuple[Label, ...] = ()
+    state: str = "open"
     merged_at: str | None = None
 
     def has_label(self, name: str) -> bool:

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 
 from gate.errors import MissingSecretError, RagateError
+from gate.judges import open_judge
 from gate.pipeline.evaluation import evaluate
 from gate.pipeline.job import Job, run_to_end
 from gate.pipeline.lookup import named_baseline
@@ -19,6 +20,7 @@ from gate.spec import Spec
 from gate.storage.baselines import Baselines
 from gate.storage.change import Change, Trigger
 from gate.storage.git import current_commit, find_checkout
+from gate.targets import check_secrets
 from gate.verdict import amend, decide, with_acceptance
 from gate.version import VERSION
 
@@ -61,6 +63,8 @@ class Gated:
     outcome: Outcome
     recording: str | None = None
     """A sentence that says where the baseline was recorded, if one was."""
+    kept_baseline: bool = False
+    """The run failed on a commit that already has a baseline, so it did not replace that baseline."""
 
 
 class NotRecordedError(RagateError):
@@ -139,11 +143,16 @@ def run_gate(
             except MissingSecretError as error:
                 if not policy.may_skip:
                     raise
+                _require_main_to_need_a_secret(baselines.spec_at_base, job, error)
                 return Gated(_skipped(change, job, error))
             if change.trigger and change.trigger.reviewed and not job.shard and (before := baselines.spec_at_base):
                 outcome = with_spec_changes(outcome, before, spec)
         outcome = outcome.replace(spec=_path_in_repository(spec))
-        return Gated(outcome, _record(change, job, outcome, baselines, baseline) if policy.records else None)
+        if not policy.records:
+            return Gated(outcome)
+        if outcome.decision.verdict == "fail" and baselines.has_baseline(change.commit):
+            return Gated(outcome, kept_baseline=True)
+        return Gated(outcome, _record(change, job, outcome, baselines, baseline))
 
 
 def _evaluate(change: Change, job: Job, baseline: Baseline | None, shards: Shards | None, prepare: Prepare) -> Outcome:
@@ -169,6 +178,21 @@ def _unchanged(job: Job, baseline: Baseline) -> Outcome:
     return Outcome(name=job.spec.name, decision=decide(None, known=[unchanged]), baseline=baseline)
 
 
+def _require_main_to_need_a_secret(main_spec: Spec | None, job: Job, missing: MissingSecretError) -> None:
+    """Raises unless main's spec lacks a secret here too. Otherwise a fork could skip the gate by naming one."""
+    try:
+        if main_spec and main_spec.target:
+            check_secrets(main_spec.target, job.env)
+        if main_spec:
+            open_judge(main_spec.judge, job.env)  # this connects to nothing
+    except MissingSecretError:
+        return
+    raise RagateError(
+        f"{missing.problem}. The default branch's spec runs without it, so this change is not skipped",
+        fix="take that need out of the spec, or have a maintainer push the change to a branch of this repository",
+    ) from missing
+
+
 def _skipped(change: Change, job: Job, error: MissingSecretError) -> Outcome:
     from_fork = change.trigger is not None and change.trigger.outsider == "fork"
     reason = NoSecrets(from_fork=from_fork, problem=error.problem)
@@ -178,8 +202,8 @@ def _skipped(change: Change, job: Job, error: MissingSecretError) -> Outcome:
 def _record(change: Change, job: Job, outcome: Outcome, baselines: Baselines, previous: Baseline | None) -> str | None:
     """Records the run, or carries the baseline forward if the run was spared.
 
-    A run that failed is recorded too: it was merged, so it is what main does. One that could not be evaluated is
-    passed over in CI, where the check already says so, and is refused to a person who asked for a baseline.
+    A new commit's run is recorded even if it failed: it was merged, so it is what main does. One that could not be
+    evaluated is passed over in CI, where the check already says so, and is refused to a person who asked for it.
     """
     verdict, commit = outcome.decision.verdict, change.commit
     if change.trigger and verdict in ("error", "skipped"):
@@ -198,12 +222,14 @@ def _record(change: Change, job: Job, outcome: Outcome, baselines: Baselines, pr
 def reuse(earlier: Outcome, change: Change, job: Job) -> Outcome | None:
     """Returns the earlier outcome under the change's present labels, or `None` if the change must be evaluated.
 
-    It must be a verdict of this release on the very commit that is checked out, against the baseline that applies now.
+    It must be a verdict of this release on the very files that are checked out, against the baseline that applies now.
     """
     run = earlier.run
     if run is None or run.partial or run.version != VERSION or earlier.decision.verdict == "error":
         return None
-    if not (run.commit and change.commit and run.commit.sha == change.commit.sha):
+    # GitHub makes a pull request's test merge again after 12 hours, with the same files and a new SHA.
+    then, now = run.commit, change.commit
+    if not (then and now and (then.tree or then.sha) == (now.tree or now.sha)):
         return None
     with Baselines(job.spec, change.origin, job.env, warn=job.warn) as baselines:
         if _id(baselines.find()) != _id(earlier.baseline):

@@ -113,6 +113,8 @@ class Commit(Record):
     sha: str
     branch: str | None = None
     dirty: bool = False
+    tree: str | None = None
+    """The SHA of its files. It is kept for a pull request's test merge."""
 
 
 class Shard(Record):

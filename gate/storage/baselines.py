@@ -20,6 +20,7 @@ from gate.spec.model import DEFAULT_BRANCH
 from gate.storage.change import Origin, Warn, visibility
 from gate.storage.git import find_checkout
 from gate.storage.repository import Repository
+from gate.storage.runfile import DamagedRunError
 from gate.storage.stores import (
     BranchStore,
     CommittedFileStore,
@@ -219,6 +220,27 @@ class Baselines:
             )
             return None
         return self._find_where_base_kept_it() or self._stores.to_read(self.spec).find(self.origin.base)
+
+    def has_baseline(self, commit: Commit | None) -> bool:
+        """Tells whether this commit's code already has a baseline. On a laptop, uncommitted edits make it new code."""
+        if commit is None or self._lacks_remote:
+            return False
+        checkout, own_file = self.repository.checkout, {self.locate(baseline_file(self.spec))}
+        if commit.dirty and not self.origin.in_ci and checkout and checkout.uncommitted(untracked=False) - own_file:
+            return False
+        # A committed file holds this commit's run only at the branch's tip, which is what `None` finds.
+        for base in (commit.sha, None):
+            with suppress(DamagedRunError):
+                found = self._stores.to_read(self.spec).find(base)
+                recorded = found and found.run.commit
+                if found and recorded and (found.relation == "base" or recorded.sha == commit.sha):
+                    return True
+                # The commit that adds a baseline file follows the one that was evaluated.
+                if recorded and checkout and checkout.resolve(recorded.sha):
+                    changed = checkout.git.fields("diff-tree", "-r", "-z", "--name-only", recorded.sha, commit.sha)
+                    if set(changed) == own_file:
+                        return True
+        return False
 
     def history(self) -> list[RunSummary]:
         """Lists every recorded baseline, with the oldest first."""

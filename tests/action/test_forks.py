@@ -28,8 +28,9 @@ def test_without_its_secrets_it_is_skipped_before_anything_is_installed(
     files = (
         NEEDS_INDEX if secret == "INDEX_KEY" else {"ragate.yml": spec(metrics=["correctness"], judge=needs_key(llm))}
     )
+    team.push(files)
     team.github.read_only = True
-    step = team.run(team.pull(files, **who), EMPTY, requirements="would-fail.txt")
+    step = team.run(team.pull({"notes.md": "harmless"}, **who), EMPTY, requirements="would-fail.txt")
     assert step.status == (0, "skipped")
     assert "not evaluated" in step.summary.lower()
     assert secret in step.commands[0] and to_evaluate in step.commands[0]
@@ -37,7 +38,21 @@ def test_without_its_secrets_it_is_skipped_before_anything_is_installed(
 
 
 def test_an_input_makes_a_skip_fail(team):
-    assert team.run(team.pull(NEEDS_INDEX, **FORK), fail_on_skip="true").status == (1, "skipped")
+    team.push(NEEDS_INDEX)
+    assert team.run(team.pull({"notes.md": "harmless"}, **FORK), fail_on_skip="true").status == (1, "skipped")
+
+
+def test_a_fork_is_not_skipped_for_a_secret_that_only_its_own_spec_needs(team, llm):
+    own_judge = {"ragate.yml": spec(metrics=["correctness"], judge=needs_key(llm))}
+    for files in (NEEDS_INDEX, own_judge):
+        assert team.run(team.pull(files, **FORK), EMPTY).status == (2, "error")
+        assert "is not skipped" in team.comment
+
+
+def test_a_fork_is_not_skipped_by_removing_mains_fallback(team, llm):
+    team.push({"ragate.yml": spec(metrics=["correctness"], judge=needs_key(llm, fallback="local"))})
+    files = {"ragate.yml": spec(metrics=["correctness"], judge=needs_key(llm))}
+    assert team.run(team.pull(files, **FORK), EMPTY).status == (2, "error")
 
 
 def test_a_fork_that_needs_no_secret_gets_a_verdict(team):

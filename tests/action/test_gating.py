@@ -238,3 +238,42 @@ def test_main_writes_a_deleted_or_damaged_baseline_file_anew_even_under_watch(ne
     team.clone.git("pull", "--quiet", "origin", "main")
     assert team.run(team.pull(BROKEN)).status == (1, "fail")
     assert "ragate: pass, unchanged" in team.run(team.pull({"notes.md": "harmless"})).summary
+
+
+DRIFTING_APP = app() + """
+right = answer
+def answer(question):
+    import os
+    return "Ask someone else." if os.getenv("DRIFT") else right(question)
+"""
+DRIFT = {"DRIFT": "1"}
+
+
+@pytest.mark.parametrize("store", [None, {"file": "bar.json"}])
+def test_a_drop_on_an_unchanged_commit_fails_every_night_until_it_is_accepted(new_team, store):
+    team = new_team
+    pushed = team.push({**project(target={"python": "app:answer"}, baseline=store), "app.py": DRIFTING_APP})
+    team.run(pushed)
+    nights = [team.run(team.on_main("schedule"), DRIFT) for _ in range(2)]
+    assert [night.status for night in nights] == [(1, "fail")] * 2
+    assert "`accept: true`" in nights[1].commands[-1] and "`accept: true`" in nights[1].summary
+    assert team.run(team.on_main("workflow_dispatch"), DRIFT, accept="true").status == (0, "warn")
+    assert baseline_mean(team.run(team.on_main("schedule"), DRIFT)) == 0
+
+
+def test_a_failing_rerun_of_a_push_keeps_the_commits_baseline(team):
+    pushed = team.push({"ragate.yml": spec(target={"python": "app:answer"}), "app.py": DRIFTING_APP})
+    assert [team.run(pushed).code, team.run(pushed, DRIFT).code] == [0, 1]
+    assert [summary.verdict for summary in team.baselines()][1:] == ["pass"]
+
+
+def test_a_baseline_that_was_carried_forward_is_kept_too(new_team):
+    team = new_team
+    team.run(team.push({**project(target={"python": "app:answer"}, watch=["app.py"]), "app.py": DRIFTING_APP}))
+    assert "Carried" in team.run(team.push({"notes.md": "harmless"})).log
+    assert [team.run(team.on_main("schedule"), DRIFT).code for _ in range(2)] == [1, 1]
+
+
+def test_the_input_accept_does_not_stand_in_for_a_pull_requests_label(team):
+    assert team.run(team.pull(BROKEN), accept="true").status == (1, "fail")
+    assert team.run(queue(team, 2, BROKEN), accept="true").status == (1, "fail")

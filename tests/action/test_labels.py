@@ -124,3 +124,22 @@ def test_shards_stand_down_and_the_merge_gives_the_verdict_again(team, job):
     assert job(labeled, mode="merge").status == (1, "fail")
     team.github.artifacts.clear()
     assert job(labeled, mode="merge").status == (2, "error")
+
+
+def test_the_verdict_is_reused_after_github_makes_the_test_merge_again(team, job):
+    opened = team.pull(BROKEN)
+    first = job(opened)
+    parents = ("-p", f"{opened.sha}^1", "-p", f"{opened.sha}^2")
+    remade = team.clone.git("commit-tree", *parents, "-m", "A day later", f"{opened.sha}^{{tree}}")
+    team.clone.git("push", "--quiet", "origin", f"+{remade}:refs/pull/1/merge")
+    step = job(replace(team.relabel(opened, ACCEPT), sha=remade), requirements="absent.txt")
+    assert (step.status, evaluation(step)) == ((0, "warn"), evaluation(first))
+
+
+def test_a_label_on_a_closed_pull_request_starts_no_run_and_leaves_the_comment(team, job):
+    opened = team.pull(BROKEN, labels=[ACCEPT])
+    job(opened)
+    comment, unlabeled = team.comment, team.relabel(opened)
+    unlabeled.payload["pull_request"]["state"] = "closed"
+    step = job(replace(unlabeled, ref="refs/heads/main", sha=team.push(BROKEN).sha), requirements="absent.txt")
+    assert (step.status, team.comment) == ((0, "skipped"), comment)
