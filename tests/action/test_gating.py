@@ -240,7 +240,7 @@ def test_main_writes_a_deleted_or_damaged_baseline_file_anew_even_under_watch(ne
     assert "ragate: pass, unchanged" in team.run(team.pull({"notes.md": "harmless"})).summary
 
 
-DRIFTING_APP = app() + """
+DRIFTING_APP = f"""{app()}
 right = answer
 def answer(question):
     import os

@@ -50,7 +50,8 @@ def test_a_missing_doubled_or_stale_shard_is_an_error(team):
 
 @pytest.mark.parametrize(("who", "status"), [({}, (2, "error")), ({"source": "visitor/bot"}, (0, "skipped"))])
 def test_the_merge_tells_why_the_shards_did_not_run(team, who, status):
-    trigger = team.pull({"ragate.yml": spec(target={"python": "app:answer", "requires_env": ["INDEX_KEY"]})}, **who)
+    team.push({"ragate.yml": spec(target={"python": "app:answer", "requires_env": ["INDEX_KEY"]})})
+    trigger = team.pull({"notes.md": "harmless"}, **who)
     parts = shards(team, trigger, 1, 2)
     assert [part.status for part in parts] == [status, status]
     assert merge(team, trigger, parts).status == status
