@@ -1,8 +1,13 @@
 import asyncio
+import signal
+import socket
+import subprocess
+import sys
 
 import pytest
 
 import gate
+from tests.support.git import ENV, Clone
 from tests.support.project import invented
 
 
@@ -39,3 +44,25 @@ def test_a_refusal_lowers_the_verdicts_figure_and_not_the_mean_of_the_scored(pro
     project.save()
     result = gate.run()
     assert (result.overall, result.verdict_overall) == pytest.approx((1, 11 / 12))
+
+
+def test_sigterm_ends_git_and_then_the_caller(tmp_path):
+    clone = Clone.create(tmp_path / "clone")
+    (clone.path / "cases.jsonl").write_text('{"question": "Why?", "reference": "So.", "answer": "So."}')
+    (clone.path / "ragate.yml").write_text("dataset: cases.jsonl\nbaseline: {branch: runs}\n")
+    clone.git("add", "--all")
+    clone.git("commit", "--message", "Add the spec")
+    (scratch := tmp_path / "scratch").mkdir()
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        silent.settimeout(120)
+        clone.git("config", "remote.origin.url", f"git://127.0.0.1:{silent.getsockname()[1]}/app.git")
+        command = [sys.executable, "-c", "import gate; gate.run()"]
+        with subprocess.Popen(command, cwd=clone.path, env=ENV | {"TMPDIR": str(scratch)}) as caller:
+            connection, _ = silent.accept()
+            with connection:
+                connection.settimeout(60)
+                connection.recv(4096)
+                caller.terminate()
+                assert caller.wait() == -signal.SIGTERM
+                assert connection.recv(1) == b""
+    assert list(scratch.iterdir()) == []

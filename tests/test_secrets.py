@@ -77,3 +77,22 @@ def test_what_only_stands_beside_a_secret_is_left_alone():
     env |= {"OLDPWD": "/srv/harbour-2041"}
     text = "service_account harbour-docs-2041 /srv/harbour-2041 capuchin-3 /run/agent.1 Harbour Bot 10000000"
     assert Redactor(env)(text) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("LDAPPASS", "Bq73hd0Wpa"), ("ORAPWD", "mule&7.cart"), ("MAIL_PASSWORD", "marigold"), ("ROOT_PASSWORD", "p41xk")],
+)
+def test_a_password_is_masked_however_short_or_plain(name, value):
+    assert Redactor({name: value})(f"login failed: {value}.") == "login failed: ***."
+
+
+def test_a_password_that_is_a_word_is_masked_only_as_a_whole_word():
+    redact = Redactor({"MAIL_PASSWORD": "port"})
+    assert redact("the report names port") == "the report names ***"
+    assert redact.without_words("port") == "port"
+
+
+@pytest.mark.parametrize("value", ["order_id", "tenantId", "user.region", "created-at", "ORDER"])
+def test_a_key_that_reads_as_a_name_is_no_secret(value):
+    assert Redactor({"SORT_KEY": value})(f"sort by {value}") == f"sort by {value}"

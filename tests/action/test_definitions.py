@@ -75,7 +75,7 @@ def test_no_page_or_example_names_an_action_that_a_stranger_could_own():
 def test_the_page_shows_the_workflow_that_init_writes(tmp_path):
     (tmp_path / "requirements.txt").touch()
     starter = StarterFiles(tmp_path / "ragate.yml", survey(tmp_path, ENV), dataset=None, target="app:answer")
-    assert yaml.safe_load(workflows()["docs-action-0"]) == yaml.safe_load(starter.workflow_text())
+    assert yaml.safe_load(workflows()["docs-ci-0"]) == yaml.safe_load(starter.workflow_text())
 
 
 def test_a_releases_tags_name_the_published_image_and_the_branch_builds_its_own(tmp_path):
@@ -109,7 +109,7 @@ def test_the_linters_accept_every_workflow(tmp_path):
     for name, text in workflows().items():
         (folder / f"{name}.yml").write_text(text, "utf-8")
     files = sorted(folder.iterdir())
-    assert {"github-workflows-ci-0", "docs-action-0"} <= {path.stem for path in files}
+    assert {"github-workflows-ci-0", "docs-ci-0"} <= {path.stem for path in files}
     subprocess.run([program("actionlint"), f"-shellcheck={program('shellcheck')}", *files], check=True)
     zizmor = [program("zizmor"), "--offline", "--strict-collection", "--config", ROOT / ".github/zizmor.yml"]
     subprocess.run([*zizmor, *files, ROOT / "action.yml", ROOT / "host/action.yml"], check=True)
