@@ -1,6 +1,8 @@
 """The files of a data branch or a baseline folder: their names, finding a run among them, and adding one.
 
-ragate-layout-1.md
+The layout:
+
+    ragate-layout-1.md
     runs/NAME/3f/COMMIT_TIME_RUN.json            a run, under the first two digits of its commit
     runs/NAME/9c/COMMIT_TIME_RUN.carried         "this commit has the run of that one"
     summaries/NAME/202601/COMMIT_TIME_RUN.json   its row in the history
@@ -84,13 +86,13 @@ def summaries_folder(name: str) -> str:
     return f"summaries/{_escape(name)}"
 
 
-def version(top: Iterable[str]) -> int:
+def layout_version(top: Iterable[str]) -> int:
     """Returns the layout's version from the names in a store's top folder, or 0 if they hold no marker."""
     return max((int(found[1]) for name in top if (found := _MARKER.fullmatch(name))), default=0)
 
 
 def check_version(top: Iterable[str], place: str) -> None:
-    if (found := version(top)) > LAYOUT:
+    if (found := layout_version(top)) > LAYOUT:
         problem = f"has layout {found}, and this ragate knows layouts up to {LAYOUT}"
         raise RagateError(problem, place=place, fix="upgrade ragate")
 
@@ -115,7 +117,7 @@ class Files(Protocol):
 
 
 class Archive:
-    """The runs of one spec name, in files that are named as `py` says."""
+    """The runs of one spec name, in files that are named as above."""
 
     def __init__(self, files: Files, name: str, source: str) -> None:
         self._files = files

@@ -17,8 +17,7 @@ from gate.metrics import lineage
 from gate.records.outcomes import Baseline
 from gate.records.runs import Run, RunSummary
 from gate.spec.model import DEFAULT_BRANCH
-from gate.storage import archive as layout
-from gate.storage.archive import Additions, Archive, ArchiveStore, NoFiles
+from gate.storage.archive import Additions, Archive, ArchiveStore, NoFiles, layout_version
 from gate.storage.change import Warn
 from gate.storage.git import GitError
 from gate.storage.repository import FetchError, Mirror, Repository, Tree
@@ -105,7 +104,7 @@ class BranchStore(ArchiveStore):
         return self._archive(self.repository.mirror.tree(tip) if tip else None, self.source)
 
     def _archive(self, tree: Tree | None, source: str) -> Archive:
-        if tree and (top := tree.paths([""])) and not layout.version(top):
+        if tree and (top := tree.paths([""])) and not layout_version(top):
             raise NotADataBranchError(self.branch)
         return Archive(tree or NoFiles(), self.name, source)
 
@@ -176,7 +175,7 @@ class FolderStore(ArchiveStore):
         if base is None or self.in_repository is None:
             return super().find(base)
         committed = self.repository.tree(base).under(self.in_repository)
-        if committed and layout.version(committed.paths([""])):
+        if committed and layout_version(committed.paths([""])):
             archive = Archive(committed, self.name, self.source)
         else:
             tracked = self.repository.checkout.tracked() if self.repository.checkout else ()
