@@ -73,7 +73,7 @@ def app_cost(evidence: Evidence, metric: Metric) -> float | Score:
     usage = evidence.answer.usage
     if unpriced := next((used for used in usage if used.cost_usd is None), None):
         if unpriced.model and unpriced.input_tokens is not None:
-            return Score(skipped=f'the model "{unpriced.model}" has no known price; give one under `judge.prices`')
+            return Score(skipped=f'the model "{unpriced.model}" has no known price; report `cost_usd` under `usage`')
         return Score(skipped="`usage` needs `cost_usd`, or `model` with `input_tokens` and `output_tokens`")
     return math.fsum(used.cost_usd or 0 for used in usage) if usage else Score(skipped="the app reports no `usage`")
 

@@ -1,13 +1,15 @@
-"""Getting a job's answers from the app, recorded rows, or a stored run."""
+"""Gets a job's answers from the app, from recorded rows, or from a stored run."""
 
-from collections import deque
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections import defaultdict, deque
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gate.answers.access import after_breach, can_check_again
 from gate.datasets import load_recorded, name_column
 from gate.errors import RagateError
+from gate.llm.options import ModelOptions
+from gate.llm.prices import Prices, Tokens
 from gate.metrics.catalog import needs_answer
 from gate.pipeline.conversations import Conversations, whole_conversations
 from gate.pipeline.job import Job
@@ -16,14 +18,15 @@ from gate.pipeline.plan import Plan
 from gate.pipeline.rerun import Round
 from gate.pipeline.screening import Screen
 from gate.pipeline.unused import unsent_columns
-from gate.records.cases import Answer, Case
+from gate.records.cases import Answer, AppUsage, Case
 from gate.records.digests import question_digest
 from gate.records.runs import CaseRun, Run
-from gate.targets import Conversation, RecordedTarget, Target, open_target
+from gate.targets import USUAL_CONCURRENCY, Conversation, RecordedTarget, Target, open_target
 
 _Ask = Callable[[Case, Round], Awaitable[Answer]]
 
 _MOST_LINES_HELD = 10_000
+_SECONDS_WORTH_SAVING = 20
 
 
 @dataclass(frozen=True)
@@ -31,10 +34,25 @@ class Answering:
     ask: _Ask
     leaks: Leaks
     """The passages that have breached an access rule so far."""
-    notes: Sequence[str] = ()
+    input_notes: Sequence[str] = ()
     """What was assumed in order to read a file of recorded answers, or which columns the app does not get."""
     has_more: Callable[[CaseRun], bool] = lambda entry: True
     """Tells whether asking the case again gets a new answer, and not a copy of one that it has had."""
+    concurrency: int = 1
+    serial_seconds: list[float] = field(default_factory=list)
+    """The latencies so far of an app that gets one case at a time only because the spec does not say otherwise."""
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        spent = sum(self.serial_seconds)
+        overlapped = max([spent / USUAL_CONCURRENCY, *self.serial_seconds])
+        if spent - overlapped < _SECONDS_WORTH_SAVING:
+            return tuple(self.input_notes)
+        advice = (
+            f"The app answered one case at a time, which took {spent:.0f} s. If its calls may overlap, set "
+            f"`target.concurrency: {USUAL_CONCURRENCY}` to take about {overlapped:.0f} s; if not, set it to 1."
+        )
+        return (advice, *self.input_notes)
 
 
 @asynccontextmanager
@@ -50,18 +68,29 @@ async def open_answering(job: Job, plan: Plan, baseline: Run | None = None) -> A
         yield Answering(ask, screen.leaks, has_more=lambda entry: len(entry.reruns) < made[entry.case.id])
     elif options is None or options.recorded:
         answers, notes = _recorded(job, plan)
-        yield Answering(
-            _from_target(RecordedTarget(answers), plan, screen), screen.leaks, notes, has_more=lambda entry: False
-        )
+        ask = _from_target(RecordedTarget(answers), job, plan, screen, [])
+        yield Answering(ask, screen.leaks, notes, has_more=lambda entry: False)
     else:
-        keep_outputs = job.spec.has_evaluators
         held: deque[str] = deque(maxlen=_MOST_LINES_HELD)
-        log = held.append if screen.is_needed else job.log_app_output
-        app = open_target(options, job.spec.folder, job.env, log=log, remark=job.log_remark, keep_outputs=keep_outputs)
+        app = open_target(
+            options,
+            job.spec.folder,
+            job.env,
+            log=held.append if screen.is_needed else job.log_app_output,
+            remark=job.log_remark,
+            keep_outputs=job.spec.has_evaluators,
+            is_private=screen.is_needed or not job.store_text,
+        )
         try:
             async with app as target:
-                unsent = tuple(unsent_columns(plan.dataset.cases, target.parameters))
-                yield Answering(_from_target(target, plan, screen), screen.leaks, unsent)
+                latencies: list[float] = []
+                yield Answering(
+                    _from_target(target, job, plan, screen, latencies),
+                    screen.leaks,
+                    tuple(unsent_columns(plan.dataset.cases, target.parameters)),
+                    concurrency=target.concurrency,
+                    serial_seconds=latencies if target.may_allow_more else [],
+                )
         finally:
             _show_output(held, job, may_leak=screen.leaks.found)
 
@@ -96,11 +125,32 @@ def _recorded(job: Job, plan: Plan) -> tuple[Mapping[str, Answer], Sequence[str]
     return plan.dataset.answers, ()
 
 
-def _from_target(target: Target, plan: Plan, screen: Screen) -> _Ask:
+def _from_target(target: Target, job: Job, plan: Plan, screen: Screen, latencies: list[float]) -> _Ask:
+    prices = Prices(job.spec.judge.prices if isinstance(job.spec.judge, ModelOptions) else {}, url="")
+
     async def ask(case: Case, conversation: Conversation) -> Answer:
-        return screen(case, await target.answer(screen.with_mains_rules(case), conversation))
+        answer = await target.answer(screen.with_mains_rules(case), conversation)
+        latencies.append(answer.latency or 0)
+        return screen(case, answer.replace(usage=_priced(answer.usage, prices)) if answer.usage else answer)
 
     return Conversations(plan.dataset.cases, ask).answer
+
+
+def _priced(responses: Iterable[AppUsage], prices: Prices) -> tuple[AppUsage, ...]:
+    """Adds up the responses of each model. They are priced one by one, since a long prompt may have a higher rate."""
+    by_model: dict[str | None, list[AppUsage]] = defaultdict(list)
+    for used in responses:
+        cost = used.cost_usd
+        if cost is None and used.model and used.input_tokens is not None:
+            cost = prices.cost(used.model, Tokens(used.input_tokens, used.output_tokens or 0, used.cached_tokens or 0))
+        by_model[used.model].append(used.replace(cost_usd=cost))
+    return tuple(map(_added_up, by_model.values()))
+
+
+def _added_up(responses: list[AppUsage]) -> AppUsage:
+    """A figure that any of the responses lacks stays unknown."""
+    figures = {name: [getattr(used, name) for used in responses] for name in AppUsage.model_fields if name != "model"}
+    return responses[0].replace(**{name: None if None in each else sum(each) for name, each in figures.items()})
 
 
 def _from_run(run: Run, plan: Plan, screen: Screen) -> _Ask:

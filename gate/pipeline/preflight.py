@@ -52,8 +52,7 @@ async def preflight(job: Job) -> Preflight:
                 problem = f'"{name}" could not be scored on the case "{case.id}": {score.error}'
                 raise RagateError(problem, place=spec.where("judge"), fix="check the judge, or the metric's evaluator")
         requests = _requests(plan, answer, judge.identity) * spec.gate.full_trials
-        at_once = spec.target.usual_concurrency if spec.target else 1
-        app_seconds = (answer.latency or 0) * len(plan.cases) * spec.gate.full_trials / at_once
+        app_seconds = (answer.latency or 0) * len(plan.cases) * spec.gate.full_trials / answering.concurrency
         notes = (*plan.notes, *answering.notes, *judging.notes)
         seconds = max(app_seconds, timed.seconds_for(requests))
         return Preflight(plan, judge.identity, case, trial, notes, judge.estimate(requests), seconds)

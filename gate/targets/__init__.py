@@ -1,21 +1,24 @@
 """The user's app, however it is reached: question in, answer and retrieved contexts out."""
 
-from gate.targets.conversation import Conversation, new_conversation
-from gate.targets.environment import app_environment, check_secrets
-from gate.targets.evaluators import Evaluators, open_evaluators
-from gate.targets.opening import RecordedTarget, open_target
+from gate.targets.launch import app_environment, check_secrets
+from gate.targets.opening import RecordedTarget, check_target, open_target
 from gate.targets.options import HttpOptions, TargetOptions
-from gate.targets.protocol import Target
+from gate.targets.python import Evaluators, open_evaluators
+from gate.targets.target import USUAL_CONCURRENCY, LiveTarget, Target, new_conversation
+from gate.targets.worker.conversation import Conversation
 
 __all__ = [
+    "USUAL_CONCURRENCY",
     "Conversation",
     "Evaluators",
     "HttpOptions",
+    "LiveTarget",
     "RecordedTarget",
     "Target",
     "TargetOptions",
     "app_environment",
     "check_secrets",
+    "check_target",
     "new_conversation",
     "open_evaluators",
     "open_target",

@@ -3,22 +3,32 @@
 import asyncio
 import json
 import time
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 from weakref import WeakValueDictionary
 
 from gate.answers.replies import ReplyReader
-from gate.errors import CaseError, RagateError
+from gate.errors import CaseError
 from gate.records.cases import Answer, Case, JsonMapping
-from gate.targets.call_limiter import CallLimiter, StallError, too_slow, wait_for_first
-from gate.targets.conversation import Conversation, app_inputs
+from gate.targets.launch import Launch
 from gate.targets.options import TargetOptions
-from gate.targets.process import Launch, Process
-from gate.targets.protocol import MAX_REPLY_BYTES, failed_answer
+from gate.targets.process import Process
+from gate.targets.target import (
+    MAX_REPLY_BYTES,
+    CallLimiter,
+    LiveTarget,
+    StallError,
+    app_inputs,
+    failed_answer,
+    too_slow,
+    wait_for_first,
+)
+from gate.targets.worker.conversation import Conversation
 
 _FIRST_PATIENCE = 1.0
 _EXIT_SECONDS = 1
+_USUAL_PROCESSES = 4
 _LOG_KEYS = {"level", "lvl", "levelname", "severity", "log.level", "@level", "logger", "event"}
 
 
@@ -101,7 +111,7 @@ class _Program:
         return True
 
 
-class CommandTarget:
+class CommandTarget(LiveTarget):
     """Asks a program, and keeps its process for further cases if it can.
 
     Some programs answer line after line; others read to the end of stdin, answer once and exit.
@@ -109,24 +119,17 @@ class CommandTarget:
     only then gets one more, longer wait, in case it was merely slow, and after that a new process for each case.
     """
 
-    parameters: Collection[str] | None = None
-
     def __init__(self, options: TargetOptions, launch: Launch, reader: ReplyReader) -> None:
         program, *arguments = options.command or ()
-        found = launch.find(program)
-        if found is None:
-            fix = "install it, or give the path of an executable file, such as ./rag.sh"
-            if " " in program or "=" in program:
-                fix = "give the program and each argument as items of a list, such as [env, MODE=test, node, rag.js]"
-            raise RagateError(f'there is no program "{program}" that can be run', key="target.command", fix=fix)
-        self._command = [found, *arguments]
+        self._command = [launch.program(program), *arguments]
         self._options = options
         self._launch = launch
         self._reader = reader
         self._reuse = options.reuse
         self._patience = _FIRST_PATIENCE + (options.startup_timeout or 0)
         self._waited_in_vain = False
-        self._limiter = CallLimiter(lambda: 1 if self._reuse is None else options.usual_concurrency)
+        self.concurrency = options.concurrency or _USUAL_PROCESSES
+        self._limiter = CallLimiter(lambda: 1 if self._reuse is None else self.concurrency)
         self._idle: list[_Program] = []
         self._homes: WeakValueDictionary[str, _Program] = WeakValueDictionary()
         self._processes: set[Process] = set()

@@ -1,12 +1,13 @@
-"""The target for an app behind HTTP: it waits for the server, then sends one request for each case."""
+"""The target for an app behind HTTP: it starts or waits for the server, then sends one request for each case."""
 
 import asyncio
 import json
 import re
 import socket
 import time
-from collections.abc import AsyncIterator, Collection, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, nullcontext
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NoReturn
 from urllib.parse import quote, urljoin, urlsplit
@@ -16,9 +17,7 @@ from tenacity import (
     RetryCallState,
     retry_if_exception_type,
     stop_after_attempt,
-    stop_after_delay,
     stop_before_delay,
-    wait_fixed,
 )
 
 from gate.answers.replies import ReplyReader
@@ -26,40 +25,82 @@ from gate.errors import CaseError, RagateError
 from gate.records.cases import Answer, Case
 from gate.retrying import last_error
 from gate.secrets import Redactor
-from gate.targets.call_limiter import CallLimiter, StallError, too_slow, wait_for_first
-from gate.targets.conversation import Conversation, app_inputs, is_carried_by, not_followed, template_fields
 from gate.targets.options import HttpOptions, TargetOptions
 from gate.targets.placeholders import fill, fill_text, has_fields
-from gate.targets.protocol import failed_answer
-from gate.targets.transport import HttpRequest, TransientError, describe, fetch, on_daemon_thread, probe, proxies_for
+from gate.targets.service import Service
+from gate.targets.target import (
+    USUAL_CONCURRENCY,
+    CallLimiter,
+    LiveTarget,
+    StallError,
+    app_inputs,
+    failed_answer,
+    is_carried_by,
+    not_followed,
+    template_fields,
+    too_slow,
+    wait_for_first,
+)
+from gate.targets.transport import (
+    HttpRequest,
+    NoConnectionError,
+    TransientError,
+    describe,
+    fetch,
+    on_daemon_thread,
+    probe,
+    proxies_for,
+)
+from gate.targets.worker.conversation import Conversation
 
 _STARTUP_SECONDS = 20
-_POLL_SECONDS = 0.2
+_OWN_STARTUP_SECONDS = 120
+_DYING_SECONDS = 1
+_POLL_SECONDS = 0.1
+_PROBE_SECONDS = 5
 _FIRST_PAUSE = 0.25
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^`|~\w-]+", re.ASCII)
 _HEADER_VALUE = re.compile(r"[\t\x20-\x7e\xa0-\xff]*")
 
 
 def startup_seconds(options: TargetOptions) -> float:
-    return _STARTUP_SECONDS if options.startup_timeout is None else options.startup_timeout
+    usual = _OWN_STARTUP_SECONDS if options.is_run_by_ragate else _STARTUP_SECONDS
+    return usual if options.startup_timeout is None else options.startup_timeout
 
 
-class HttpTarget:
-    parameters: Collection[str] | None = None
-
-    def __init__(self, http: HttpOptions, options: TargetOptions, env: Mapping[str, str], reader: ReplyReader) -> None:
+class HttpTarget(LiveTarget):
+    def __init__(
+        self,
+        http: HttpOptions,
+        options: TargetOptions,
+        env: Mapping[str, str],
+        reader: ReplyReader,
+        service: Service | None,
+    ) -> None:
+        self._service = service
         self._http = http
         self._options = options
         self._env = env
         self._reader = reader
         # Errors quote the server, which may quote our request. In them even a short secret is masked.
         self._redact = Redactor(env).also(*(env[name] for name in options.secret_names))
-        self._limiter = CallLimiter(lambda: options.usual_concurrency)
+        self.concurrency = options.concurrency or USUAL_CONCURRENCY
+        self._limiter = CallLimiter(lambda: self.concurrency)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        await self._await_server()
-        yield
+        address = self._address()
+        is_taken = await on_daemon_thread(address.is_open) if self._service else False
+        if is_taken:
+            # The answers would come from that other server, which may run older code.
+            raise RagateError(
+                f"something already listens at {self._redact(address.shown)}",
+                key="target.http.start",
+                fix="stop it, or choose another port in `start` and `url`",
+            )
+        async with self._service.running() if self._service else nullcontext():
+            await self._await_server(address)
+            yield
 
     async def answer(self, case: Case, conversation: Conversation) -> Answer:
         try:
@@ -103,9 +144,18 @@ class HttpTarget:
         try:
             if await wait_for_first(tries, timeout=timeout):
                 return tries.result()
+        except NoConnectionError:
+            await self._check_service(_DYING_SECONDS)
+            raise
         finally:
             tries.cancel()
+        await self._check_service(0)
         raise StallError(too_slow(timeout))
+
+    async def _check_service(self, patience: float) -> None:
+        """Stops the run if the service that ragate started has ended, or ends within `patience` seconds."""
+        if self._service and await wait_for_first(self._service.process.ended, timeout=patience):
+            raise self._service.died()
 
     async def _fetch_with_retries(self, request: HttpRequest, timeout: float) -> tuple[Any, float]:
         """Returns the reply and the seconds of the try that brought it, so that waits do not count as latency."""
@@ -123,27 +173,21 @@ class HttpTarget:
         )
         return await retrying(on_daemon_thread, timed)
 
-    async def _await_server(self) -> None:
-        check, shown = self._readiness_check()
+    async def _await_server(self, address: "_Address") -> None:
         patience = startup_seconds(self._options)
-        polling = AsyncRetrying(
-            retry=retry_if_exception_type((CaseError, OSError)),
-            stop=stop_after_delay(patience),
-            wait=wait_fixed(_POLL_SECONDS),
-            reraise=True,
-        )
-        try:
-            await polling(on_daemon_thread, check)
-        except (CaseError, OSError) as error:
-            reason = describe(error) if isinstance(error, OSError) else error
-            raise RagateError(
-                self._redact(f"{shown} is not ready after {patience:g} s ({reason})"),
-                key="target.http",
-                fix="start the app first, check its address, or raise `target.startup_timeout`",
-            ) from None
+        deadline = time.monotonic() + patience
+        while reason := await on_daemon_thread(address.why_not_ready):
+            if self._service and self._service.process.ended.done():
+                raise self._service.failed_to_start()
+            if time.monotonic() >= deadline:
+                problem = self._redact(f"{address.shown} is not ready after {patience:g} s ({reason})")
+                if self._service:
+                    raise self._service.not_ready(problem)
+                fix = "start the app first or set `start`, check its address, or raise `target.startup_timeout`"
+                raise RagateError(problem, key="target.http", fix=fix)
+            await asyncio.sleep(_POLL_SECONDS)
 
-    def _readiness_check(self) -> tuple[partial[None], str]:
-        """Returns a function that raises until the server is ready, and the address that a message may show."""
+    def _address(self) -> "_Address":
         try:
             url = fill_text(re.sub(r"\{\{.*?\}\}|\{question\}", "", self._http.url), {}, self._env)
             ready = self._http.ready and urljoin(url, fill_text(self._http.ready, {}, self._env))
@@ -158,9 +202,40 @@ class HttpTarget:
             fix = "write it as http://host:port/path, and check any variable in it"
             raise RagateError("the URL is not valid", key="target.http.url", fix=fix) from None
         shown = "the app" if self._http.url.startswith("${") else f"{parts.hostname}:{port}"
-        if ready:
-            return partial(_ask_if_ready, HttpRequest("GET", ready, headers)), shown
-        return partial(_try_to_connect, url, str(parts.hostname), port), shown
+        request = HttpRequest("GET", ready, headers) if ready else None
+        return _Address(str(parts.hostname), port, shown, request, is_proxied=bool(proxies_for(url)))
+
+
+@dataclass(frozen=True)
+class _Address:
+    """Where the server is expected, and how to tell that it is up. The methods block."""
+
+    host: str
+    port: int
+    shown: str
+    """What a message may call it."""
+    ready: HttpRequest | None
+    is_proxied: bool
+    """Behind a proxy, the port may be out of our own reach."""
+
+    def is_open(self) -> bool:
+        return not self.is_proxied and self._why_closed() is None
+
+    def why_not_ready(self) -> str | None:
+        if self.ready is None:
+            return None if self.is_proxied else self._why_closed()
+        try:
+            probe(self.ready, time.monotonic() + _PROBE_SECONDS)
+        except CaseError as error:
+            return str(error)
+        return None
+
+    def _why_closed(self) -> str | None:
+        try:
+            socket.create_connection((self.host, self.port), timeout=_PROBE_SECONDS).close()
+        except OSError as error:
+            return describe(error)
+        return None
 
 
 def _as_form(body: Any) -> Any:
@@ -177,13 +252,4 @@ def _pause(state: RetryCallState) -> float:
 
 def _give_up(state: RetryCallState) -> NoReturn:
     error, tries = last_error(state, TransientError), state.attempt_number
-    raise CaseError(f"{error}, on each of {tries} tries" if tries > 1 else str(error))
-
-
-def _ask_if_ready(request: HttpRequest) -> None:
-    probe(request, time.monotonic() + 4)
-
-
-def _try_to_connect(url: str, host: str, port: int) -> None:
-    if not proxies_for(url):  # behind a proxy, the port may be out of our own reach
-        socket.create_connection((host, port), timeout=5).close()
+    raise type(error)(f"{error}, on each of {tries} tries") if tries > 1 else error

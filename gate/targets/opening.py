@@ -2,17 +2,18 @@
 
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 
 from gate.answers.replies import ReplyReader
 from gate.records.cases import Answer, Case
 from gate.targets.command import CommandTarget
-from gate.targets.conversation import Conversation
-from gate.targets.environment import check_secrets
+from gate.targets.launch import Launch, check_secrets
 from gate.targets.options import TargetOptions
-from gate.targets.process import Launch
-from gate.targets.protocol import LiveTarget, LogLine
 from gate.targets.python import PythonTarget
+from gate.targets.service import Service
+from gate.targets.target import LiveTarget, LogLine
+from gate.targets.worker.conversation import Conversation
 
 
 class RecordedTarget:
@@ -34,10 +35,12 @@ async def open_target(
     log: LogLine,
     remark: LogLine | None = None,
     keep_outputs: bool = False,
+    is_private: bool = False,
 ) -> AsyncIterator[LiveTarget]:
     """Starts, imports or waits for a live app, and on leaving ends every process that it started.
 
     `keep_outputs` keeps the contexts' metadata and the app's further outputs, for users' evaluators.
+    With `is_private`, errors do not quote a service's log.
     """
     check_secrets(options, env)
     reader = ReplyReader(
@@ -46,15 +49,28 @@ async def open_target(
         context_id_path=options.context_id,
         keep_outputs=keep_outputs,
     )
+    launch = partial(Launch.of, options, folder, env, log, remark)
     target: LiveTarget
     if options.python:
-        target = PythonTarget(options, env, Launch.of(options, folder, env, log, remark), reader)
+        target = PythonTarget(options, env, launch(), reader)
     elif options.command:
-        target = CommandTarget(options, Launch.of(options, folder, env, log, remark), reader)
+        target = CommandTarget(options, launch(), reader)
     else:
         from gate.targets.http import HttpTarget  # requests takes a tenth of a second to import
 
         assert options.http is not None
-        target = HttpTarget(options.http, options, env, reader)
+        start = options.http.start
+        service = Service(start, options.interpreter, launch(), is_private=is_private) if start else None
+        target = HttpTarget(options.http, options, env, reader, service)
     async with target.running():
         yield target
+
+
+def check_target(options: TargetOptions, folder: Path, env: Mapping[str, str]) -> None:
+    """Raises an error if the app's folder, interpreter or program is missing. It starts nothing."""
+    if options.is_run_by_ragate:
+        launch = Launch.of(options, folder, env, lambda line: None, None)
+        if options.command:
+            launch.program(options.command[0])
+        else:
+            launch.python(options.interpreter)

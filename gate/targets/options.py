@@ -92,7 +92,7 @@ class HttpOptions(Options):
 
 class TargetOptions(Options):
     python: str | None = None
-    """`module:name` or `path/file.py:name`: a function, a LangChain chain, a LangGraph graph or a LlamaIndex engine."""
+    """`module:name` or `path/file.py:name`: a function, a LangChain chain, a LangGraph graph or a LlamaIndex app."""
     command: tuple[str, ...] | None = Field(default=None, min_length=1)
     """A program and its arguments. It reads a JSON line and writes one."""
     http: HttpOptions | None = None
@@ -102,9 +102,9 @@ class TargetOptions(Options):
     timeout: float = Field(default=60, gt=0, le=86_400)
     """Seconds a case may take. Importing the app and waiting for a turn do not count."""
     startup_timeout: float | None = Field(default=None, ge=0, le=86_400)
-    """Seconds the app may take to start. Default: 600 for `python`, 20 for `http`, 0 for `command`."""
+    """Seconds the app may take to start. Default: 600 for `python`, 20 for `http` (120 with `start`), else 0."""
     concurrency: int | None = Field(default=None, ge=1, le=256)
-    """Cases in flight. Default: 8 for `http`, 4 for `command`; for `python` 8, or 1 if the app keeps state."""
+    """Cases in flight. Default: 1 for a plain Python function, 4 for `command`, and 8 for any other app."""
     interpreter: str | None = None
     """The Python that has the app's packages, such as `.venv/bin/python`. Default: the one that runs ragate."""
     cwd: str | None = None
@@ -138,9 +138,8 @@ class TargetOptions(Options):
         return self.model_dump(include={"answer", "contexts"}, exclude_none=True)
 
     @property
-    def usual_concurrency(self) -> int:
-        """The stated concurrency, or the kind's default. A Python app that keeps state gets 1 instead."""
-        return self.concurrency or (4 if self.command else 8)
+    def is_run_by_ragate(self) -> bool:
+        return bool(self.python or self.command or (self.http and self.http.start))
 
     @field_validator("python")
     @classmethod

@@ -4,21 +4,17 @@ import asyncio
 import contextlib
 import json
 import os
-import shutil
 import signal
 import sys
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Self, cast
+from typing import cast
 
 from gate.errors import RagateError
-from gate.secrets import Redactor
-from gate.targets.environment import app_environment
-from gate.targets.options import TargetOptions
-from gate.targets.protocol import MAX_REPLY_BYTES, TOO_LARGE, LogLine
+from gate.targets.launch import Launch
+from gate.targets.target import MAX_REPLY_BYTES, TOO_LARGE
 
 _WATCHDOG = Path(__file__).with_name("watchdog.py")
 _STDIN, _STDOUT, _STDERR = range(3)
@@ -27,43 +23,6 @@ _LONGEST_BACKLOG = 2**25
 _PIPE_BYTES = 2**20
 _SHOWING_SECONDS = 10
 _SIGNALS = {128 + number: number.name for number in signal.Signals}
-
-
-@dataclass(frozen=True)
-class Launch:
-    """Where and how the app's processes start."""
-
-    folder: Path
-    cwd: Path
-    env: Mapping[str, str]
-    log: LogLine
-    """Gets each line that the app prints."""
-    remark: LogLine
-    """Gets what ragate itself has to say about running the app."""
-    redact: Callable[[str], str]
-
-    @classmethod
-    def of(
-        cls, options: TargetOptions | None, folder: Path, env: Mapping[str, str], log: LogLine, remark: LogLine | None
-    ) -> Self:
-        if os.name != "posix":
-            raise RagateError("Python and command targets need Linux or macOS", fix="use WSL, or an `http` target")
-        folder = folder.absolute()
-        cwd = folder / options.cwd if options and options.cwd else folder
-        if not cwd.is_dir():
-            raise RagateError(f"there is no folder {cwd}", key="target.cwd", fix="give a folder, relative to the spec")
-        redact = Redactor(env, options.secret_names if options else ())
-        return cls(folder, cwd, app_environment(env), log, remark or log, redact)
-
-    def find(self, program: str) -> str | None:
-        """Finds a program on PATH, or by its path from the spec or the app's folder.
-
-        Links are not followed, since a virtual environment's Python is one.
-        """
-        if os.sep not in program:
-            return shutil.which(program, path=self.env.get("PATH", os.defpath))
-        found = (shutil.which(start / Path(program).expanduser()) for start in (self.folder, self.cwd))
-        return next((str(path) for path in found if path), None)
 
 
 class Process(asyncio.SubprocessProtocol):
@@ -75,7 +34,7 @@ class Process(asyncio.SubprocessProtocol):
         self._launch = launch
         self._on_line = on_line
         self._partial = {_STDOUT: bytearray(), _STDERR: bytearray()}
-        self._last_lines: deque[str] = deque(maxlen=12)
+        self.last_lines: deque[str] = deque(maxlen=12)
         # Showing a line is slow, and on the event loop the wait would count as the app's latency.
         self._printer = ThreadPoolExecutor(1, "app-prints")
         self._received = self._shown = 0
@@ -114,12 +73,20 @@ class Process(asyncio.SubprocessProtocol):
     def close_stdin(self) -> None:
         self._stdin.close()
 
+    def terminate(self) -> None:
+        """Asks the program and its process group to end, with SIGTERM."""
+        self._tell_watchdog(b"T")
+
     def kill(self) -> None:
+        self._tell_watchdog(b"K")  # closing alone would not do, since a fork of this process may hold the pipe open
         if self._lifeline is not None:
-            with contextlib.suppress(BrokenPipeError):
-                os.write(self._lifeline, b"1")  # a fork of this process may hold the pipe open
             os.close(self._lifeline)
             self._lifeline = None
+
+    def _tell_watchdog(self, order: bytes) -> None:
+        if self._lifeline is not None:
+            with contextlib.suppress(BrokenPipeError):
+                os.write(self._lifeline, order)
 
     async def stop(self, grace: float = 0) -> None:
         """Kills the process, after `grace` seconds in which it may end by itself."""
@@ -145,20 +112,20 @@ class Process(asyncio.SubprocessProtocol):
         for printed in self._launch.redact(lines).split("\n"):
             line = printed.rstrip("\r")[:_LONGEST_LOG_LINE]
             if line.strip():
-                self._last_lines.append(line.strip())
+                self.last_lines.append(line.strip())
             if not self._is_silenced:
                 self._launch.log(line)
         self._shown += len(lines)
 
-    def describe_end(self, when: str = "before it answered") -> str:
-        """Says how the process ended, with the last error that it printed."""
+    def describe_end(self, when: str = "before it answered", *, quote: bool = True) -> str:
+        """Says how the process ended, and with `quote` the last error that it printed."""
         if self._overflowed:
             return TOO_LARGE
         code = self.ended.result()
         how = f"was killed by {_SIGNALS[code]}" if code in _SIGNALS else f"exited with code {code}"
         # Runtimes follow an error's message with a stack and a version line.
-        errors = [line for line in self._last_lines if "error" in line.lower()] or self._last_lines
-        return f"the app {how} {when}" + (f' (it printed "{errors[-1][:300]}")' if errors else "")
+        errors = [line for line in self.last_lines if "error" in line.lower()] or self.last_lines
+        return f"the app {how} {when}" + (f' (it printed "{errors[-1][:300]}")' if errors and quote else "")
 
     @property
     def _stdin(self) -> asyncio.WriteTransport:

@@ -1,19 +1,18 @@
-"""Our side of a Python worker: starting it, calling it, and starting it again after a hang or a crash."""
+"""Starts a Python worker, calls it, and starts it again after a hang or a crash."""
 
 import asyncio
 import itertools
 import json
-import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
 from gate.errors import CaseError, FilePlace, RagateError
-from gate.targets.call_limiter import CallLimiter, StallError, too_slow, wait_for_first
+from gate.targets.launch import Launch
 from gate.targets.options import TargetOptions
-from gate.targets.process import Launch, Process
-from gate.targets.protocol import MAX_REPLY_BYTES, TOO_LARGE
+from gate.targets.process import Process
+from gate.targets.target import MAX_REPLY_BYTES, TOO_LARGE, CallLimiter, StallError, too_slow, wait_for_first
 from gate.targets.worker.serving import MARK
 
 WorkerMessage = dict[str, Any]
@@ -75,19 +74,15 @@ class _WorkerProcess:
 
 
 class Supervisor:
-    """Keeps a worker that has loaded `load`, and decides how many calls it gets at once.
-
-    Without a stated concurrency, calls go one by one until two have succeeded. The worker watches the second, and
-    calls then overlap unless the app changed its own state or holds something that is bound to a thread.
-    """
+    """Keeps a worker that has loaded `load`, and gives it `concurrency` calls at once."""
 
     def __init__(self, load: WorkerMessage, options: TargetOptions, launch: Launch, *, key: str, names: str) -> None:
         self._load = load
         self._options = options
         self._launch = launch
         self._key, self._place = key, f"{key} ({names})"
-        self._python = _find_interpreter(options.interpreter or launch.env.get("RAGATE_PYTHON"), launch)
-        self._concurrency = options.concurrency
+        self._python = launch.python(options.interpreter)
+        self.concurrency = 1
         self._limiter = CallLimiter(self._call_limit)
         self._restarting = asyncio.Lock()
         self._worker = _WorkerProcess(launch)
@@ -102,17 +97,15 @@ class Supervisor:
         finally:
             await self._worker.process.stop()
 
-    async def call(self, arguments: WorkerMessage) -> tuple[Any, float]:
-        """Calls the user's code, and returns its result as JSON data with the seconds taken. Raises `CaseError`."""
+    async def call(self, arguments: WorkerMessage) -> WorkerMessage:
+        """Calls the user's code, and returns its `value` and `seconds`, or its `error`. Raises `CaseError`."""
         try:
             reply = await self._attempt(arguments, alone=False)
         except _RetryAloneError:
             reply = await self._attempt(arguments, alone=True)
         if reply.get("too_large"):
             raise CaseError(TOO_LARGE)
-        if "error" in reply:
-            raise CaseError(self._launch.redact(reply["error"]))
-        return reply["value"], reply["seconds"]
+        return {**reply, "error": self._launch.redact(reply["error"])} if "error" in reply else reply
 
     @property
     def _command(self) -> list[str]:
@@ -120,29 +113,24 @@ class Supervisor:
         return [self._python, "-u", "-B", str(_SCRIPT)]
 
     def _call_limit(self) -> int:
-        if self._options.concurrency is None and not (self._worker.alive and self._worker.warm):
-            return 1
-        return self._concurrency or 1
+        """Unless the spec states a concurrency, the first call runs alone, so that the app builds its index once."""
+        is_warm = self._worker.alive and self._worker.warm
+        return self.concurrency if is_warm or self._options.concurrency else 1
 
     async def _attempt(self, arguments: WorkerMessage, *, alone: bool) -> WorkerMessage:
         async with self._limiter.admit(alone=alone) as alone:
             worker = await self._live_worker()
-            probe = self._concurrency is None and worker.warm
-            reply = await worker.ask({"call": arguments, "alone": alone, "probe": probe}, self._options.timeout)
+            reply = await worker.ask({"call": arguments, "alone": alone}, self._options.timeout)
             worker.warm |= "value" in reply
-            if reply.get("thread_bound") and not alone:
+            if reply.get("thread_bound"):
                 self.go_one_by_one("the app can only be called from its main thread")
                 raise _RetryAloneError
-            if reply.get("hazard"):
-                self.go_one_by_one(f"{reply['hazard']}; if calls may overlap all the same, set `target.concurrency`")
-            elif probe and "value" in reply:
-                self._concurrency = self._options.usual_concurrency
             return reply
 
     def go_one_by_one(self, reason: str) -> None:
-        if self._concurrency != 1:
+        if self.concurrency != 1:
             self._launch.remark(f"ragate: one case at a time, because {reason}")
-        self._concurrency = 1
+        self.concurrency = 1
 
     async def _live_worker(self) -> _WorkerProcess:
         async with self._restarting:
@@ -187,16 +175,3 @@ class Supervisor:
         except (StallError, _RetryAloneError):
             return
         await self._worker.process.stop(grace=_EXIT_SECONDS)
-
-
-def _find_interpreter(name: str | None, launch: Launch) -> str:
-    if not name:
-        return sys.executable
-    found = launch.find(name) or launch.find(f"{name}/bin/python")
-    if found is None:
-        raise RagateError(
-            f'there is no program "{name}"',
-            key="target.interpreter",
-            fix="give the path of a Python relative to the spec, such as .venv/bin/python, or a name on PATH",
-        )
-    return found

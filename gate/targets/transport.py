@@ -1,4 +1,4 @@
-"""Sends one HTTP request to the app and reads its reply. That blocks, so it runs on a daemon thread."""
+"""Sends one HTTP request to the app, and decodes its reply: JSON, JSON lines, plain text or an event stream."""
 
 import asyncio
 import contextlib
@@ -7,7 +7,7 @@ import json
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 from urllib.parse import urljoin, urlsplit
@@ -18,14 +18,19 @@ import urllib3
 from gate.answers.names import STREAM
 from gate.errors import CaseError
 from gate.retrying import retry_after
-from gate.targets.events import read_coded_lines, read_events
-from gate.targets.protocol import MAX_REPLY_BYTES, TOO_LARGE
+from gate.targets.target import MAX_REPLY_BYTES, TOO_LARGE
 
 T = TypeVar("T")
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _TRANSIENT_STATUSES = (408, 429, 500, 502, 503, 504)
 _EVENT_START = re.compile(r"\s*(?:data|event):.*\n")
+_LINE_END = re.compile(rb"\r\n|\r|\n")
+_LAST_EVENTS = {"done", "end"}
+_ASIDES = {"ping", "heartbeat", "keepalive", "start", "status", "progress", "metadata", "thinking", "reasoning"}
+_TEXT_EVENTS = {"", "message", "data", "token", "delta", "chunk", "text", "content", "answer"}
+_CODED_LINE = re.compile(r'([0-9a-k]):(["\[{].*)')
+_CODED_EVENTS = {"0": ("text-delta", "delta"), "3": ("error", "error")}
 _HINTS = {
     401: "check the credentials in `target.http.headers`",
     403: "check the credentials in `target.http.headers`",
@@ -41,6 +46,10 @@ class TransientError(CaseError):
     def __init__(self, problem: str, wait: float = 0) -> None:
         super().__init__(problem)
         self.wait = wait
+
+
+class NoConnectionError(TransientError):
+    """The server could not be reached, or hung up."""
 
 
 @dataclass(frozen=True)
@@ -141,7 +150,7 @@ def _respond(request: HttpRequest, deadline: float) -> Iterator[requests.Respons
     except requests.exceptions.SSLError as error:
         raise CaseError(f"TLS failed ({describe(error)}); for a private CA set REQUESTS_CA_BUNDLE") from None
     except (requests.ConnectionError, requests.Timeout, urllib3.exceptions.HTTPError) as error:
-        raise TransientError(f"the connection failed ({describe(error)})") from None
+        raise NoConnectionError(f"the connection failed ({describe(error)})") from None
     except (requests.RequestException, OSError, ValueError) as error:
         raise CaseError(f"the request failed ({describe(error)})") from None
 
@@ -197,3 +206,83 @@ def _status_error(response: requests.Response, excerpt: str) -> CaseError:
 
 def _excerpt(text: str) -> str:
     return " ".join(text[:2000].split())[:300]
+
+
+def read_coded_lines(text: str) -> list[Any] | None:
+    """Reads version 4 of the AI SDK's data stream, whose lines look like `0:"text"`. Returns `None` for other text."""
+    pieces = []
+    for line in filter(None, text.split("\n")):
+        if not (match := _CODED_LINE.fullmatch(line)) or (data := _json(match[2])) is None:
+            return None
+        if match[1] in _CODED_EVENTS:
+            kind, key = _CODED_EVENTS[match[1]]
+            pieces.append({"type": kind, key: data})
+        elif match[1] == "a" and isinstance(data, dict):
+            pieces.append({**data, "type": "tool-result"})
+    return pieces or None
+
+
+def read_events(chunks: Iterable[bytes]) -> list[Any]:
+    """Reads an event stream's pieces up to its last event or `[DONE]`, since a server may not close it then."""
+    events = []
+    for name, data in _events(_lines(chunks)):
+        if name == "error":
+            raise CaseError(f"the app sent an error event: {data}")
+        if data.strip() == "[DONE]":
+            break
+        if name not in _ASIDES or data.startswith("{"):
+            events.append((name, data))
+        if name in _LAST_EVENTS:
+            break
+    # Bare words and JSON strings look alike in a single piece, such as "quoted", but not over a whole stream.
+    texts = [data for name, data in events if name in _TEXT_EVENTS and not isinstance(_json(data), dict)]
+    encoded = all(isinstance(_json(data), str) for data in texts)
+    return [_piece(name, data, encoded) for name, data in events]
+
+
+def _piece(name: str, data: str, encoded: bool) -> Any:
+    parsed = _json(data)
+    if name in _ASIDES and isinstance(parsed, dict):
+        return {key: value for key, value in parsed.items() if not isinstance(value, str)}
+    if isinstance(parsed, dict):
+        return parsed if name in _TEXT_EVENTS else {"type": name, **parsed}
+    if name in _TEXT_EVENTS:
+        text = parsed if encoded else data
+        return {name: text} if name == "answer" else text
+    return {name: parsed if isinstance(parsed, list | str) else data}  # such as `event: sources` with a list
+
+
+def _json(data: str) -> Any:
+    try:
+        return json.loads(data)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _events(lines: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Yields each event's name and data by the HTML standard, except that the last needs no blank line after it."""
+    name, data = "", list[str]()
+    for line in lines:
+        field, _, value = line.partition(":")
+        if field == "event":
+            name = value.strip().lower()
+        elif field == "data":
+            data.append(value.removeprefix(" "))
+        elif not line:
+            if data or name in _LAST_EVENTS:
+                yield name, "\n".join(data)
+            name, data = "", []
+    if data:
+        yield name, "\n".join(data)
+
+
+def _lines(chunks: Iterable[bytes]) -> Iterator[str]:
+    partial, after_return = bytearray(), False
+    for chunk in filter(None, chunks):
+        *endings, rest = _LINE_END.split(chunk.removeprefix(b"\n") if after_return else chunk)
+        after_return = chunk.endswith(b"\r")
+        for ending in endings:
+            yield (partial + ending).decode("utf-8-sig", "replace")
+            partial.clear()
+        partial += rest
+    yield partial.decode("utf-8-sig", "replace")

@@ -1,7 +1,8 @@
 """A script that runs one program, and ends it and all its descendants when ragate says so or is gone.
 
 Usage: watchdog.py LIFELINE PROGRAM [ARGUMENT...]. LIFELINE is a pipe from ragate: the first byte starts the program,
-and the next byte, or the pipe's end, kills it. The system closes the pipe even when ragate dies of SIGKILL.
+a "T" sends it SIGTERM, and any other byte, or the pipe's end, kills it. The system closes the pipe even when ragate
+dies of SIGKILL.
 """
 
 import contextlib
@@ -40,7 +41,9 @@ def main(lifeline: int, command: list[str]) -> int:
 
 
 def _kill_when_cut(lifeline: int, program: int) -> None:
-    os.read(lifeline, 1)
+    while os.read(lifeline, 1) == b"T":
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(program, signal.SIGTERM)
     _kill(program)
 
 

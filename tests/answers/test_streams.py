@@ -8,7 +8,7 @@ from openai.types import responses
 from gate.answers.names import STREAM
 from gate.answers.replies import ReplyReader
 from gate.errors import CaseError
-from gate.targets.events import read_coded_lines, read_events
+from gate.targets.transport import read_coded_lines, read_events
 from tests.support.targets import contexts
 
 HIT = {"id": "ferry.md", "text": "The ferry leaves at nine."}

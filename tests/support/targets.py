@@ -21,10 +21,12 @@ class Apps:
         path.write_text(textwrap.dedent(source).lstrip("\n"), encoding="utf-8")
         return path
 
-    def open(self, *, env=None, keep_outputs=False, **options):
+    def open(self, *, env=None, keep_outputs=False, is_private=False, **options):
         options = TargetOptions.model_validate(options)
         env = {**os.environ, **(env or {})}
-        return open_target(options, self.folder, env, log=self.log.append, keep_outputs=keep_outputs)
+        return open_target(
+            options, self.folder, env, log=self.log.append, keep_outputs=keep_outputs, is_private=is_private
+        )
 
     def ask(self, *questions, **options):
         """The answers to all of `questions` (texts or cases), asked at once."""

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from gate.answers.names import STREAM
 from gate.answers.text import find_answer
 from gate.errors import CaseError
-from gate.targets.events import read_events
+from gate.targets.transport import read_events
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,7 @@ def test_the_langchain_bot_is_gated_by_its_evaluator_and_sends_no_traces(example
     invented = Reply(content="A monthly pass costs 175 crowns.")
     llm.script = lambda call: invented if call.kind == "chat" and call.prompt.endswith("pass cost?") else None
 
-    assert "one case at a time" not in ragate("run", exits=1)
+    ragate("run", exits=1)
 
     result = result_in(folder)
     cases = {case["id"]: case for case in result["cases"]}

@@ -20,71 +20,36 @@ def test_stated_concurrency_is_reached_and_never_passed(apps):
     assert texts(apps.python(source, *LETTERS, concurrency=3)) == LETTERS
 
 
-def test_by_default_a_stateless_app_gets_eight_at_once_after_building_its_index_alone(apps):
+def test_by_default_an_async_app_gets_eight_at_once_after_building_its_index_alone(apps):
     source = """
-        import threading, time
-        meeting, index = threading.Barrier(8, timeout=20), None
-        def answer(question):
+        import asyncio
+        meeting, index = asyncio.Barrier(8), None
+        async def answer(question):
             global index
             if index is None:
                 print("building")
-                time.sleep(0.1)
+                await asyncio.sleep(0.05)
                 index = {"a": 1}
             if question == "meet":
-                meeting.wait()
+                await meeting.wait()
             return question
         """
-    questions = ["first", "second", *["meet"] * 8]
-    assert texts(apps.python(source, *questions)) == questions
+    questions = ["first", *["meet"] * 8]
+    assert texts(apps.python(source, *questions, timeout=20)) == questions
     assert apps.log.count("building") == 1
 
 
-STATEFUL = {
-    "app.current": """
+def test_by_default_a_plain_function_gets_one_case_at_a_time_on_the_thread_that_imported_it(apps):
+    source = """
+        import queue, sqlite3, time
+        asked, db = queue.LifoQueue(), sqlite3.connect(":memory:")
         def answer(question):
-            global current
-            current = question
+            asked.put(question)
             time.sleep(0.02)
-            return current
-        """,
-    "app.answer.__self__.documents": """
-        class Bot:
-            def answer(self, question):
-                self.documents = [question]
-                time.sleep(0.02)
-                return self.documents[0]
-        answer = Bot().answer
-        """,
-    "app.stack": """
-        stack = []
-        def answer(question):
-            stack.append(question)
-            time.sleep(0.5 if question == "b" else 0.02)
-            return stack.pop()
-        """,
-    "app.db (sqlite3.Connection)": """
-        db = sqlite3.connect(":memory:")
-        def answer(question):
-            try:
-                return db.execute("select ?", [question]).fetchone()[0]
-            except Exception:
-                return "Sorry."
-        """,
-}
-
-
-@pytest.mark.parametrize("culprit", STATEFUL)
-def test_by_default_an_app_that_is_not_thread_safe_gets_one_at_a_time(apps, culprit):
-    assert texts(apps.python("\n        import sqlite3, time" + STATEFUL[culprit], *LETTERS)) == LETTERS
-    [note] = [line for line in apps.log if line.startswith("ragate: one case at a time")]
-    assert culprit in note
-
-
-def test_state_is_seen_in_code_outside_the_specs_folder(apps, tmp_path_factory):
-    library = tmp_path_factory.mktemp("library")
-    (library / "bot.py").write_text("seen = []\ndef answer(question): return seen.append(question) or question")
-    apps.ask(*"abc", python="bot:answer", env={"PYTHONPATH": str(library)})
-    assert "a call changes bot.seen" in apps.log[0]
+            return db.execute("select ?", [asked.get()]).fetchone()[0]
+        """
+    assert texts(apps.python(source, *LETTERS)) == LETTERS
+    assert apps.log == []
 
 
 @pytest.mark.parametrize(
@@ -132,7 +97,7 @@ def test_a_hang_or_crash_costs_only_its_own_case(apps, keyword, fault, expected)
 
 
 def test_an_app_that_cannot_start_again_fails_its_cases_and_is_given_up_on(apps, monkeypatch):
-    monkeypatch.setattr("gate.targets.call_limiter._MOST_STALLS", 3)
+    monkeypatch.setattr("gate.targets.target._MOST_STALLS", 3)
     source = """
         import os
         os.mkdir("lock")

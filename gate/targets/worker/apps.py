@@ -38,7 +38,12 @@ class App:
             self._call = ChatEngine(app)
         else:
             self._call = _Function(_entry_point(name, app), name)
-        self.description = {"one_at_a_time": self._call.one_at_a_time, "parameters": self._call.parameters}
+        is_plain = isinstance(self._call, _Function) and not (self.is_async or hasattr(app, "aquery"))
+        self.description = {
+            "may_overlap": not is_plain,
+            "one_at_a_time": self._call.one_at_a_time,
+            "parameters": self._call.parameters,
+        }
 
     def __call__(self, arguments: dict[str, Any], wait: Wait) -> Any:
         returned, retrieved = self._call(arguments, Conversation(*arguments["conversation"]), wait)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import datetime
 import hashlib
 import inspect
 import math
@@ -17,13 +18,14 @@ from typing import Any
 from .apps import is_async
 from .conversion import Wait
 from .loading import LoadError, ReturnError, UserCode
-from .traced_run import Fields, traced_run
 
 _OFFERED = ("inputs", "outputs", "reference_outputs", "metadata", "run", "example")
 _PLAIN = ("question", "answer", "contexts", "reference")
 _REFERENCE_KEYS = (("answer",), ("answers",), ("reference",))
 _LONGEST_REASON = 2000
 _TIMES = re.compile(rb"\b(?:start_time|end_time|latency)\b")
+_EPOCH = datetime.datetime(2000, 1, 1, tzinfo=datetime.timezone.utc)
+_ABSENT = "A run here has inputs, outputs, error, child_runs for tools and retrieval, and start_time and end_time"
 
 
 class EvaluatorFunctions:
@@ -41,7 +43,7 @@ class EvaluatorFunctions:
 
     def _grade(self, name: str, arguments: dict[str, Any], wait: Wait) -> dict[str, Any]:
         offered = _with_attributes(arguments)
-        offered["run"] = traced_run(offered.inputs, offered.outputs, offered.latency)
+        offered["run"] = _traced_run(offered.inputs, offered.outputs, offered.latency)
         offered["example"] = Fields(inputs=offered.inputs, outputs=offered.reference_outputs, metadata=offered.metadata)
         offered.update(
             question=offered.inputs.question, answer=offered.outputs.answer, contexts=offered.outputs.contexts
@@ -90,7 +92,7 @@ def _describe(name: str, module: Any, function: Any, parameters: list[inspect.Pa
     sources = _sources(module, function)
     takes_run = any(parameter.name == "run" for parameter in parameters)
     digest = hashlib.sha256(b"".join([name.encode(), *sources])).hexdigest()[:32]
-    return {"digest": digest, "timed": takes_run and any(map(_TIMES.search, sources))}
+    return {"digest": digest, "timed": takes_run and any(map(_TIMES.search, sources)), "is_async": is_async(function)}
 
 
 def _sources(module: Any, function: Any) -> list[bytes]:
@@ -164,3 +166,46 @@ def _score(name: str, value: Any) -> float | None:
     if not 0 <= score <= 1:
         raise ReturnError(f"{name} returned {score:g}, which is outside 0 to 1; scale it to that range")
     return score
+
+
+class Fields(dict[str, Any]):
+    """A mapping whose keys are also attributes, since evaluators expect objects, as in `document.page_content`."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+
+class _Run(Fields):
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(f"ragate has no run.{name}. {_ABSENT} where the app was timed")
+        return self[name]
+
+
+def _traced_run(inputs: Any, outputs: Any, latency: float | None) -> Fields:
+    """Builds the `run` that a LangSmith evaluator takes. Only the difference of its two times means anything."""
+    retrieval = _run("retrieve", "retriever", Fields(query=inputs.question), Fields(documents=outputs.documents))
+    children = [*([retrieval] if outputs.documents else []), *_tool_runs(outputs.get("messages"))]
+    run = _run("app", "chain", inputs, outputs, children)
+    if latency is not None:
+        run.update(start_time=_EPOCH, end_time=_EPOCH + datetime.timedelta(seconds=latency), latency=latency)
+    return run
+
+
+def _run(name: str, kind: str, inputs: Any, outputs: Any, children: Any = ()) -> Fields:
+    return _Run(name=name, run_type=kind, inputs=inputs, outputs=outputs, error=None, child_runs=list(children))
+
+
+def _tool_runs(messages: Any) -> list[Fields]:
+    """Makes a run of each tool call among an agent's messages, with the tool's reply as its output."""
+    listed = [message for message in messages if isinstance(message, dict)] if isinstance(messages, list) else []
+    replies = {message.get("tool_call_id"): message.get("content") for message in listed if "tool_call_id" in message}
+    runs = []
+    for call in (call for message in listed for call in message.get("tool_calls") or ()):
+        function = call.get("function") or call  # OpenAI nests what LangChain does not
+        arguments = function.get("args", function.get("arguments"))
+        runs.append(_run(function.get("name"), "tool", arguments, Fields(output=replies.get(call.get("id")))))
+    return runs

@@ -11,6 +11,7 @@ import contextlib
 import gc
 import json
 import os
+import re
 import sys
 import threading
 import time
@@ -23,7 +24,6 @@ from .apps import App
 from .conversion import Names, TooLargeError
 from .evaluators import EvaluatorFunctions
 from .loading import HistoryError, LoadError, ReturnError, SourceLine, UserCode, print_stack, summary
-from .shared_state import StateProbe, is_wrong_thread
 
 WorkerMessage = dict[str, Any]
 
@@ -32,6 +32,9 @@ MARK = "\x1eragate "
 
 _MOST_THREADS = 257  # the highest concurrency, and one that reads requests
 _LONGEST_ERROR = 20_000
+_WRONG_THREAD = re.compile(
+    r"same thread|main thread|different thread|no current event loop|event loop is already running", re.IGNORECASE
+)
 
 
 class _Channel:
@@ -88,11 +91,9 @@ class _Server:
         return App(app, load["app"], configured=load["configured"], limit=self._limit, names=Names(**load["names"]))
 
     def _answer(self, request: WorkerMessage) -> None:
-        probe = StateProbe(self._user_code)
+        started = time.perf_counter()
         try:
-            with probe if request["probe"] else contextlib.nullcontext():
-                started = time.perf_counter()
-                reply = {"value": self.code(request["call"], self._wait), "seconds": time.perf_counter() - started}
+            reply = {"value": self.code(request["call"], self._wait), "seconds": time.perf_counter() - started}
         except TooLargeError:
             reply = {"too_large": True}
         except HistoryError as error:
@@ -101,10 +102,11 @@ class _Server:
             reply = {"error": str(error)}
         except BaseException as error:  # sys.exit() in the app ends the case, not the worker
             reply = self._failure(error, alone=request["alone"])
-        self._channel.send(request, {**reply, "hazard": probe.hazard}, self._limit)
+        self._channel.send(request, reply, self._limit)
 
     def _failure(self, error: BaseException, *, alone: bool) -> WorkerMessage:
-        if not alone and is_wrong_thread(error):
+        causes = (error, error.__cause__, error.__context__)
+        if not alone and any(_WRONG_THREAD.search(str(cause)) for cause in causes):
             return {"thread_bound": True}
         place = self._user_code.place_of(error)
         if place not in self._failed_at:  # once is enough when every case fails alike
