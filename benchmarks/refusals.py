@@ -8,9 +8,10 @@ DATA is a folder with `conversations/mtrag.jsonl`. The exit code is 1 when a tar
 import json
 import sys
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from gate.answers.preparation import prepare_text
+from gate.answers.preparation import prepare
+from gate.records.cases import Answer, Case, ChatMessage
 
 # The source calls these tasks unanswerable, but their replies answer the question. This list is model-labelled.
 ANSWERED_ANYWAY = {
@@ -37,13 +38,21 @@ GROUPS = (
 )
 
 
+def is_refusal(task: dict[str, Any]) -> bool:
+    *earlier, question = task["input"]
+    roles = {"user": "user", "agent": "assistant"}
+    history = (ChatMessage.model_validate({"role": roles[one["speaker"]], "content": one["text"]}) for one in earlier)
+    case = Case(id=task["task_id"], question=question["text"], history=tuple(history))
+    return prepare(Answer(text=task["targets"][0]["text"]), case=case).is_refusal
+
+
 def main(folder: Path) -> int:
     tasks = [json.loads(line) for line in (folder / "conversations/mtrag.jsonl").read_text("utf-8").splitlines()]
     missed = False
     print("| Replies | Count | Share | Least allowed |\n|---|---|---|---|")
     for group in GROUPS:
         right = [
-            prepare_text(task["targets"][0]["text"], question=task["input"][-1]["text"]).is_refusal == group.is_refusal
+            is_refusal(task) == group.is_refusal
             for task in tasks
             if group.answerability in task["answerability"] and task["task_id"] not in group.left_out
         ]

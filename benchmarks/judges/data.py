@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gate.answers.preparation import prepare_text
+from gate.answers.preparation import prepare
+from gate.records.cases import Answer, Case
 
 # The file that each metric's scale is fitted to.
 SOURCES = {
@@ -41,7 +42,7 @@ class Row(NamedTuple):
     @property
     def claimed(self) -> str:
         """What the judge gets of the answer. It is empty for a refusal."""
-        return prepare_text(self.answer, question=self.question).claimed
+        return prepare(Answer(text=self.answer), case=Case(id="", question=self.question)).claimed
 
 
 class Passage(NamedTuple):

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from benchmarks.judges.data import Corpus, Question
-from gate.answers.preparation import prepare_text
+from gate.answers.preparation import claimed_text
 from gate.judges.keyless.examiner import Examiner
 from gate.judges.keyless.grounding import examine_grounding
 from gate.judges.keyless.reference import examine_reference
@@ -63,7 +63,7 @@ def _answers(
     if rival := _rival(corpus, question, chance):
         answers["another number or name of the passage"] = (rival, False)
     for name, (written, right) in answers.items():
-        answer = prepare_text(written, question=question.text).claimed
+        answer = claimed_text(written)
         found = examine_grounding(
             GroundingRequest(question=question.text, contexts=(question.passage.text,), answer=answer), examiner
         )

@@ -12,7 +12,7 @@ from benchmarks.judges.baselines import Scorer, simple_scorers
 from benchmarks.judges.moved_marks import from_corpus, from_labelled
 from benchmarks.judges.planted import plant
 from benchmarks.judges.situations import judge_situations
-from gate.answers.preparation import prepare_text
+from gate.answers.preparation import claimed_text
 from gate.judges.keyless.examiner import Examiner
 from gate.judges.keyless.grounding import examine_grounding
 from gate.metrics.requests.grounding import GroundingRequest
@@ -82,7 +82,7 @@ def planted(bench: Bench) -> Iterator[str]:
     corpus = data.load_corpus(bench.folder).sealed()
     outcomes: dict[str, list[list[bool]]] = defaultdict(list)
     for one in plant(corpus, per_kind=round(200 * bench.share)):
-        request = GroundingRequest(question="", contexts=one.contexts, answer=prepare_text(one.answer).claimed)
+        request = GroundingRequest(question="", contexts=one.contexts, answer=claimed_text(one.answer))
         passed = [examine_grounding(request, examiner).grounded.holds for examiner in bench.judges.values()]
         outcomes[one.kind].append([holds == one.faithful for holds in passed])
     yield from _shares("Planted", outcomes, bench)

@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from gate.answers.folding import fold_text
-from gate.answers.marks import ListedSource, link_addresses, split_names
-from gate.answers.preparation import AnswerSentence, PreparedAnswer, prepare_text
+from gate.answers.folding import bare_words
+from gate.answers.marks import LABELLED_NUMBER, ListedSource, link_addresses, split_names
+from gate.answers.preparation import PreparedAnswer, Sentence, claimed_text
+from gate.answers.refusals import without_declines
 from gate.answers.source_names import names_source
 
 Ranks = frozenset[int]
 """The contexts that a citation names, counted from 1. A source that was not retrieved has none."""
 
-_NUMBERED = re.compile(
-    r"(?:(?:passage|source|document|doc|context|chunk|ref|cite)[\s_#:-]{0,2})?(\d{1,4})(?:†.*)?", re.I
-)
+_SOURCE_WORD = re.compile(r"passage|source|document|doc|context|chunk|ref|cite", re.I)
+_DAGGER = re.compile(r"(\d{1,4})†.*")
 _FILE_OR_ADDRESS = re.compile(r"https?://[^\s<>()\[\]]+[^\s<>()\[\].,;]|[\w./\\-]+\.[a-z]{2,4}\b(?:#[\w=-]+)?", re.I)
 _AN_ID = re.compile(r"\d$|^[a-z][a-z_/-]+$")
 _BETWEEN_PARTS = re.compile(r"[,;()]| [-–—>] |: ")
@@ -59,30 +59,38 @@ def find_citations(answer: PreparedAnswer) -> Citations:
     ]
     given = [(citation.sentence, sources.of_names(citation.names)) for citation in sources.unreferenced_given]
     listed = [one for entry in sources.unreferenced_entries for one in sources.of_entry(entry)]
-    spans = [(_words(prepare_text(span, refused=False).claimed), one) for span, one in given if span]
+    spans = [(_words(claimed_text(span)), one) for span, one in given if span]
     # Sources of the whole answer stand for each sentence only when no sentence has its own.
     whole = [] if spans or any(marked) else [one for _, one in given] or listed
     headers = {row.strip() for row in _HEADER_ROW.findall(answer.text)}
     sentences = []
     for sentence, own in zip(answer.sentences, marked, strict=True):
-        if sentence.role == "claim" and sentence.text.strip() not in headers:
+        if not answer.is_refusal and sentence.text not in headers and _needs_a_source(sentence):
             cited = (*own, *(one for span, one in spans if _overlaps(span, sentence)), *whole)
             sentences.append(CitingSentence(sentence.text, cited, is_marked=bool(cited) and whole is not listed))
     every = (*(one for own in marked for one in own), *(one for _, one in given), *listed)
     return Citations(every, tuple(sentences))
 
 
+def _needs_a_source(sentence: Sentence) -> bool:
+    """Passes over a decline, and over a heading, lead-in, question or exclamation that has neither mark nor figure."""
+    is_framing = sentence.segment.kind == "heading" or sentence.text.rstrip("*_ ").endswith(tuple(":?!：？！"))
+    if is_framing and not (sentence.marks or any(map(str.isdigit, sentence.text))):
+        return False
+    return bool(without_declines(sentence.text))
+
+
 def _addresses(text: str) -> set[str]:
     return {found.rstrip("/") for found in _FILE_OR_ADDRESS.findall(text)}
 
 
-def _overlaps(span: str, sentence: AnswerSentence) -> bool:
+def _overlaps(span: str, sentence: Sentence) -> bool:
     words = _words(sentence.text)
     return bool(span.strip()) and (span in words or words in span)
 
 
 def _words(text: str) -> str:
-    return " " + " ".join(re.findall(r"\w+", fold_text(text))) + " "
+    return f" {bare_words(text)} "
 
 
 class _Sources:
@@ -162,11 +170,19 @@ class _Sources:
         if same or name.isdecimal():
             return same
         alike = self._ranks(names_source(name, names) for names in self._names)
-        if numbered := _NUMBERED.fullmatch(name):
-            # Among ids such as "doc_4", "doc_2" is one that was not retrieved, and not the second.
-            is_an_id = any(_NUMBERED.fullmatch(one.id or "") and not str(one.id).isdecimal() for one in self._contexts)
-            return alike if alike or is_an_id else self._named(numbered[1])
-        return alike or self._quoted(name)
+        return alike or self._quoted(name) or self._numbered(name)
+
+    def _numbered(self, name: str) -> Ranks:
+        """Goes by the number in a name such as "Documento 2" or "2†source"."""
+        if dagger := _DAGGER.fullmatch(name):
+            return self._named(dagger[1])
+        if not (found := LABELLED_NUMBER.fullmatch(name)):
+            return frozenset()
+        # Among ids such as "doc_4", "doc_2" is one that was not retrieved, and not the second. So is any "kb-2".
+        ids = filter(None, (LABELLED_NUMBER.fullmatch(one.id or "") for one in self._contexts))
+        is_an_id = any(one["label"].casefold() == found["label"].casefold() for one in ids)
+        is_a_label = found["joint"] not in ("-", "_") or _SOURCE_WORD.fullmatch(found["label"])
+        return self._named(found["number"]) if is_a_label and not is_an_id else frozenset()
 
     def _at_rank(self, number: str) -> Ranks:
         return frozenset({int(number)} & set(range(1, len(self._contexts) + 1)))

@@ -31,8 +31,9 @@ class ListedSource:
 
 
 _PATTERN_SECONDS = 1.0
+_MOST_WORDS_IN_A_NAME = 4  # those in lower case
 _SOURCE = (
-    r"(?:(?:passage|source|document|doc|context|chunk|excerpt|snippet|ref|reference|citation|cite|fuente|fonte)s?"
+    r"(?:(?:passage|source|do[ck]umento?|doc|context|chunk|excerpt|snippet|ref|reference|citation|cite|fuente|fonte)s?"
     r"|quellen?|来源|來源|出典|参考)"
 )
 _FILE = r"[^\[\]()\n]{1,120}\.(?:pdf|mdx?|txt|html?|docx?|pptx?|xlsx?|csv|rst)\b(?:[#:,; ][^\[\]()\n]{0,60})?"
@@ -70,11 +71,14 @@ _MARK = re.compile(
     | \[(?P<other>[^\[\]\n]{{1,120}})\]""",
     re.I | re.X | re.M,
 )
+_OPENS_A_MARK = re.compile(r"[(（\[［【<{#⁰¹²³⁴-⁹\ue200]")
 _ID = re.compile(
     r"[a-z][\w./-]{0,80}(?:\#[\w=-]{1,40}|[_:-]\w{0,30}\d\w{0,30})|.+, (?:pp?\.|page|section) ?\d.*"
     r"|(?:[a-z]{1,3}\d{1,3}(?:, ?|$))+|[\da-f]{8}[\da-f-]*|§ ?[\d.]+|(?-i:[A-Z])\D+ [12]\d{3}|data: .+",
     re.I,
 )
+LABELLED_NUMBER = re.compile(r"(?P<label>[^\W\d_]{1,12})(?P<joint>[\s_#:.-]{0,2})(?P<number>\d{1,4})")
+"""A number after a word for a source, in any language, as in "Documento 1"."""
 _SLUG = re.compile(r"(?!(?:sic|redacted|omitted|truncated|optional|required)$)[a-z][a-z_/-]{2,80}")
 _PLACE = re.compile(r"(?:pp?\.|pages?|section|§)\s?[\d.\s–-]+", re.I)
 _SOURCE_WORD = re.compile(
@@ -91,6 +95,7 @@ _NEEDS_AN_OBJECT = re.compile(
     re.I,
 )
 _CITES = re.compile(rf"\b(?:according to|(?:stated|noted|described|mentioned|shown) in|per|see|{_SOURCE}:?)\s*$", re.I)
+_ENDS_IN_A_WORD = re.compile(r"[A-Za-z\d]\Z")
 _VARIABLE = re.compile(r"(?<![\w.])(?:[a-z]{1,2}|\w+[_.][a-z]\w*|[a-z]+[A-Z]\w*|arg[sv]|arr)$")
 
 _HEADINGS = (
@@ -113,10 +118,10 @@ def find_marks(text: str, ids: Collection[str] = (), pattern: str | None = None)
     Any of the contexts' `ids` in brackets is a mark too, and so is whatever matches the spec's own `pattern`.
     """
     blanked = blank_code(text)
+    usual = _usual_marks(text, blanked, ids) if _OPENS_A_MARK.search(blanked) else []
     if not pattern:
-        return _usual_marks(text, blanked, ids)
+        return usual
     own = _own_marks(blanked, ids, pattern)
-    usual = _usual_marks(text, blanked, ids)
     apart = [mark for mark in usual if not any(mark.start < one.end and one.start < mark.end for one in own)]
     return sorted(own + apart, key=lambda mark: mark.start)
 
@@ -177,18 +182,21 @@ def _read_mark(found: re.Match[str], text: str, before: str, after: str, ids: Co
         return None
     names = (inside,) if inside in ids else tuple(split_names(inside))
     is_doubtful = kind == "other" and not any(name in ids for name in names)
-    if is_doubtful and (is_object or before[-1:].isalnum() or not _is_name(inside, after, ids)):
+    if is_doubtful and (is_object or _ENDS_IN_A_WORD.search(before) or not _is_name(inside, before, after, ids)):
         return None
     return Mark(found.start(), found.end(), written, names, is_content=bool(_CITES.search(before)))
 
 
-def _is_name(inside: str, after: str, ids: Collection[str]) -> bool:
+def _is_name(inside: str, before: str, after: str, ids: Collection[str]) -> bool:
     """Tells whether words in brackets name a source, though not one of the contexts.
 
     Mere words do so only at a sentence's end, as a document's title or in the form that the contexts' ids have.
     """
     if _ID.fullmatch(inside):
         return True
+    first, *others = re.split(r"[,;] ?", inside)
+    if LABELLED_NUMBER.fullmatch(first) and all(one.isdecimal() or LABELLED_NUMBER.fullmatch(one) for one in others):
+        return bool(before.rpartition("\n")[2].strip())  # "[Step 1] Open it" is no citation
     if not re.match(r"[.!?。]| ?$| ?\n", after):
         return False
     is_like_the_ids = _SLUG.fullmatch(inside) and any(map(_SLUG.fullmatch, ids))
@@ -241,6 +249,13 @@ def _heads_sources(heading: re.Match[str]) -> bool:
     return not (value and is_field) or bool(_TITLES_A_DOCUMENT.fullmatch(value) or _LISTED.match(value))
 
 
+def _is_sentence(line: str) -> bool:
+    """Tells a statement that only follows the word "Source" from the name of one."""
+    words = line.split()
+    is_long = sum(map(str.islower, words)) > _MOST_WORDS_IN_A_NAME
+    return is_long and words[-1].endswith((".", "!", "?")) and not re.search(rf"{_FILE}|://", line)
+
+
 def _read_entries(text: str) -> tuple[tuple[ListedSource, ...], str]:
     """Reads entries until prose goes on, and returns them with that prose, in which a claim may still stand."""
     entries, lines = list[ListedSource](), text.splitlines()
@@ -248,7 +263,7 @@ def _read_entries(text: str) -> tuple[tuple[ListedSource, ...], str]:
         if not line.strip():
             continue
         is_prose = not lines[number - 1].strip() or line.rstrip().endswith((".", "!", "?", "。"))
-        if entries and is_prose and not _LISTED.match(line):
+        if not _LISTED.match(line) and (is_prose if entries else _is_sentence(line)):
             return tuple(entries), "\n".join(lines[number:]).strip()
         opening = _ENTRY.match(line)
         assert opening is not None

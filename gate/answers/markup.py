@@ -1,4 +1,4 @@
-"""Finds the code in a text, and removes a model's reasoning from it."""
+"""Finds what a text sets apart by its form: code, and a model's reasoning."""
 
 import re
 
@@ -9,11 +9,13 @@ _CODE = re.compile(
     r"^[ \t]*(?P<fence>```+|~~~+)[^`\n]*\n.*?(?:^[ \t]*(?P=fence)[`~]*[ \t\r]*$|\Z)|(?P<ticks>`{1,3})[^`\n]+(?P=ticks)",
     re.M | re.S,
 )
-_NAME = r"(?:think|thinking|thoughts?|reasoning|reflection|scratchpad|analysis|seed:think)"
-_OPENING = rf"<{_NAME}(?: [^<>\n]*)?>|\[think\]|◁think▷|<\|begin_of_thought\|>|<\|channel\|>analysis"
-_CLOSING = rf"</{_NAME}>|\[/think\]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final<\|message\|>"
+
+_NAME = r"(?:\w+:)?(?:think|thinking|thoughts?|reasoning|reflection|scratchpad|analysis)"
+# Models write a tag as <think>, [THINK] or ◁think▷, as special tokens, or as a channel of that name.
+_OPENING = rf"<{_NAME}(?: [^<>\n]*)?>|\[think\]|◁think▷|<\|(?:begin_of|start)_{_NAME}\|>|<\|channel\|?>{_NAME}"
+_CLOSING = rf"</{_NAME}>|\[/think\]|◁/think▷|<\|end(?:_of)?_{_NAME}\|>|<channel\|>|<\|channel\|>final<\|message\|>"
 # A tag in the middle of a sentence is being talked about.
-_REASONING = re.compile(rf"(?:^|(?<=[.!?。>\]]))[ \t]{{0,8}}(?:{_OPENING}).*?(?:{_CLOSING}|\Z)", re.I | re.M | re.S)
+_TAGGED = re.compile(rf"(?:^|(?<=[.!?。>\]]))[ \t]{{0,8}}(?:{_OPENING}).*?(?:{_CLOSING}|\Z)", re.I | re.M | re.S)
 # Some chat templates put the opening tag in the prompt, so that the reply has only the closing one.
 _UNOPENED = re.compile(r"\A(?:(?!<think>).)*?(?:(?:^|(?<=[.!?。]))[ \t]*</think>|</think>(?=\r?\n))", re.M | re.S)
 # Reasoning without tags of its own: an agent's scratchpad, a folded section, a fenced block, Ollama's printout, or
@@ -44,9 +46,9 @@ def without_reasoning(text: str) -> str:
         start = unopened.end()
     kept = []
     # Code is looked for afresh after each block, because reasoning may leave a fence open.
-    while opened := _REASONING.search(blank_code(text[start:])):
+    while opened := _TAGGED.search(blank_code(text[start:])):
         kept.append(text[start : start + opened.start()])
-        block = _REASONING.match(text[start:], opened.start()) or opened
+        block = _TAGGED.match(text[start:], opened.start()) or opened
         start += block.end()
     if not start:
         return text

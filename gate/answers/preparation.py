@@ -1,275 +1,214 @@
 """Prepares an answer for the judges and the metrics, so that they score what it says and not how it is written.
 
-The stored answer stays as the app gave it.
+Only reasoning, citations and the app's fixed text are set apart. The stored answer stays as the app gave it.
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
 from pydantic import SkipValidation
 
-from gate.answers.clauses import Clause, clauses_of, fold_clause, holds_phrase, sort_clauses, without_turn
-from gate.answers.folding import fold_text
+from gate.answers.folding import bare_words, holds_words
 from gate.answers.marks import ListedSource, Mark, find_marks, split_sources
 from gate.answers.markup import without_reasoning
+from gate.answers.refusals import Refusal, read_refusal
 from gate.answers.sentences import Segment, marks_in, segments, without_marks
-from gate.records.base import DROPPED
+from gate.records.base import DROPPED, digest
 from gate.records.cases import Answer, Case
+from gate.records.rules import Rules
 
-Role = Literal["claim", "frame", "courtesy", "decline"]
+_KEPT_TEXTS = 16_384  # enough for the answers and references of a large run and of its baseline
+_NO_CASE, _NO_RULES = Case(id="", question=""), Rules()
+
+_YES_OR_NO = re.compile(r"(?:yes|no|true|false|ja|nein|oui|non|si|sim|nao|は い|い い え|是|不)(?: |$)")
+_TOPIC_WORD = re.compile(r"\S{4,}|\d+|[^\x00-\u0dff]")
+_LONE_BULLET = re.compile(r"^[ \t]*(?:[-*+•>#]+|\d+[.)])[ \t]*\0[\0 \t]*$", re.M)
 
 
 @dataclass(frozen=True)
-class AnswerSentence:
-    """A sentence of an answer, or the part of one that has a role of its own."""
+class Sentence:
+    """A sentence of an answer, or a heading, a table's row or a line of code."""
 
     text: str
     """Its words as they were written, without citation marks."""
-    role: Role
-    """A `frame` is a heading, a lead-in or a question. It asserts nothing, but the claims are read in its light."""
-    marks: tuple[Mark, ...] = ()
+    segment: Segment
+    marks: tuple[Mark, ...]
+
+    @cached_property
+    def words(self) -> str:
+        return bare_words(self.text)
+
+    @cached_property
+    def key(self) -> str:
+        """Identifies it across answers, and in a baseline that stores no text."""
+        return digest(self.words)
+
+    def may_be_fixed(self, case: Case) -> bool:
+        """Tells whether it could be fixed text. One that takes up the question or a reference is the case's own."""
+        if self.segment.kind in ("row", "code") or _YES_OR_NO.match(self.words):
+            return False
+        question, *references = map(bare_words, (case.question, *case.reference))
+        topic = {*_TOPIC_WORD.findall(" ".join((question, *references)))}
+        own = _TOPIC_WORD.findall(self.words)
+        is_on_topic = 2 * sum(word in topic for word in own) > len(own)
+        return not (is_on_topic or any(holds_words(self.words, one) for one in references) or read_refusal(self.text))
 
 
 @dataclass(frozen=True)
-class PreparedText:
-    text: str
-    """What the asker is shown: all but the reasoning. Rubrics and text checks read this."""
-    claimed: str
-    """The claims and their frames, laid out as they were written. Judges read this. It is empty for a refusal."""
-    sentences: tuple[AnswerSentence, ...] = ()
-    sources: tuple[ListedSource, ...] = ()
-    is_refusal: bool = False
-    """It declines, and asserts nothing that answers the question."""
+class ParsedText:
+    """A text, taken apart by its form alone."""
+
+    shown: str
+    """All but the reasoning."""
+    body: str
+    """That without its closing list of sources, and without `boilerplate`."""
+    sentences: tuple[Sentence, ...]
+    sources: tuple[ListedSource, ...]
+
+    def claimed(self, left_out: Collection[Sentence] = ()) -> str:
+        """Returns the body without citation marks and these sentences. With nothing to cut, it is unchanged."""
+        parts, position = list[str](), 0
+        for sentence in self.sentences:
+            if sentence.marks or sentence in left_out:
+                kept = "" if sentence in left_out else sentence.text
+                parts += [self.body[position : sentence.segment.start], kept or "\0"]
+                position = sentence.segment.end
+        if not parts:
+            return self.body
+        rest = re.sub(r" *(?:\0 *)+$|\0 *", "", _LONE_BULLET.sub("", "".join(parts) + self.body[position:]), flags=re.M)
+        return re.sub(r"\n{3,}", "\n\n", rest).strip() or self.body  # with nothing else said, "[1]" is the answer
 
 
 class PreparedAnswer(Answer):
-    """An answer as judges and metrics get it. Its `text` has no reasoning, and the rest is as in `PreparedText`."""
+    """An answer as judges and metrics get it. Its `text` has no reasoning."""
 
+    raw_text: Annotated[str, DROPPED] = ""
+    """The text as the app gave it."""
     claimed: Annotated[str, DROPPED] = ""
-    sentences: Annotated[SkipValidation[tuple[AnswerSentence, ...]], DROPPED] = ()
+    """What a judge reads: `text` without citations and fixed text. It is empty for a refusal."""
+    sentences: Annotated[SkipValidation[tuple[Sentence, ...]], DROPPED] = ()
+    """Those of `claimed`."""
     sources: Annotated[SkipValidation[tuple[ListedSource, ...]], DROPPED] = ()
     is_refusal: Annotated[bool, DROPPED] = False
+    """It is settled that the answer declines and asserts nothing else, so no judge is asked about it."""
+    is_open: Annotated[bool, DROPPED] = False
+    """Nothing has settled whether it is a refusal, so a judge may say."""
+    wording: Annotated[SkipValidation[Refusal | None], DROPPED] = None
+    """How it declines, if its wording is that of a refusal."""
 
     def bare(self) -> Answer:
         """Returns it as a plain answer, which can be written as JSON."""
         return Answer.model_construct(**{name: getattr(self, name) for name in Answer.model_fields})
 
 
-_ASKS_WHAT_A_SOURCE_SAYS = re.compile(
-    r"(?:do|does|did) (?:the|this|these|our|my) (?:\w+ ){1,3}(?:mention|cover|specify|address|discuss|include)\b", re.I
-)
-_ASKS_WHO_MAY = re.compile(r"who (?:can|may|has access|is allowed)\b", re.I)
-_BLANKS = frozenset({"n/a", "unknown", "not known", "not available", "not provided", "not given", "not applicable"})
-_GUESSES = re.compile(r"(?:possibly|probably|perhaps|maybe) (?!you\b|I\b|we\b).*\?$", re.I)  # "Perhaps in 1971?"
-_BULLET = re.compile(r"\s*(?:[-*+•>#]+|\d+[.)]) *")
-_SIGNS_OFF = re.compile(
-    r"(?:\w+ )?(?:regards|wishes|sincerely|cheers|best|grüßen?|cordialement|saludos"
-    r"|atenciosamente),?",
-    re.I,
-)
-_LONGEST_SIGNATURE = 5  # words
-_LONGEST_BLANK = 30  # characters
-_LONGEST_LINE = 2000  # characters
-_SHORTEST_AFTER_A_GREETING = 3  # words; "Hello, Dolly!" is a title
-
-
 def prepare(
-    answer: Answer, refusals: Sequence[str] = (), *, case: Case | None = None, citation_pattern: str | None = None
+    answer: Answer,
+    rules: Rules = _NO_RULES,
+    *,
+    case: Case = _NO_CASE,
+    fixed: Collection[str] = (),
+    llm_decides: bool = False,
 ) -> PreparedAnswer:
-    """Prepares an answer, unless that has been done. `refusals` and `citation_pattern` are the spec's own."""
+    """Prepares an answer, unless that has been done. `fixed` holds the keys of the app's fixed text.
+
+    With `llm_decides`, wording alone settles only a bare refusal, and the judge is asked about any other.
+    """
     if isinstance(answer, PreparedAnswer):
         return answer
+    parsed = parse_answer(answer, rules)
+    left_out = fixed_sentences(parsed, case, fixed)
+    claimed = parsed.claimed(left_out)
+    asked = " ".join([case.question, *(turn.content for turn in answer.history or case.history)])
+    wording = read_refusal(claimed, asked, rules.refusals)
+    refused = _settled_refusal(answer, claimed, wording, case)
+    if refused is None and wording and (wording.is_bare or not llm_decides):
+        refused = True
+    fields: dict[str, Any] = vars(answer) | {"text": parsed.shown}
+    return PreparedAnswer.model_construct(
+        **fields,
+        raw_text=answer.text,
+        claimed="" if refused else claimed,
+        sentences=_with_stray_marks(one for one in parsed.sentences if one not in left_out),
+        sources=parsed.sources,
+        is_refusal=bool(refused),
+        is_open=refused is None,
+        wording=wording,
+    )
+
+
+def claimed_text(text: str) -> str:
+    """Returns a text, such as a reference, without reasoning and citations."""
+    return _parse(text, frozenset(), None, ()).claimed()
+
+
+def parse_answer(answer: Answer, rules: Rules) -> ParsedText:
     names = chain((context.id for context in answer.contexts or ()), *answer.source_names)
     ids = frozenset(filter(None, names) if "[" in answer.text else ())
-    prepared = prepare_text(
-        answer.text,
-        tuple(refusals),
-        question=case.question if case else "",
-        ids=ids,
-        refused=True if answer.refused is None and case and _leaves_blank(answer.text, case) else answer.refused,
-        citation_pattern=citation_pattern,
-    )
-    return PreparedAnswer.model_construct(**(vars(answer) | vars(prepared)))
+    return _parse(answer.text, ids, rules.citation_pattern, rules.boilerplate)
 
 
-def _leaves_blank(text: str, case: Case) -> bool:
-    """Tells whether a bare "N/A" or "Unknown" declines. It answers where the question or a reference has its word."""
+def fixed_sentences(parsed: ParsedText, case: Case, fixed: Collection[str]) -> list[Sentence]:
+    """Returns the sentences that are fixed text in this answer. A whole answer never is."""
+    found = [one for one in parsed.sentences if one.key in fixed and one.may_be_fixed(case)] if fixed else []
+    return found if len(found) < sum(bool(one.text) for one in parsed.sentences) else []
+
+
+@lru_cache(maxsize=256)
+def boilerplate_pattern(entry: str) -> re.Pattern[str]:
+    """Finds each sentence of an entry of `boilerplate`, in any letter case, spacing, punctuation and emphasis."""
+    words = (re.findall(r"[^\W_]+", entry[one.start : one.end]) for one in segments(entry))
+    sentences = (r"[\W_]*".join(map(re.escape, own)) for own in words)
+    return re.compile(rf"[*_(]*(?<![a-z\d])(?:{'|'.join(sentences) or '(?!)'})(?![a-z\d])[^\w\s]*[ \t]*", re.I)
+
+
+@lru_cache(maxsize=_KEPT_TEXTS)
+def _parse(text: str, ids: frozenset[str], citation_pattern: str | None, boilerplate: tuple[str, ...]) -> ParsedText:
     shown = without_reasoning(text)
-    if len(shown) > _LONGEST_BLANK or (words := fold_clause(shown)) not in _BLANKS:
-        return False
-    word = words.removeprefix("not ")
-    return case.unanswerable or not any(holds_phrase(fold_text(one), word) for one in (case.question, *case.reference))
-
-
-@lru_cache(maxsize=1024)
-def prepare_text(
-    text: str,
-    refusals: tuple[str, ...] = (),
-    *,
-    question: str = "",
-    ids: frozenset[str] = frozenset(),
-    refused: bool | None = None,
-    citation_pattern: str | None = None,
-) -> PreparedText:
-    """Sorts a text's parts. `ids` name its contexts, and `refused` is the app's own word, which decides."""
-    shown = without_reasoning(text)
-    body, sources = split_sources(shown)
+    body, sources = split_sources(_without_boilerplate(shown, boilerplate))
     marks = find_marks(body, ids, citation_pattern)
-    readings = list(_read(body, marks, _phrases_in(body, refusals), question))
-    kinds = {clause.kind for reading in readings for clause in reading.clauses if reading.asserts(clause)}
-    if refused or (refused is None and "decline" in kinds and "claim" not in kinds):
-        sentences = (AnswerSentence(reading.words, reading.role_in_refusal, reading.marks) for reading in readings)
-        return PreparedText(shown, "", tuple(sentences), sources, is_refusal=True)
-    sorted_parts = [list(reading.sentences()) for reading in readings]
-    if not any(part.role == "claim" for parts in sorted_parts for part in parts):
-        # With nothing else said, "Thanks" or "[1]" is the answer itself.
-        whole = (AnswerSentence(body[one.segment.start : one.segment.end], "claim") for one in readings)
-        return PreparedText(shown, body, tuple(whole), sources)
-    return PreparedText(shown, _claimed(body, readings, sorted_parts), _with_stray_marks(sorted_parts), sources)
+    sentences = (Sentence(without_marks(body, one, marks), one, marks_in(one, marks)) for one in segments(body, marks))
+    return ParsedText(shown, body, tuple(sentences), sources)
 
 
-@dataclass(frozen=True)
-class _Reading:
-    """One segment of an answer, with the clauses of its words."""
-
-    segment: Segment
-    words: str
-    marks: tuple[Mark, ...]
-    clauses: Sequence[Clause]
-
-    @property
-    def role_in_refusal(self) -> Role:
-        return "courtesy" if all(clause.kind in ("courtesy", "offer") for clause in self.clauses) else "decline"
-
-    def asserts(self, clause: Clause) -> bool:
-        return clause.kind != "claim" or not self._frames(self.words[clause.start : clause.end])
-
-    def sentences(self) -> Iterator[AnswerSentence]:
-        """Yields the parts of the segment in an answer that is no refusal. Its marks go with the claim."""
-        if not self.clauses:
-            yield AnswerSentence("", "courtesy", self.marks)
-        runs = list[tuple[Role, int, int]]()
-        for clause, role in zip(self.clauses, self._roles(), strict=True):
-            start = runs.pop()[1] if runs and runs[-1][0] == role else clause.start
-            runs.append((role, start, clause.end))
-        for role, start, end in runs:
-            words = self.words[start:end]
-            if role != "claim":
-                yield AnswerSentence(words.strip(), role, self.marks if len(runs) == 1 else ())
-                continue
-            if start:
-                words = _capitalised(without_turn(words))
-            if end < len(self.words):
-                words = words.rstrip(" ,;:，；、-–—") + "."
-            yield AnswerSentence(words, "frame" if self._frames(words) else "claim", self.marks)
-
-    def _roles(self) -> list[Role]:
-        kinds = [clause.kind for clause in self.clauses]
-        rest = self.words[self.clauses[1].start :] if kinds[:2] == ["courtesy", "claim"] else None
-        if rest and rest.isascii() and len(rest.split()) < _SHORTEST_AFTER_A_GREETING and rest.istitle():
-            return ["claim"] * len(kinds)
-        roles = list[Role]()
-        for kind in reversed(kinds):
-            if kind == "lead":  # it shares the role of what it leads to
-                roles.append(roles[-1] if roles else "claim")
-            elif kind in ("courtesy", "offer"):
-                roles.append("courtesy")
-            else:
-                roles.append("decline" if kind == "decline" else "claim")
-        return roles[::-1]
-
-    def _frames(self, words: str) -> bool:
-        if self.segment.kind in ("row", "code") or _GUESSES.match(words):
-            return False
-        ending = words.rstrip("*_ ")[-1:]
-        introduces = self.segment.kind == "heading" or ending in (":", "：")
-        return ending in ("?", "？") or (introduces and not any(map(str.isdigit, words)))
+def _without_boilerplate(text: str, boilerplate: Sequence[str]) -> str:
+    rest = text
+    for entry in boilerplate:
+        rest = boilerplate_pattern(entry).sub("", rest)
+    if rest == text or not any(map(str.isalnum, rest)):
+        return text
+    return re.sub(r"\n[\W_]*\Z", "", rest).strip()
 
 
-def _read(body: str, marks: Sequence[Mark], phrases: Collection[str], question: str) -> Iterator[_Reading]:
-    is_introduced = is_signed = False
-    for segment in segments(body, marks):
-        words = without_marks(body, segment, marks)
-        own = marks_in(segment, marks)
-        whole = [Clause(0, len(words), "claim")] if any(map(str.isalnum, words)) else []
-        is_quoted = is_introduced or _is_in_quotes(body, segment.start)
-        is_literal = is_quoted or segment.kind in ("row", "code") or not whole
-        clauses = whole if is_literal else sort_clauses(words, phrases, question)
-        kinds = {clause.kind for clause in clauses}
-        if segment.is_item and kinds == {"courtesy"}:  # a list of greetings
-            clauses = whole
-        if "decline" in kinds and _answers_about_a_source(words, question):
-            clauses = whole
-        if is_signed and len(body[segment.start :].split()) <= _LONGEST_SIGNATURE:
-            clauses = [Clause(0, len(words), "courtesy")]
-        else:
-            is_signed = bool(_SIGNS_OFF.fullmatch(words))
-        is_introduced = clauses[-1].kind == "claim" and _introduces_a_quote(words) if clauses else False
-        yield _Reading(segment, words, own, clauses)
-
-
-def _introduces_a_quote(words: str) -> bool:
-    return bool(
-        re.search(r"\b(?:says?|reads?|prints?|shows?|message|error|repl(?:y|ies)|with|write)[*_]*:[*_]*$", words)
-    )
-
-
-def _is_in_quotes(body: str, position: int) -> bool:
-    line = body[max(position - _LONGEST_LINE, 0) : position].rpartition("\n")[2]
-    return line.count("“") > line.count("”") or len(re.findall(r'(?<!\d)"|"(?=\w)', line)) % 2 == 1
-
-
-def _answers_about_a_source(words: str, question: str) -> bool:
-    """Tells whether "The handbook does not mention pets" replies to "Does the handbook mention pets?".
-
-    "That report is restricted to the crew" replies to "Who may read it?" in the same way.
-    """
-    if _ASKS_WHO_MAY.match(question.strip()) and re.search(r"\b(?:restricted|only \w+) to\b", words):
+def _settled_refusal(answer: Answer, claimed: str, wording: Refusal | None, case: Case) -> bool | None:
+    """Asks the app, then the spec's `refusals`, then the references. Returns `None` if none of them tells."""
+    if answer.refused is not None:
+        return answer.refused
+    if wording and wording.phrase:
         return True
-    asked = _ASKS_WHAT_A_SOURCE_SAYS.match(question.strip())
-    subject = asked[0].casefold().split()[-2] if asked else None
-    return subject is not None and subject in fold_clause(words).split()[:4]
+    if (wording or case.unanswerable) and bare_words(claimed) in filter(None, map(bare_words, case.reference)):
+        return case.unanswerable
+    if wording and wording.is_ambiguous and not case.unanswerable and _is_expected(claimed, case):
+        return False
+    return None
 
 
-def _phrases_in(body: str, refusals: Sequence[str]) -> list[str]:
-    """Returns the clauses of those of the spec's phrases that the text holds whole."""
-    said = " ".join(clauses_of(body)) if refusals else ""
-    return [part for parts in map(clauses_of, refusals) if holds_phrase(said, " ".join(parts)) for part in parts]
+def _is_expected(text: str, case: Case) -> bool:
+    """Tells whether words such as "Not available" answer the case, whose question or reference has them too."""
+    words = bare_words(text).removeprefix("not ")
+    has_words = any(holds_words(bare_words(one), words) for one in (case.question, *case.reference))
+    return has_words or any(map(read_refusal, case.reference))
 
 
-def _capitalised(words: str) -> str:
-    first = words.partition(" ")[0]
-    return words[0].upper() + words[1:] if first.isalpha() and first.islower() else words
-
-
-def _claimed(body: str, readings: Sequence[_Reading], sorted_parts: Sequence[Sequence[AnswerSentence]]) -> str:
-    """Rewrites the body with only what is kept of each segment. With nothing to cut, it comes back unchanged."""
-    claimed, position = "", 0
-    for reading, parts in zip(readings, sorted_parts, strict=True):
-        start, end = reading.segment.start, reading.segment.end
-        kept = " ".join(part.text for part in parts if part.role in ("claim", "frame"))
-        if kept == body[start:end].strip():
-            continue
-        claimed += body[position:start] + kept
-        position = end
-        if not kept:
-            position = next((at for at in range(end, len(body)) if body[at] != " "), len(body))
-            if body[position : position + 1] in "\r\n":  # and its bullet
-                above, newline, line = claimed.rpartition("\n")
-                claimed = above + newline + ("" if _BULLET.fullmatch(line) else line.rstrip(" "))
-    return re.sub(r"\n{3,}", "\n\n", claimed + body[position:]).strip() if position else body
-
-
-def _with_stray_marks(sorted_parts: Sequence[Sequence[AnswerSentence]]) -> tuple[AnswerSentence, ...]:
-    """Lists the parts, and gives marks that stand on a line of their own to the sentence before them."""
-    sentences = list[AnswerSentence]()
-    for part in (part for parts in sorted_parts for part in parts):
-        if part.text:
-            sentences.append(part)
-        elif sentences:
-            sentences[-1] = replace(sentences[-1], marks=sentences[-1].marks + part.marks)
-    return tuple(sentences)
+def _with_stray_marks(sentences: Iterable[Sentence]) -> tuple[Sentence, ...]:
+    """Gives marks that stand on a line of their own to the sentence before them."""
+    joined = list[Sentence]()
+    for sentence in sentences:
+        if sentence.text or not joined:
+            joined.append(sentence)
+        else:
+            joined[-1] = replace(joined[-1], marks=joined[-1].marks + sentence.marks)
+    return tuple(joined)

@@ -22,8 +22,6 @@ class Segment:
     start: int
     end: int
     kind: Kind
-    is_item: bool = False
-    """It opens an item of a list, or a line of a quotation."""
 
 
 _LONGEST = 80  # words; a longer run, such as a flattened table, is read in parts
@@ -47,7 +45,7 @@ _BULLET = re.compile(r"\s*(?:(?:[-*+•>]|#{1,6}|\(?\d{1,2}[.)]|\(?[a-z]\)|step 
 _OPENING_FIGURE = re.compile(r"\s*((?!1\.)\d{1,2}\.)\s+(?=\D)(?!.*\n\s*\d{1,2}\. )", re.S)
 _END = re.compile(
     rf"""[.!?]["'”’)*_]{{0,3}}(?:[ ]?{_MARKED}+)*+(?=\s+["'“‘(¿¡*_\[]{{0,3}}[^\W_a-zß-ÿ]|\s+\(\d+[ ]words\))
-    | (?<=[a-z]{{2}})\.(?=[A-Z][a-z]+[ ]) | [。！？][」』”）]?(?:[ ]?{_MARKED}+)*""",
+    | (?<=[a-z]{{2}})\.(?=[A-Z][a-z]+[ ]) | [。！？।॥؟۔։።][」』”）]?(?:[ ]?{_MARKED}+)*""",
     re.X,
 )
 _INLINE_NUMBER = re.compile(r"\d{1,2}\.")
@@ -82,11 +80,11 @@ def segments(text: str, marks: Sequence[Mark] = ()) -> list[Segment]:
             if _HEADING.fullmatch(line[0]) and end < last:
                 found.append(Segment(start + bullet.end(), end, "heading"))
             else:
-                found += _sentences(blanked, start + bullet.end(), end, is_item=bool(bullet[0].strip()))
+                found += _sentences(blanked, start + bullet.end(), end)
     return [segment for segment in found if any(map(str.isalnum, text[segment.start : segment.end]))]
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def split_sentences(text: str) -> tuple[str, ...]:
     """Returns the words of every segment, without Markdown and citation marks."""
     text = _COLOUR_CODE.sub("", text)
@@ -121,16 +119,16 @@ def without_markdown(text: str) -> str:
     return re.sub(r" (?=[.,;:](?: |$))", "", " ".join(bare.split()))
 
 
-def _sentences(blanked: str, start: int, end: int, *, is_item: bool) -> Iterator[Segment]:
+def _sentences(blanked: str, start: int, end: int) -> Iterator[Segment]:
     for stop in _END.finditer(blanked, start, end):
         before, after = blanked[max(start, stop.start() - 12) : stop.start() + 1], blanked[stop.end() : stop.end() + 12]
         if stop[0] == "." and _is_abbreviation(before, after.lstrip()):
             continue
         # Before another sentence, "2." numbers a list that is written on one line.
         if not _INLINE_NUMBER.fullmatch(blanked[start : stop.end()]):
-            yield Segment(start, stop.end(), "prose", is_item)
-        start, is_item = next((at for at in range(stop.end(), end) if not blanked[at].isspace()), end), False
-    yield Segment(start, end, "prose", is_item)
+            yield Segment(start, stop.end(), "prose")
+        start = next((at for at in range(stop.end(), end) if not blanked[at].isspace()), end)
+    yield Segment(start, end, "prose")
 
 
 def _is_abbreviation(before: str, after: str) -> bool:

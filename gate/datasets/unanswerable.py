@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from gate.answers.preparation import prepare_text
+from gate.answers.preparation import claimed_text
+from gate.answers.refusals import read_refusal
 from gate.datasets.rows import as_flag
 from gate.reading import fold
 from gate.records.cases import Case, Dataset
@@ -38,8 +39,9 @@ def mark_unanswerable(dataset: Dataset, refusals: Sequence[str] = ()) -> Dataset
 
 
 def _expects_refusal(case: Case, refusals: tuple[str, ...]) -> bool:
-    prepared = (prepare_text(reference, refusals, question=case.question) for reference in case.reference)
-    return bool(case.reference) and all(reference.is_refusal for reference in prepared)
+    """Tells whether each reference can only be read as a refusal. "Not found." may be the answer."""
+    readings = (read_refusal(claimed_text(reference), case.question, refusals) for reference in case.reference)
+    return bool(case.reference) and all(reading and not reading.is_ambiguous for reading in readings)
 
 
 def _listed(ids: Sequence[str]) -> str:

@@ -4,6 +4,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from gate.answers.citations import find_citations
+from gate.answers.observing import fixed_keys
 from gate.answers.preparation import prepare
 from gate.metrics import definition as guards
 from gate.metrics.definition import Definition, Evidence, Labelling
@@ -62,8 +63,8 @@ def miscitations(run: Run, case: Case, trial: Trial) -> Miscitations:
     short = {name for name in DEFINITIONS if name in trial.scores and trial.scores[name].value not in (None, 1)}
     if not (short and run.store_text):
         return Miscitations()
-    rules, finding = run.rules, run.finding(trial, CitationRequest.kind)
-    answer = prepare(trial.answer, rules.refusals, case=case, citation_pattern=rules.citation_pattern)
+    finding = run.finding(trial, CitationRequest.kind)
+    answer = prepare(trial.answer, run.rules, case=case, fixed=fixed_keys(run.observations))
     found = find_citations(answer)
     judged = finding.citations if isinstance(finding, GroundingFinding) and "citation_support" in short else ()
     return Miscitations(

@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import Any, Literal, TypeVar
 
 from gate.answers.citations import Citations, find_citations
-from gate.answers.preparation import prepare, prepare_text
+from gate.answers.preparation import prepare
+from gate.answers.refusals import without_declines
 from gate.errors import CaseError
 from gate.metrics.requests import Request
 from gate.metrics.requests.grounding import GroundingFinding
@@ -45,12 +46,12 @@ class Evidence:
 
     @cached_property
     def refused(self) -> bool:
-        """Whether the answer declines, and asserts nothing that answers the question.
+        """Whether the answer declines, and asserts nothing else.
 
-        The app's own word decides, and then the wording. A judge that was asked anyway may know a further wording, but
-        is not believed when it also found a claim that the contexts lack, or that the references do.
+        What preparing it has left open, the judge decides if it was asked, and else the wording. A judge is not
+        believed when it also found a claim that the contexts lack, or that the references do.
         """
-        if self.answer.is_refusal or self.answer.refused is False:
+        if not self.answer.is_open:
             return self.answer.is_refusal
         if "grounding" in self.findings:
             grounding = self.finding(GroundingFinding)
@@ -59,12 +60,12 @@ class Evidence:
             reference = self.finding(ReferenceFinding)
             own = (claim for overlap in reference.overlaps for claim in overlap.answer_only)
             return reference.refusal and not _asserts(own)
-        return False
+        return self.answer.wording is not None
 
 
 def _asserts(claims: Iterable[str]) -> bool:
     """Passes over claims that only decline, which some models list though they are told not to."""
-    return any(not prepare_text(claim).is_refusal for claim in claims)
+    return any(map(without_declines, claims))
 
 
 def retrieved_nothing(answer: Answer) -> bool:

@@ -4,8 +4,9 @@ import re
 import string
 import unicodedata
 from collections.abc import Sequence
+from functools import partial
 
-from gate.answers.folding import UNSPACED, WORD_OR_CHARACTER, fold_text, plain_characters, without_accents
+from gate.answers.folding import UNSPACED, VIETNAMESE, WORD_OR_CHARACTER, fold_text, plain_characters, without_accents
 from gate.answers.sentences import without_markdown
 from gate.answers.values import Value, read_values, same_value
 from gate.errors import CaseError
@@ -14,14 +15,17 @@ Token = str | Value
 
 _REGEX_SECONDS = 1.0
 _ARTICLES = ("a", "an", "the")
-# Signs that change the meaning: C++ is not C#, and <5 is not >5.
-_SIGN_OR_CHARACTER = re.compile(r"(?P<sign>(?<=[a-z])(?:\+\+|#)(?!\w)|[<>]=?(?= ?$))|[^a-z0-9 ]")
+# A sign that ends a word or stands beside a number carries meaning: C++ is not C#, O+ is not O-, and <5 is not 5%.
+_SIGN_OR_CHARACTER = re.compile(
+    r"(?P<sign>(?<=[a-z])(?:\+\+?|#|(?<![a-z]{3})-)(?![\w+-])|[<>≤≥±~]=?(?= ?$)|^ ?[%‰+])|[^a-z0-9 ]"
+)
+_PERCENT = re.compile(r"^per ?cent\b")
 _NAMES_A_CHARACTER = re.compile(r"\\[uUxN]|[^\x00-\x7f]")
 _ENDS_IN_A_LETTER = re.compile(f"[^\\W\\d_{UNSPACED}]$")
 _SERIAL = re.compile(r"\d{7}")
 
 
-def tokens(text: str) -> list[Token]:
+def tokens(text: str, *, keep_accents: bool = False) -> list[Token]:
     """Splits a text into values and words, without letter case, punctuation and articles.
 
     That is SQuAD's normalisation (Rajpurkar et al., 2016), except that a value stays whole, each character of a script
@@ -31,10 +35,15 @@ def tokens(text: str) -> list[Token]:
     for value in read_values(plain):
         if value.kind == "number" and _ENDS_IN_A_LETTER.search(plain[max(value.start - 1, 0) : value.start]):
             continue  # B12 is one word, and shares nothing with B6
-        found += [*_words(plain[position : value.start]), value]
+        found += [*_words(plain[position : value.start], keep_accents), value]
         position = value.end
-    found += _words(plain[position:])
+    found += _words(plain[position:], keep_accents)
     return [token for token in found if token not in _ARTICLES] or found or [*fold_text(text).split()]
+
+
+def needs_accents(*texts: str) -> bool:
+    """Tells whether the texts are in Vietnamese, where two words may differ in their marks alone."""
+    return any(VIETNAMESE.search(plain_characters(text)) for text in texts)
 
 
 def same_tokens(some: Sequence[Token], others: Sequence[Token]) -> bool:
@@ -52,14 +61,13 @@ def shared_tokens(some: Sequence[Token], others: Sequence[Token]) -> int:
 
 def contains(text: str, phrase: str) -> bool:
     """Tells whether the text holds the phrase, also across Markdown, or with its values written in another way."""
-    wanted = fold_text(phrase)
-    if any(_holds(fold_text(version), wanted) for version in (text, without_markdown(text))):
+    fold = partial(fold_text, keep_accents=needs_accents(text, phrase))
+    if any(_holds(fold(version), fold(phrase)) for version in (text, without_markdown(text))):
         return True
     if not read_values(plain_characters(phrase)):
         return False
     said, sought = tokens(text), tokens(phrase)
-    has_sign = "%" not in wanted or "%" in fold_text(text)
-    return has_sign and any(_spells(said[start : start + len(sought)], sought) for start in range(len(said)))
+    return any(_spells(said[start : start + len(sought)], sought) for start in range(len(said)))
 
 
 def matches(text: str, pattern: str) -> bool:
@@ -83,7 +91,7 @@ def _text_for(pattern: str, text: str) -> str:
     return without_accents(plain_characters(text))
 
 
-def _words(text: str) -> list[str]:
+def _words(text: str, keep_accents: bool) -> list[str]:
     def kept(found: re.Match[str]) -> str:
         if found["sign"]:
             return found[0]
@@ -91,7 +99,8 @@ def _words(text: str) -> list[str]:
             return ""
         return " " if unicodedata.category(found[0]).startswith("P") else found[0]
 
-    return WORD_OR_CHARACTER.findall(_SIGN_OR_CHARACTER.sub(kept, fold_text(text)))
+    folded = _PERCENT.sub("%", fold_text(text, keep_accents=keep_accents))
+    return WORD_OR_CHARACTER.findall(_SIGN_OR_CHARACTER.sub(kept, folded))
 
 
 def _same(one: Token, other: Token) -> bool:

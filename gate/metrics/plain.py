@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from gate.answers.folding import WORD_OR_CHARACTER
 from gate.answers.markup import without_reasoning
-from gate.answers.preparation import prepare_text
+from gate.answers.preparation import claimed_text
 from gate.errors import CaseError
 from gate.metrics import definition as guards
 from gate.metrics.definition import Definition, Evidence, Labelling
-from gate.metrics.matching import Token, contains, matches, same_tokens, shared_tokens, tokens
+from gate.metrics.matching import Token, contains, matches, needs_accents, same_tokens, shared_tokens, tokens
 from gate.metrics.requests.custom import CustomFinding, FunctionRequest, RubricRequest, custom_slot
 from gate.records.cases import Case, Checks
 from gate.records.facts.causes import FailsCheck
@@ -22,21 +22,22 @@ from gate.records.runs import LARGEST_SCORE, Run, Score, Trial
 def exact_match(evidence: Evidence, metric: Metric) -> float:
     if evidence.case.unanswerable:
         return evidence.refused
-    answer = tokens(evidence.answer.claimed)
-    return any(same_tokens(answer, reference) for reference in _references(evidence))
+    answer, *references = _tokens(evidence)
+    return any(same_tokens(answer, reference) for reference in references)
 
 
 def token_f1(evidence: Evidence, metric: Metric) -> float:
     if evidence.case.unanswerable:
         return evidence.refused
-    answer = tokens(evidence.answer.claimed)
-    return max(2 * shared_tokens(answer, other) / (len(answer) + len(other) or 1) for other in _references(evidence))
+    answer, *references = _tokens(evidence)
+    return max(2 * shared_tokens(answer, other) / (len(answer) + len(other) or 1) for other in references)
 
 
-def _references(evidence: Evidence) -> list[list[Token]]:
-    """Prepares the references as the answer is, so that a word-for-word copy of one still matches it."""
-    question = evidence.case.question
-    return [tokens(prepare_text(text, question=question).claimed or text) for text in evidence.case.reference]
+def _tokens(evidence: Evidence) -> list[list[Token]]:
+    """Splits the answer and then each reference. All lose their citations, so that an exact copy still matches."""
+    texts = [evidence.answer.claimed, *map(claimed_text, evidence.case.reference)]
+    keep_accents = needs_accents(evidence.case.question, *texts)
+    return [tokens(text, keep_accents=keep_accents) for text in texts]
 
 
 def answered(evidence: Evidence, metric: Metric) -> float:
@@ -44,13 +45,14 @@ def answered(evidence: Evidence, metric: Metric) -> float:
 
 
 def checks(evidence: Evidence, metric: Metric) -> float:
-    return not any(_failed_checks(evidence.case, evidence.answer.text))
+    return not any(_failed_checks(evidence.case, evidence.answer.raw_text))
 
 
-def _failed_checks(case: Case, text: str) -> Iterator[FailsCheck]:
-    wanted = case.checks or Checks()
+def _failed_checks(case: Case, raw: str) -> Iterator[FailsCheck]:
+    """Reasoning cannot meet a check, but it can break one, since the asker may be shown it."""
+    wanted, text = case.checks or Checks(), without_reasoning(raw)
     yield from (FailsCheck(check="contains", text=part) for part in wanted.contains if not contains(text, part))
-    yield from (FailsCheck(check="not_contains", text=part) for part in wanted.not_contains if contains(text, part))
+    yield from (FailsCheck(check="not_contains", text=part) for part in wanted.not_contains if contains(raw, part))
     yield from (FailsCheck(check="regex", text=pattern) for pattern in wanted.regex if not matches(text, pattern))
 
 
@@ -60,7 +62,7 @@ def failed_check(run: Run, case: Case, trial: Trial) -> FailsCheck | None:
     if not run.store_text or score is None or score.value != 0:
         return None
     with suppress(CaseError):  # a pattern that is at the edge of its time
-        return next(_failed_checks(case, without_reasoning(trial.answer.text)), None)
+        return next(_failed_checks(case, trial.answer.text), None)
     return None
 
 

@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from weakref import WeakValueDictionary
 
-from gate.answers.preparation import prepare
+from gate.answers.preparation import PreparedAnswer, prepare
 from gate.errors import CaseError, RagateError
 from gate.judges import Judge, open_judge
 from gate.metrics import BUILT_IN, ON_BY_DEFAULT, Evidence, definition_of, plan_requests, score_answer
@@ -85,11 +85,17 @@ class Scorer:
         self.findings: dict[str, Finding] = {}
         """Every finding that a score rests on, by key."""
         self.saved_requests = 0
+        self.fixed_text: frozenset[str] = frozenset()
+        """The keys of the sentences that are the app's fixed text, and so no case's claims."""
+
+    def prepare(self, case: Case, answer: Answer) -> PreparedAnswer:
+        is_llm = not self._graders.identity.deterministic
+        return prepare(answer, self._rules, case=case, fixed=self.fixed_text, llm_decides=is_llm)
 
     async def score(self, case: Case, answer: Answer, key_suffix: str = "") -> Trial:
         """Scores one answer. Each trial and rerun has its own `key_suffix`, so a judge that varies is asked afresh."""
         async with self._slots:
-            prepared = prepare(answer, self._rules.refusals, case=case, citation_pattern=self._rules.citation_pattern)
+            prepared = self.prepare(case, answer)
             requests = plan_requests(case, prepared, self._metrics)
             for request in requests.values():
                 if isinstance(request, JudgeRequest):

@@ -111,3 +111,4 @@ class Rules(Record):
     refusals: tuple[str, ...] = ()
     """The spec's own phrases for a refusal, with which a baseline's answers are scored again."""
     citation_pattern: str | None = None
+    boilerplate: tuple[str, ...] = ()

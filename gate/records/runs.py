@@ -7,6 +7,7 @@ from pydantic import AwareDatetime, Field
 from gate.records.base import HASHED, PUBLIC, WITHHELD, Declared, Record
 from gate.records.cases import Answer, Case
 from gate.records.findings import AnyFinding, Finding, JudgeIdentity, Usage
+from gate.records.observations import Observation
 from gate.records.rules import ANSWERED, OVERALL, Metric, Rules
 from gate.version import VERSION
 
@@ -212,6 +213,8 @@ class Run(Record):
     shard: Shard | None = None
     corpus: CorpusState | None = None
     """The documents, when the spec names them."""
+    observations: tuple[Observation, ...] | None = None
+    """The fixed text, hosts and reasoning in its answers. Releases before 0.3.0 did not store these."""
     trend: tuple[RunSummary, ...] = ()
     """On a baseline: the baselines before it, oldest first."""
     snapshots: tuple[Snapshot, ...] = ()

@@ -82,6 +82,8 @@ class SpecFile(Options):
     """Patterns of files. The action skips the run when none of these, the spec or the dataset changed."""
     refusals: tuple[str, ...] = ()
     """Further phrases that mean a refusal, such as your app's fixed reply to a question that it cannot answer."""
+    boilerplate: tuple[str, ...] = ()
+    """Fixed texts of your app, such as a footer. They are never judged as claims, nor reported as new."""
     citation_pattern: str | None = Field(default=None, min_length=1)
     """A regular expression for your app's own form of citation mark. Its group holds the source's number or name."""
     store_text: bool | None = None
@@ -142,6 +144,7 @@ class Spec(SpecFile):
             weights=self.weights,
             named=named,
             refusals=self.refusals,
+            boilerplate=self.boilerplate,
             citation_pattern=self.citation_pattern,
         )
 

@@ -11,6 +11,7 @@ from statistics import fmean
 
 import numpy as np
 
+from gate.answers.observing import fixed_keys
 from gate.answers.preparation import prepare
 from gate.metrics import definition_of
 from gate.metrics.scoring import judgements_behind, weakest_of
@@ -30,7 +31,7 @@ def with_misreading(pairs: Pairs, run: Run, compared: Run) -> Pairs:
     if not (run.judge.deterministic and run.findings and pairs.new.cases):
         return pairs
     old, new = ([by_id[case.id] for case in pairs.new.cases] for by_id in map(_by_id, (compared, run)))
-    rewritten = _rewritten(old, new)
+    rewritten = _rewritten(old, new, fixed_keys(run.observations) | fixed_keys(compared.observations))
     caps, allowance = np.full_like(pairs.moves, np.inf), np.zeros_like(pairs.moves)
     for column, metric in enumerate(pairs.metrics):
         definition = definition_of(metric)
@@ -54,14 +55,14 @@ def _by_id(run: Run) -> dict[str, CaseRun]:
     return {entry.case.id: entry for entry in run.cases}
 
 
-def _rewritten(old: Sequence[CaseRun], new: Sequence[CaseRun]) -> Floats:
+def _rewritten(old: Sequence[CaseRun], new: Sequence[CaseRun], fixed: frozenset[str]) -> Floats:
     """Tells for each case, from 0 to 1, how far its answer is in a new style.
 
     That takes a change in its own words, and one in the others' too: a writer that leaves most answers as they were
     has kept its style, and so has one whose answers differ from main's no more than from each other.
     """
-    distances = np.array([_distance(was.trials[0], now.trials[0]) for was, now in zip(old, new, strict=True)])
-    again = (_distance(entry.trials[0], other) for entry in new for other in (*entry.trials[1:], *entry.reruns))
+    distances = np.array([_distance(was.trials[0], now.trials[0], fixed) for was, now in zip(old, new, strict=True)])
+    again = (_distance(entry.trials[0], other, fixed) for entry in new for other in (*entry.trials[1:], *entry.reruns))
     by_chance = fmean([*filter(None, again)] or [float(any(entry.repeats for entry in old))])
     if distances.mean() <= by_chance:
         return np.zeros_like(distances)
@@ -69,9 +70,9 @@ def _rewritten(old: Sequence[CaseRun], new: Sequence[CaseRun]) -> Floats:
     return np.asarray(np.minimum(distances / _REWRITTEN, 1) * min(beyond / _REWRITTEN, 1))
 
 
-def _distance(one: Trial, other: Trial) -> float:
+def _distance(one: Trial, other: Trial, fixed: frozenset[str]) -> float:
     """Returns the share of the words in two answers' claims that only one of them has."""
     if one.answer.text == other.answer.text or one.findings == other.findings:
         return 0.0
-    first, second = ({*_WORD.findall(prepare(trial.answer).claimed.casefold())} for trial in (one, other))
+    first, second = ({*_WORD.findall(prepare(trial.answer, fixed=fixed).claimed.casefold())} for trial in (one, other))
     return len(first ^ second) / max(len(first | second), 1)

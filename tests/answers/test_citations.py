@@ -4,6 +4,7 @@ from gate.answers.citations import find_citations
 from gate.answers.preparation import prepare
 from gate.answers.replies import ReplyReader
 from gate.errors import RagateError
+from gate.records.rules import Rules
 
 RETURNS, POSTAGE = "Returns are free for thirty days.", "Postage costs four euros."
 CONTEXTS = [
@@ -19,7 +20,7 @@ CONTEXTS = [
 
 def read(text, contexts=CONTEXTS, pattern=None, **further):
     answer = ReplyReader().read({"answer": text, "contexts": contexts, **further})
-    return find_citations(prepare(answer, citation_pattern=pattern))
+    return find_citations(prepare(answer, Rules(citation_pattern=pattern)))
 
 
 def ranks(found):
@@ -36,6 +37,8 @@ def unknown(found):
         ("[1]", "[2]", ""),
         ("[r-1]", "[p-7]", ""),
         ("[doc1]", "(Source 2)", ""),
+        ("[Documento 1]", "[来源2]", ""),
+        ("[Källa 1]", "[Источник 2]", ""),
         ("[id: r-1]", "[doc_id: p-7]", ""),
         ("[Returns, Refunds]", "[ID:2]", ""),
         ("【1†source】", "<sup>2</sup>", ""),
@@ -60,6 +63,8 @@ def test_each_form_of_mark_names_its_context(first, second, closing):
         "[4]",
         "[0]",
         "[doc9]",
+        "[Källa 7]",
+        "[kb-2]",
         "[warranty.md]",
         "[other/returns.md]",
         "[returns.pdf]",
@@ -167,3 +172,8 @@ def test_a_link_by_reference_and_a_pattern_without_a_group_mark_their_sentence()
     found = read("Returns are free, says [our shop][1].\n\n[1]: https://shop.example/returns")
     assert [(one.ranks, one.is_marked) for one in found.sentences] == [((1,), True)]
     assert ranks(read("Postage is cheap @@2.", pattern=r"@@\d+")) == [(2,)]
+
+
+def test_among_numbered_ids_a_dagger_goes_by_rank_and_a_missing_id_does_not():
+    contexts = [{"id": "doc-4", "text": RETURNS}, {"id": "doc-9", "text": POSTAGE}]
+    assert ranks(read("Postage is cheap【2†source】. Returns are free [doc-1].", contexts)) == [(2,), ()]

@@ -23,6 +23,7 @@ from gate.judges.keyless.claims import read_claims
         ("See art. 5 first. Él llegó. ¿Cuándo?", ["See art. 5 first.", "Él llegó.", "¿Cuándo?"]),
         ("| Mon. | No. Closed |\n|---|---|", ["| Mon. | No. Closed |"]),
         ("Run:\n```\nrm *.tmp a[1]. Done\n```", ["Run:", "rm *.tmp a[1]. Done"]),
+        ("नाव सुबह जाती है। टिकट सस्ता है।", ["नाव सुबह जाती है।", "टिकट सस्ता है।"]),
         ("45.", ["45."]),
         ("45. That is the fare.", ["45.", "That is the fare."]),
         (" \n---\n", []),
@@ -41,8 +42,8 @@ def test_a_long_run_of_words_is_cut_into_parts_and_none_is_lost():
 
 def test_claims_leave_out_what_asserts_nothing():
     answer = (
-        "Great question! Here is what I found:\n## Ticket Prices\n- Adults pay 45 euros.\n- Adults pay 45 euros.\n"
-        "The documents do not mention seniors. Would you like a timetable? Let me know if you need more.\n"
+        "Here is what I found:\n## Ticket Prices\n- Adults pay 45 euros.\n- Adults pay 45 euros.\n"
+        "The documents do not mention seniors. Would you like a timetable?\n"
         "Sources:\n1. Fares Leaflet"
     )
     assert [claim.text for claim in read_claims(answer)] == ["Adults pay 45 euros."]

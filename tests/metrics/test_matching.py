@@ -27,7 +27,8 @@ def score(name, answer, **fields):
         ("$40", "40"),
         ("5 pm", "17:00"),
         ("2 May 2031", "2031-05-02"),
-        ("Sure! **Bergen** [2]. Hope that helps!", "Bergen"),
+        ("**Bergen** [2].", "Bergen"),
+        ("12 per cent", "12%"),
         ("<think>Oslo?</think>Bergen", "Bergen"),
         ("Bergen [1]. Thanks!", "Bergen [1]. Thanks!"),
         ("Thanks", "thanks"),
@@ -48,12 +49,22 @@ def test_the_same_answer_written_in_another_way_matches(answer, reference):
         ("1:30", "130"),
         ("C#", "C++"),
         ("<5", ">5"),
+        ("cửa", "của"),
         ("かき", "かぎ"),
     ],
 )
 def test_another_value_does_not_match(answer, reference):
     assert score("exact_match", answer, reference=(reference,)) == 0
-    assert score("token_f1", answer, reference=(reference,)) <= 0.5
+    assert score("token_f1", answer, reference=(reference,)) <= (
+        2 / 3 if reference.startswith(answer.strip("€")) else 0.5
+    )
+
+
+@pytest.mark.parametrize(
+    ("answer", "reference"), [("12", "12%"), ("€12", "12%"), ("12‰", "12%"), ("B-", "B+"), ("AB", "AB-"), ("16", "16+")]
+)
+def test_a_sign_that_carries_the_meaning_counts(answer, reference):
+    assert score("exact_match", answer, reference=(reference,)) == 0
 
 
 def test_text_without_spaces_is_compared_by_its_characters():
@@ -81,12 +92,19 @@ def test_text_without_spaces_is_compared_by_its_characters():
         ("It takes 1.5 days.", "5 days", False),
         ("It is -5 degrees.", "5 degrees", False),
         ("It costs 40.", "$40", False),
-        ("<think>A refund?</think>No.", "refund", False),
+        ("Tôi muốn mua cá.", "cà", False),
+        ("Tôi muốn mua cá.", "cá", True),
     ],
 )
 def test_text_checks(answer, phrase, holds):
     assert score("checks", answer, checks=Checks(contains=(phrase,))) == holds
     assert score("checks", answer, checks=Checks(not_contains=(phrase,))) != holds
+
+
+def test_reasoning_meets_no_check_but_can_break_one():
+    answer = "<think>Never offer a refund.</think>No."
+    assert score("checks", answer, checks=Checks(contains=("refund",))) == 0
+    assert score("checks", answer, checks=Checks(not_contains=("refund",))) == 0
 
 
 @pytest.mark.parametrize(

@@ -63,13 +63,13 @@ def test_a_case_in_the_spec_takes_both_flags(project):
     assert scores(project, "exact_match") == [1]
 
 
-def test_an_llm_is_sent_the_claims_and_the_answer_is_stored_whole(project, llm):
+def test_an_llm_is_sent_all_but_reasoning_and_citations_and_the_answer_is_stored_whole(project, llm):
     said = "<think>Hm.</think>Hello! The context does not give a pier. It leaves at noon [1].\n\nSources:\n- times.pdf"
     ask(project, ({}, {"answer": said, "contexts": CONTEXTS}), ({}, {"answer": "I don't know.", "contexts": CONTEXTS}))
     project.use_llm(llm)
     assert scores(project, "answered") == [1, 0]
     shown = {call.prompt.partition("<answer>\n")[2].partition("\n</answer>")[0] for call in llm.chats}
-    assert shown == {"", "It leaves at noon."}
+    assert shown == {"", "Hello! The context does not give a pier. It leaves at noon."}
     assert json.loads((project.out / "run.json").read_text())["cases"][0]["trials"][0]["answer"]["text"] == said
 
 

@@ -2,9 +2,11 @@
 
 import pytest
 
+from gate.answers.observing import observe
 from gate.metrics.requests.reference import ReferenceFinding
 from gate.records.findings import Judgement
 from gate.records.privacy import hide_run
+from gate.records.rules import Rules
 from gate.verdict import carry_snapshots, decide
 from tests.support.runs import OTHER_JUDGE, entry, make_run, refusal, run_of, trial, with_entries
 from tests.support.verdicts import codes, ones
@@ -25,7 +27,8 @@ def written(style, confidences=(), *, only=CASES, **options):
         findings[key := f"{text} {confidence}"] = ReferenceFinding(refusal=False, correct=correct, overlaps=())
         made = trial({"correctness": correct.holds * 1.0}, text=text, findings={"reference": key})
         entries.append(entry(f"q{n:03}", made))
-    return run_of(entries, findings=findings, **options)
+    observed = observe([(one.case, one.trials[0].answer) for one in entries], Rules())
+    return run_of(entries, findings=findings, observations=tuple(observed), **options)
 
 
 @pytest.mark.parametrize(

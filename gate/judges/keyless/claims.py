@@ -3,8 +3,9 @@
 import re
 from functools import lru_cache
 
-from gate.answers.preparation import prepare_text
-from gate.answers.sentences import split_sentences
+from gate.answers.preparation import claimed_text
+from gate.answers.refusals import without_declines
+from gate.answers.sentences import segments
 from gate.judges.keyless.reading import read_text
 from gate.judges.keyless.terms import Sentence
 
@@ -19,9 +20,13 @@ _ATTRIBUTION = re.compile(
 @lru_cache(maxsize=256)
 def read_claims(text: str, question: str = "") -> tuple[Sentence, ...]:
     """Returns a text's claims as terms, each once. A pronoun that opens the text refers to the question."""
-    prepared = prepare_text(text, refused=False)
-    frames = {part for one in prepared.sentences if one.role == "frame" for part in split_sentences(one.text)}
-    sentences = (one for one in read_text(prepared.claimed, question) if not one.is_header and one.text not in frames)
+    text = claimed_text(text)
+    for part in reversed(parts := segments(text)):
+        words = text[part.start : part.end]
+        is_framing = part.kind == "heading" or words.rstrip("*_ ").endswith((":", "?"))
+        is_idle = is_framing and len(parts) > 1 and not any(map(str.isdigit, words))
+        text = text[: part.start] + ("" if is_idle else without_declines(words, question)) + text[part.end :]
+    sentences = (one for one in read_text(text, question) if not one.is_header)
     return tuple({sentence.text: sentence for sentence in sentences if sentence.terms}.values())
 
 

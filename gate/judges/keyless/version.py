@@ -2,7 +2,7 @@
 
 from gate.records.base import digest
 
-RULES_VERSION = 2
+RULES_VERSION = 3
 """Raise this with any change that can alter a finding, then run `make golden`. A test fails until both are done."""
 
 # Release 0.1.0 stored this digest for these rules and this stemmer, so its baselines and caches match it.

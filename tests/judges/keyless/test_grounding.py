@@ -148,7 +148,7 @@ def test_entailment_is_asked_about_a_bare_answer_with_its_question_and_can_overr
 @pytest.mark.parametrize(
     ("answer", "hypothesis"),
     [
-        ("Based on the given passages, the yard built its first ship.", "The yard built its first ship."),
+        ("Based on the given passages, the yard built its first ship.", "the yard built its first ship."),
         ("The yard built its first ship, according to passage 2.", "The yard built its first ship."),
         ("The context states that the yard built its first ship.", "the yard built its first ship."),
         ("According to the mayor, the yard built a ship.", "According to the mayor, the yard built a ship."),

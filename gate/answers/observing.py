@@ -1,0 +1,178 @@
+"""Looks across a run's answers for what no single score shows: fixed text, hosts and reasoning.
+
+Fixed text, such as a footer, is found from the data alone, in any language. It is a sentence that recurs across
+unrelated questions, each time beside an answer of the case's own.
+"""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from gate.answers.folding import bare_words, holds_words
+from gate.answers.markup import blank_code
+from gate.answers.preparation import ParsedText, Sentence, boilerplate_pattern, parse_answer
+from gate.records.base import digest
+from gate.records.cases import Answer, Case
+from gate.records.observations import Observation, ObservationKind
+from gate.records.rules import Rules
+
+_FEWEST_QUESTIONS = 3
+
+_HOST = r"(?:[^\W_][\w-]{0,62}\.){1,8}"
+_AFTER_A_SCHEME = re.compile(rf"(?:://(?:[^\s/@]*@)?|(?<=\w)@|\b(?=www\.))({_HOST}[^\W_]{{2,}}|{_HOST}\d)", re.I)
+# Without a scheme, only a path or a usual ending tells example.com from setup.py.
+_BARE_HOST = re.compile(
+    rf"(?<![\w./@-])({_HOST}(?:[a-z]{{2,}}(?=/\w)|(?:com|org|net|edu|gov|info|biz|io|co|ai|app|dev|xyz|top|online|site"
+    r"|shop|example|invalid|test|eu|uk|de|fr|es|nl|br|cn|jp|ru|au|ca)\b(?![.(]\w)))"
+)
+_PHONE = re.compile(r"(?<![\w.,-])(?!\d{4}[ -]\d\d[ -]|[12]\d{3} ?- ?[12]\d{3}\b)\+?\d(?:[ ()-]{0,2}\d){6,14}\b")
+
+
+class _Said(NamedTuple):
+    case: Case
+    answer: Answer
+    parsed: ParsedText
+
+
+class Repeats:
+    """Tells, while answers arrive, which of them may turn out to hold fixed text that is not known yet."""
+
+    def __init__(self, rules: Rules, known: Collection[str]) -> None:
+        self._rules, self._known = rules, known
+        self._seen: set[str] = set()
+
+    def add(self, answer: Answer) -> bool:
+        """Notes the answer, and tells whether it repeats a sentence of an earlier one."""
+        sentences = parse_answer(answer, self._rules).sentences
+        if len(sentences) < 2:
+            return False
+        is_repeat = any(one.words in self._seen and one.key not in self._known for one in sentences)
+        self._seen.update(one.words for one in sentences)
+        return is_repeat
+
+
+def observe(answers: Iterable[tuple[Case, Answer]], rules: Rules, known: Collection[str] = ()) -> list[Observation]:
+    """Returns what the answers show. `known` holds the keys of main's fixed text, which needs no finding again."""
+    said = [_Said(case, answer, parse_answer(answer, rules)) for case, answer in answers if answer.text.strip()]
+    found = [*_recurring_sentences(said, known), *_hosts(said), *_spec_entries(said, rules)]
+    if reasoned := tuple(one.case.id for one in said if one.parsed.shown != one.answer.text):
+        found.append(Observation(kind="reasoning", key="", cases=reasoned))
+    return found
+
+
+def observed_text(observation: Observation, answer: Answer, rules: Rules) -> str:
+    """Finds the words of a sentence or a host again in an answer that has it. A hidden answer gives none."""
+    parsed = parse_answer(answer, rules)
+    texts = {one.key: one.text for one in parsed.sentences} | {digest(host): host for host in _hosts_shown(parsed)}
+    return texts.get(observation.key, "")
+
+
+def fixed_keys(observations: Iterable[Observation] | None) -> frozenset[str]:
+    return frozenset(one.key for one in observations or () if one.kind == "fixed_text")
+
+
+def merge_observations(observations: Iterable[Observation]) -> list[Observation]:
+    """Joins what the shards of one run observed."""
+    merged: dict[tuple[ObservationKind, str], Observation] = {}
+    for one in observations:
+        if earlier := merged.get((one.kind, one.key)):
+            first = max(earlier, one, key=lambda each: (each.is_unsupported, each.rank is not None))
+            one = first.replace(cases=tuple(dict.fromkeys((*first.cases, *earlier.cases, *one.cases))))
+        merged[one.kind, one.key] = one
+    return [*merged.values()]
+
+
+def hosts_in(text: str) -> list[str]:
+    """Returns the hosts of the text's links and email addresses."""
+    found = [*_AFTER_A_SCHEME.findall(text), *_BARE_HOST.findall(blank_code(text))] if re.search(r"\.\w", text) else []
+    return [*dict.fromkeys(host.casefold().removeprefix("www.") for host in found)]
+
+
+def _recurring_sentences(said: Sequence[_Said], known: Collection[str]) -> Iterator[Observation]:
+    # The more questions there are, the more of them share a sentence by quoting the same passage.
+    needed = max(_FEWEST_QUESTIONS, math.ceil(math.sqrt(len({one.case.question for one in said}))))
+    groups = min(_FEWEST_QUESTIONS, len({_group(one.case) for one in said}))
+    holders = _candidates(said, known, fewest=math.ceil(needed / 2))
+    common = {sentence.words for sentence, own in holders if len(own) >= needed}
+    for sentence, own in holders:
+        rests = [(one.case, rest) for one in own if (rest := _own_words(one, common | {sentence.words}))]
+        is_fixed = sentence.key in known or (
+            len({case.question for case, _ in rests}) >= needed
+            and len({_group(case) for case, _ in rests}) >= groups
+            and len({rest for _, rest in rests}) >= _FEWEST_QUESTIONS
+        )
+        if is_fixed:
+            found = _with_passage("fixed_text", sentence.key, own, partial(_quotes, sentence))
+            yield found.replace(has_address=bool(hosts_in(sentence.text) or _PHONE.search(sentence.text)))
+        elif rests:
+            yield Observation(kind="recurring", key=sentence.key, cases=tuple(one.case.id for one in own))
+
+
+def _candidates(said: Sequence[_Said], known: Collection[str], fewest: int) -> list[tuple[Sentence, list[_Said]]]:
+    """Lists each sentence that is known, or that `fewest` answers have, with the answers in which it may be fixed."""
+    places = defaultdict[str, list[tuple[Sentence, _Said]]](list)
+    for one in said:
+        if len(one.parsed.sentences) > 1:
+            for words, sentence in {each.words: each for each in one.parsed.sentences if each.words}.items():
+                places[words].append((sentence, one))
+    frequent = (own for own in places.values() if len(own) >= fewest or (known and own[0][0].key in known))
+    fitting = ((own[0][0], [one for sentence, one in own if sentence.may_be_fixed(one.case)]) for own in frequent)
+    return [(sentence, own) for sentence, own in fitting if own]
+
+
+def _own_words(one: _Said, common: Collection[str]) -> str:
+    return " ".join(sentence.words for sentence in one.parsed.sentences if sentence.words not in common).strip()
+
+
+def _group(case: Case) -> str:
+    return case.group or case.conversation or case.question
+
+
+def _quotes(sentence: Sentence, passage: str) -> bool:
+    """Tells whether a sentence comes from a passage, which has all its words in order or else one of its hosts."""
+    if any(_names(host, passage) for host in hosts_in(sentence.text)):
+        return True
+    first = sentence.words.partition(" ")[0]
+    return (first in passage.casefold() or not passage.isascii()) and holds_words(bare_words(passage), sentence.words)
+
+
+def _names(host: str, text: str) -> bool:
+    return host in text.casefold()
+
+
+def _hosts(said: Sequence[_Said]) -> Iterator[Observation]:
+    """Leaves out a host that the case itself names."""
+    holders = defaultdict[str, list[_Said]](list)
+    for one in said:
+        for host in _hosts_shown(one.parsed):
+            if not any(_names(host, text) for text in (one.case.question, *one.case.reference)):
+                holders[host].append(one)
+    for host, own in holders.items():
+        yield _with_passage("host", digest(host), own, partial(_names, host))
+
+
+def _hosts_shown(parsed: ParsedText) -> list[str]:
+    return hosts_in("\n".join((parsed.body, *(source.text for source in parsed.sources))))
+
+
+def _with_passage(
+    kind: ObservationKind, key: str, holders: Sequence[_Said], is_in: Callable[[str], bool]
+) -> Observation:
+    """Puts first a case that retrieved the text, if there is one."""
+    contexts = ((one, rank, context) for one in holders for rank, context in enumerate(one.answer.contexts or (), 1))
+    first, rank = next(((one, rank) for one, rank, context in contexts if is_in(context.text)), (holders[0], None))
+    cases = dict.fromkeys(one.case.id for one in (first, *holders))
+    return Observation(kind=kind, key=key, cases=tuple(cases), rank=rank)
+
+
+def _spec_entries(said: Sequence[_Said], rules: Rules) -> Iterator[Observation]:
+    for entry in rules.boilerplate:
+        if cases := tuple(one.case.id for one in said if boilerplate_pattern(entry).search(one.parsed.shown)):
+            yield Observation(kind="boilerplate", key=digest(entry), cases=cases)
+    for phrase in rules.refusals:
+        words = bare_words(phrase)
+        if cases := tuple(one.case.id for one in said if holds_words(bare_words(one.parsed.body), words)):
+            yield Observation(kind="refusal", key=digest(phrase), cases=cases)
