@@ -15,9 +15,9 @@ from gate.pipeline.comparing import compare_many
 from gate.pipeline.lookup import find_whole_run, named_baseline, with_present_overrides
 from gate.pipeline.past import local_summaries
 from gate.pipeline.trends import as_comparison
-from gate.report.html.standings import render_standings
-from gate.report.standings import run_names
-from gate.report.standings_terminal import standings_summary
+from gate.report.html import render_standings
+from gate.report.standings import StandingsView
+from gate.report.terminal import standings_summary
 
 _PAGE = "compare.html"
 _METRIC, _RUN = 40, 18  # the columns' widths, which a pipe has room for
@@ -67,9 +67,9 @@ def _rank(typed: Sequence[str], spec_path: Path, out: Path | None) -> None:
     *earlier, last = (find_whole_run(name, spec, os.environ, warn) for name in typed)
     with open_job(spec) as job:
         standings = run_to_end(compare_many([*earlier, with_present_overrides(last, spec)], job))
-    names = run_names(standings, [name.removesuffix("/run.json") for name in typed])
+    view = StandingsView(standings, [name.removesuffix("/run.json") for name in typed])
     console = Terminal()
-    console.width = console.width if console.is_terminal else max(console.width, _METRIC + _RUN * len(names))
-    console.print(standings_summary(standings, names))
-    write_atomically(page, render_standings(standings, names))
+    console.width = console.width if console.is_terminal else max(console.width, _METRIC + _RUN * len(typed))
+    console.print(standings_summary(view))
+    write_atomically(page, render_standings(view))
     point_to(page)

@@ -74,7 +74,9 @@ def command(keep: Path | None) -> None:
     _heading(console, "The comment on that pull request")
     _print_comment(console, render_comment(outcome))
     if keep:
-        console.print(Text(f"\nOpen {default_out(keep) / 'report.html'}, or edit the app there and try `ragate run`."))
+        console.print(
+            Text(f"\nOpen {default_out(keep) / 'report.html'}, or mend settings.py there and try `ragate run`.")
+        )
     else:
         console.print("\nNext: `ragate init` in your repository, or `ragate demo --keep DIR` to explore this app.")
 
@@ -113,9 +115,8 @@ def _propose(console: Console, folder: Path, change: DemoChange, baseline: Basel
     settings = folder / "settings.py"
     original = settings.read_text("utf-8")
     write_atomically(settings, original.replace(change.old, change.new))
-    try:
-        outcome = _evaluate(folder, baseline)
-    finally:
+    outcome = _evaluate(folder, baseline)
+    if change is not CHANGES[-1]:  # the last one stays, so that the comment's command fails as the comment says
         write_atomically(settings, original)
     console.print(summary(outcome))
     _expect(outcome, change.expected)

@@ -18,8 +18,7 @@ from gate.pipeline.lookup import FoundCase, find_case
 from gate.reading import clean
 from gate.records.runs import Override
 from gate.report import as_log_text, wording
-from gate.report.case_view import CaseView, Side
-from gate.report.sentences.phrases import listed
+from gate.report.cases import Cases, CaseView, Side
 from gate.report.text import one_line, shortened
 from gate.spec import load_spec
 from gate.spec.overrides import OverrideEntry, overridable_metric, override_value, save_overrides
@@ -60,12 +59,15 @@ def command(case_id: str, scores: list[tuple[str, str]], why: str, run_name: str
             again = shlex.join(["ragate", "run", *options.spec_arguments(spec_path), "--only", found.id])
             fix = f"run `{again}` first, or add `--run baseline` for main's answer"
             raise RagateError(f'this machine has no answer to "{found.id}"', fix=fix)
-        side = _mains(job, found) if run_name == "baseline" else CaseView.of(found.outcome, [found.id])[0].now
+        side = _mains(job, found) if run_name == "baseline" else Cases(found.outcome)[found.id].now
         entries = {(entry := _entry(side, *pair, why, job)).override.metric: entry for pair in scores}
         if len(entries) < len(scores):
             raise click.BadParameter("a metric is given twice", param_hint="METRIC=VALUE")
+        if not run_name and all(side.trial.scores[name].value == one.override.value for name, one in entries.items()):
+            problem = f'the newest answer to "{found.id}" (run {side.run.id}) has that score already'
+            raise RagateError(problem, fix="name the run whose answer you mean with --run; its report has the command")
         path = save_overrides(spec, [*entries.values()])
-        (after,) = CaseView.of(find_case(job, found.id, run_name).outcome, [found.id])
+        after = Cases(find_case(job, found.id, run_name).outcome)[found.id]
     Terminal().out(
         as_log_text("\n".join(_summary([*entries.values()], None if run_name == "baseline" else after, path)))
     )
@@ -75,11 +77,10 @@ def _mains(job: Job, found: FoundCase) -> Side:
     """Returns main's answer as the newest run met it, since that run may have other references or metrics."""
     with suppress(RagateError):
         newest = find_case(job, found.id).outcome
-        if newest.baseline and found.outcome.run and newest.baseline.run.id == found.outcome.run.id:
-            (view,) = CaseView.of(newest, [found.id])
-            if view.main:
-                return view.main
-    return CaseView.of(found.outcome, [found.id])[0].now
+        met = newest.baseline and found.outcome.run and newest.baseline.run.id == found.outcome.run.id
+        if met and (mains := Cases(newest)[found.id].main):
+            return mains
+    return Cases(found.outcome)[found.id].now
 
 
 def _entry(side: Side, name: str, typed: str, why: str, job: Job) -> OverrideEntry:
@@ -119,7 +120,7 @@ def _summary(entries: Sequence[OverrideEntry], after: CaseView | None, path: Pat
     if after and after.change and after.change.direction == "worse":
         names, given = after.change.broke or [*after.change.scores], {entry.override.metric for entry in entries}
         is_raised = any(entry.override.value > (entry.judged or 0) for entry in entries)
-        yield f"The case is {'still ' * is_raised}worse than main's on {listed(names)}."
+        yield f"The case is {'still ' * is_raised}worse than main's on {wording.listed(names)}."
         if is_raised and (pairs := [*_as_on_main(after, [name for name in names if name not in given])]):
             yield f"If the judge is wrong there too, run this again with: {shlex.join(pairs)}"
     yield f"Saved in {os.path.relpath(path)}. Commit it with the change, and the comment will list it."

@@ -14,7 +14,7 @@ from gate.pipeline.choosing import WORSE
 from gate.pipeline.lookup import find_run
 from gate.pipeline.shards import parse_shard
 from gate.records.outcomes import Outcome
-from gate.report.case_view import worst_ids
+from gate.report.cases import Cases
 from gate.report.text import as_log_text, one_line
 from gate.spec import load_spec
 
@@ -62,7 +62,7 @@ def command(
 def _suggest(outcome: Outcome, spec_path: Path, baseline_name: str | None) -> None:
     """Prints the commands that lead on from a run whose cases got worse, or from a partial run that is clean."""
     assert outcome.run is not None
-    spec, worst = options.spec_arguments(spec_path), worst_ids(outcome)
+    spec, worst = options.spec_arguments(spec_path), [case.id for case in Cases(outcome).worst]
     # `last` would mean this run by then.
     against = outcome.baseline.run.id if outcome.baseline and baseline_name == "last" else baseline_name
     again = ["run", *spec, *(["--baseline", against] if against else [])]

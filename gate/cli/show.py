@@ -11,7 +11,7 @@ from gate.cli.session import Terminal, open_job, optional_spec
 from gate.pipeline.lookup import FoundCase, find_case
 from gate.report import wording
 from gate.report.case_terminal import case_beside_main
-from gate.report.case_view import CaseView
+from gate.report.cases import Cases
 from gate.report.layout import labelled, paragraphs, plain
 
 
@@ -27,10 +27,11 @@ def command(case_id: str, run_name: str | None, spec_path: Path, baseline_name: 
     """
     with open_job(optional_spec(spec_path)) as job:
         found = find_case(job, case_id, run_name, baseline_name)
-    (view,) = CaseView.of(found.outcome, [found.id])
+    cases = Cases(found.outcome)
+    view = cases[found.id]
     own_label = "main" if found.only_on_main else "now" if view.main else "answer"
     lines = [(plain(label, "dim"), plain(text, "dim")) for label, text in _origins(found, spec_path).items() if text]
-    Terminal().print(paragraphs([[case_beside_main(view, own_label=own_label)], [labelled(lines)]]))
+    Terminal().print(paragraphs([[case_beside_main(cases, view, own_label=own_label)], [labelled(lines)]]))
 
 
 def _origins(found: FoundCase, spec_path: Path) -> dict[str, str]:

@@ -9,8 +9,7 @@ from difflib import get_close_matches
 from gate.errors import RagateError
 from gate.records.cases import Case
 from gate.records.outcomes import Outcome
-from gate.report.cases import cases_past_limit
-from gate.report.hard_rules import broken_rules
+from gate.report.cases import Cases
 from gate.spec import Spec
 from gate.storage.database import open_database
 from gate.storage.history import History, StoredRun
@@ -87,9 +86,7 @@ def _worse_cases(spec: Spec, ids: set[str]) -> set[str]:
     for run, decision, _ in recent_runs(spec):
         if run.shard:
             continue
-        worse = {change.id for change in decision.changes if change.direction == "worse"}
-        worse |= broken_rules(decision).keys()
-        worse = worse or {case.id for case in cases_past_limit(Outcome(name=run.name, decision=decision, run=run))}
+        worse = {case.id for case in Cases(Outcome(name=run.name, decision=decision, run=run)).worst}
         still |= (worse & ids) - seen
         once |= worse & ids
         seen |= {entry.case.id for entry in run.cases}

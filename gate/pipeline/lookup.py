@@ -30,7 +30,9 @@ _RUN_ID = re.compile(r"[0-9a-f]{4,}")
 def named_baseline(name: str, spec: Spec, env: Mapping[str, str], warn: Warn) -> Baseline:
     """Finds the run of that name, to be used as a baseline."""
     run = find_whole_run(name, spec, env, warn)
-    return Baseline(run=run, source=well_formed(Path(name).name) if _file(name) else f"run {run.id}")
+    if _file(name):
+        return Baseline(run=run, source=well_formed(Path(name).name), name=well_formed(name))
+    return Baseline(run=run, source=f"run {run.id}", name=run.id)
 
 
 def find_whole_run(name: str, spec: Spec, env: Mapping[str, str], warn: Warn) -> Run:

@@ -13,8 +13,8 @@ from gate.reading import read_text
 from gate.records.facts.reasons import BadInput
 from gate.records.outcomes import Outcome
 from gate.report import UserTemplate, render_comment, render_junit, result_data
-from gate.report.chunks import json_chunks
 from gate.report.html import html_chunks
+from gate.report.result import json_chunks
 from gate.secrets import Redactor
 from gate.spec import Spec, load_spec
 from gate.storage.runfile import write_run

@@ -20,6 +20,8 @@ class Baseline(Record):
     """It is the base commit's own, that of its nearest recorded ancestor, the newest there is, or a named file."""
     distance: int | None = None
     """For an ancestor: how many commits it lies behind the base."""
+    name: str | None = None
+    """What `--baseline` takes to find it again, where a person chose it."""
 
 
 class Advice(Fact):

@@ -1,30 +1,29 @@
 """Lays one case out for a terminal, beside main's: the answers, the passages, the scores and the judge's reasons."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import count
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from gate.metrics import definition_of
-from gate.metrics.citations import miscitations
-from gate.metrics.overriding import holds_for, written_for
-from gate.metrics.requests.conversation import history_of
-from gate.metrics.requests.facts import FactsFinding
-from gate.records.outcomes import Outcome
-from gate.report import wording
-from gate.report.case_view import CaseView, Side, worst_ids
-from gate.report.differences import PassageChange, passage_changes, word_changes
-from gate.report.layout import Line, in_lines, labelled, plain, safe, with_changes_marked, word_diff
-from gate.report.remarks import Remark, remarks
-from gate.report.sentences import explanation
-from gate.report.sentences.overrides import applied_override
-from gate.report.sentences.phrases import closed, listed, words
+from gate.report import reasons, wording
+from gate.report.cases import Cases, CaseView, Side, Status, is_forbidden
+from gate.report.differences import PassageChange, passage_changes, with_changes_marked, word_changes, word_diff
+from gate.report.layout import Line, in_lines, labelled, plain, safe
+from gate.report.remarks import Remark
 
-MOST_IN_FULL = 10
+STATUS_COLOURS: dict[Status, str] = {
+    "breaks a hard rule": "red",
+    "broke": "red",
+    "no answer": "red",
+    "got worse": "yellow",
+    "flaky": "yellow",
+    "got better": "green",
+    "held": "green",
+    "": "dim",
+}
 
-_FEW = 3
+_EDITS = {"added": "new, so not compared", "edited": "reworded, so not compared", "": ""}
 _BRIEF = 240
 _AGREEING = 80  # a reason for agreeing mostly quotes what stands above
 _NOT_STORED = "(not stored: store_text is false)"
@@ -37,20 +36,26 @@ _TOPICS = {
     ("statements", False): "Not retrieved",
     ("citations", True): "Cited rightly",
     ("citations", False): "Not in the sources that it cites",
+    ("facts", True): "States the fact",
+    ("facts", False): "Does not state the fact",
     ("missing", None): "Only in the reference",
     ("extra", None): "Only in the answer",
 }
 
 
-def case_beside_main(view: CaseView, *, brief: bool = False, own_label: str = "now") -> RenderableType:
+def case_beside_main(cases: Cases, view: CaseView, *, brief: bool = False, own_label: str = "now") -> RenderableType:
     """Shows the whole case. `brief` shortens the passages, and leaves out what the judge had nothing against."""
-    case, (status, colour) = view.now.entry.case, view.status
+    case, status, colour = view.case, view.status or _EDITS[view.edit], STATUS_COLOURS[view.status]
     labels = ", ".join([*["critical"] * case.critical, *["unanswerable"] * case.unanswerable, *case.tags])
     title = [plain(case.id, "bold cyan"), Text(status, f"bold {colour}"), plain(labels, "dim")]
     parts = [
-        [*_asked(view.now), *_answers(view, own_label), *_why(view)],
+        [*_asked(view), *_answers(view, own_label), *_why(view)],
         [*_passages(view, brief)],
-        [*_scores(view), *_overrides(view), *_further_answers(view)],
+        [
+            *_scores(cases, view),
+            *(_line("override", text, "yellow") for text in view.overrides),
+            *_further_answers(view),
+        ],
         [*_judged(view.now, "judge", everything=not brief)],
         [*_judged(view.main, "on main", everything=False)]
         if view.main and not brief and not view.has_same_answer
@@ -61,42 +66,26 @@ def case_beside_main(view: CaseView, *, brief: bool = False, own_label: str = "n
     return Group(Text("  ").join(filter(None, title)), labelled(lines, indent=2))
 
 
-def chosen_cases(outcome: Outcome) -> list[list[RenderableType]]:
-    """Shows the cases of a partial run: a few all in full, and of more only the worst, with a tally of the rest."""
-    assert outcome.run is not None
-    worst = worst_ids(outcome)
-    views = CaseView.of(outcome, [*dict.fromkeys([*worst, *(entry.case.id for entry in outcome.run.cases)])])
-    shown = len(views) if len(views) <= _FEW else min(len(worst), MOST_IN_FULL)
-    others: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for view in views[shown:]:
-        others[view.status].append(view.now.entry.case.id)
-    tally = [(Text(status or "also run", colour), plain(listed(ids))) for (status, colour), ids in others.items()]
-    return [*([case_beside_main(view, brief=True)] for view in views[:shown]), [labelled(tally)] * bool(tally)]
-
-
 def _line(label: str, text: str | Text, style: str = "dim") -> Line:
     return Text(label.ljust(len("reference")), style), plain(text, length=None) if isinstance(text, str) else text
 
 
-def _asked(side: Side) -> Iterator[Line]:
-    case = side.entry.case
-    if not side.run.store_text:
+def _asked(view: CaseView) -> Iterator[Line]:
+    if view.question is None:
         yield _line("question", Text(_NOT_STORED, "dim"))
         return
-    for turn in history_of(case, side.trial.answer):
+    earlier = view.main.turns if view.main else ()
+    for position, turn in enumerate(view.now.turns):
+        if position < len(earlier) and earlier[position] != turn:
+            yield _line("on main", in_lines(earlier[position].content, "dim"))
         yield _line(turn.role, in_lines(turn.content, "dim"))
-    yield _line("question", in_lines(case.question, "bold"))
-    yield from (_line("reference", text) for text in case.reference)
-    yield from (_line("evidence", quote.text) for quote in case.evidence)
-    for kind, texts in case.checks or ():
-        yield from (_line("check", f"{kind}: {text}") for text in texts)
+    yield _line("question", in_lines(view.question, "bold"))
+    yield from (_line(label, text) for label, text in view.expectations)
 
 
 def _said(side: Side) -> str:
-    answer = side.trial.answer
-    if answer.error is not None:
-        return f"(no answer: {answer.error})"
-    return (answer.text.strip() or "(an empty answer)") if side.run.store_text else _NOT_STORED
+    error = side.trial.answer.error
+    return side.said or (f"(no answer: {error})" if error else _NOT_STORED)
 
 
 def _answers(view: CaseView, own_label: str) -> Iterator[Line]:
@@ -119,11 +108,9 @@ def _answers(view: CaseView, own_label: str) -> Iterator[Line]:
 def _why(view: CaseView) -> Iterator[Line]:
     if view.broken_rule:
         yield _line("rule", view.broken_rule, "red")
-    if view.change and (text := explanation(view.change)):
+    if view.change and (text := reasons.why_worse(view.change)):
         yield _line("why", text)
-    found = miscitations(view.now.run, view.now.entry.case, view.now.trial)
-    faults = found._replace(unsupported=()).faults()  # those stand among the judge's findings
-    yield from (_line("citation", closed(words(fault))) for fault in faults)
+    yield from (_line("citation", fault) for fault in reasons.citation_faults(view.now.run, view.case, view.now.trial))
 
 
 def _passages(view: CaseView, brief: bool) -> Iterator[Line]:
@@ -138,6 +125,8 @@ def _passages(view: CaseView, brief: bool) -> Iterator[Line]:
         return
     for one in passages:
         label, style = (one.fate, _FATES[one.fate]) if view.main else ("passage", "dim")
+        if one.new and is_forbidden(one.new):
+            label, style = "forbidden", "red"
         yield _line(label, _passage(view, one, brief), style)
 
 
@@ -159,45 +148,28 @@ def _passage(view: CaseView, passage: PassageChange, brief: bool) -> Text:
     return Text("\n").join(filter(None, [title, body]))
 
 
-def _scores(view: CaseView) -> Iterator[Line]:
+def _scores(cases: Cases, view: CaseView) -> Iterator[Line]:
     """Gives a line to each score that moved or is missing through an error, and one to all the others."""
-    now, main, metrics = view.now.entry, view.main.entry if view.main else None, view.now.run.metrics
-    trials = min(len(now.trials), len(main.trials)) if main else None
+    (was, now), metrics, answer = cases.scores(view), view.now.run.metrics, view.now.trial.answer
     width, label, steady = max(map(len, metrics), default=0), "scores", []
-    for name, metric in metrics.items():
-        after = now.score(name, trials)
-        before = main.score(name, trials) if main else after
-        was, is_ = (wording.score(score.value, metric) for score in (before, after))
-        lacking = after.error or (after.skipped if before.value is not None else None)
-        if (was == is_ and not lacking) or (after.value is not None and definition_of(metric).unit):
-            steady += [f"{name} {is_}"] * (after.value is not None)
+    for name, after in now.items():
+        before = was[name] if was else after
+        lacking = after.why if after.mark == "error" or before.value is not None else ""
+        if (before.text == after.text and not lacking) or (
+            after.value is not None and definition_of(metrics[name]).unit
+        ):
+            steady += [f"{name} {after.text}"] * (after.value is not None)
             continue
         broke = view.change is not None and name in view.change.broke
-        told = "" if view.now.trial.answer.error or view.now.trial.answer.breaches else lacking or ""
-        figures = f"{safe(name).ljust(width)}  {f'{was} → ' * (main is not None)}{is_}"
-        parts = [Text(figures, "red" if broke else ""), plain(told, "dim")]
+        figures = f"{safe(name).ljust(width)}  {f'{before.text} → ' * bool(was)}{after.text}"
+        parts = [
+            Text(figures, "red" if broke else ""),
+            plain("" if answer.error or answer.breaches else lacking, "dim"),
+        ]
         yield _line(label, Text("  ").join(filter(None, parts)))
         label = ""
     if steady:
-        yield _line("held" if main else label, plain(", ".join(steady), "dim" if main else "", None))
-
-
-def _overrides(view: CaseView) -> Iterator[Line]:
-    run, sides = view.now.run, {"this answer": view.now, "main's answer": view.main}
-    for one in written_for(view.now.entry.case, run.overrides):
-        metric = run.metrics.get(one.metric)
-        held = {
-            whose: side.trial
-            for whose, side in sides.items()
-            if side and holds_for(one, metric, side.entry.case, side.trial.answer)
-        }
-        if held:
-            judged = next(iter(held.values())).scores[one.metric].judged
-            told = applied_override(one, " and ".join(held), judged, with_reason=run.store_text)
-        else:
-            told = f"{one.metric} {wording.score(one.value)} does not apply, since it was written for another answer"
-            told += f": {one.why}" if run.store_text else "."
-        yield _line("override", told, "yellow")
+        yield _line("held" if was else label, plain(", ".join(steady), "dim" if was else "", None))
 
 
 def _further_answers(view: CaseView) -> Iterator[Line]:
@@ -212,28 +184,11 @@ def _further_answers(view: CaseView) -> Iterator[Line]:
 
 
 def _judged(side: Side, label: str, *, everything: bool) -> Iterator[Line]:
-    for remark in _remarks(side):
+    for remark in side.remarks:
         is_against = remark.topic not in ("extra", "useful") and not remark.holds
         if (everything or is_against) and (text := _remark(remark)):
             yield _line(label, text)
             label = ""
-
-
-def _remarks(side: Side) -> Iterator[Remark]:
-    """Yields the judge's remarks, each of which says in words whether it holds, since a pipe has no colour."""
-    ranks = count(1)
-    for slot in side.trial.findings:
-        found = side.run.finding(side.trial, slot)
-        if isinstance(found, FactsFinding):
-            for fact, judged in zip(side.entry.case.facts, found.facts, strict=False):
-                told = f'{"States" if judged.holds else "Does not state"} the fact "{fact}"'
-                yield Remark("verdicts", judged.holds, told, judged.reason)
-            continue
-        for remark in remarks(slot, found) if found else ():
-            if remark.topic == "useful":
-                yield remark._replace(text=f"Passage #{next(ranks)} is {'useful' if remark.holds else 'not useful'}")
-            else:
-                yield remark
 
 
 def _remark(remark: Remark) -> Text | None:

@@ -1,197 +1,349 @@
-"""Prepares single cases for a reader: the question, the answer before and after, and the scores that moved."""
+"""The view of the cases: each one's answer beside the baseline's, what became of it, and its scores."""
 
 import textwrap
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
 
-from gate.metrics import definition_of
-from gate.metrics.citations import miscitations
+from gate.metrics.overriding import holds_for, written_for
 from gate.metrics.requests.conversation import history_of
-from gate.metrics.requests.grounding import GroundingFinding
+from gate.metrics.required import MUST_PASS_ON, missing_facts
+from gate.metrics.summary import FAILING
+from gate.records.cases import WITHHELD_TEXT, Case, ChatMessage, Context
 from gate.records.decisions import CaseChange
-from gate.records.facts.causes import UnsupportedClaim
 from gate.records.outcomes import Outcome
-from gate.records.rules import Metric
-from gate.records.runs import CaseRun, Run, Trial
-from gate.report import wording
-from gate.report.hard_rules import breaking_trial, broken_rules, lacking, short_scores
-from gate.report.sentences import explanation
-from gate.report.sentences.phrases import LONGEST_QUOTE, closed, words
+from gate.records.privacy import hide
+from gate.records.rules import ACCESS, Limit
+from gate.records.runs import CaseRun, Run, Score, Trial
+from gate.report import reasons, wording
+from gate.report.remarks import Remark, remarks
+from gate.verdict import Counted, counted_scores
+
+Status = Literal["breaks a hard rule", "broke", "got worse", "flaky", "got better", "no answer", "held", ""]
 
 _LONGEST_TURN = 120
+_WITHHELD = {WITHHELD_TEXT, hide(Context(text=WITHHELD_TEXT)).text}
 
 
 @dataclass(frozen=True)
-class ShownCase:
-    """One case as a report shows it. A text is `None` where the run does not store it."""
+class Side:
+    """One run's part in a case, with the answer that the reports speak of."""
 
-    id: str
-    question: str | None
-    earlier: str | None
-    """The last two turns before the question, which say what a follow-up is about."""
-    reference: str | None
-    before: str | None
-    after: str | None
-    compared: bool
-    """It is shown beside the baseline's answer, rather than for being past a limit."""
-    critical: bool
-    flaky: bool
-    cause: str
-    explanation: str
-    quoted_claim: str | None
-    """The unsupported claim that the explanation quotes in full, and that need not be shown twice."""
-    unsupported: tuple[str, ...]
-    values: Mapping[str, tuple[float | None, ...]]
-    """For each metric, the baseline's score and the run's, or the run's alone."""
-    metrics: Mapping[str, Metric]
+    run: Run
+    entry: CaseRun
+    trial: Trial
+
+    @property
+    def said(self) -> str | None:
+        """Returns the answer or why there is none, or `None` where the run's texts are hidden."""
+        answer = self.trial.answer
+        if not self.run.store_text:
+            return None
+        return (
+            f"(no answer: {answer.error})" if answer.error is not None else answer.text.strip() or "(an empty answer)"
+        )
+
+    @property
+    def turns(self) -> Sequence[ChatMessage]:
+        """Returns the conversation before the question. Where it is played, each side has its own replies in it."""
+        return history_of(self.entry.case, self.trial.answer) if self.run.store_text else ()
+
+    @property
+    def remarks(self) -> list[Remark]:
+        findings = ((slot, self.run.finding(self.trial, slot)) for slot in self.trial.findings)
+        return [one for slot, finding in findings if finding for one in remarks(slot, finding)]
+
+
+def is_forbidden(context: Context) -> bool:
+    """Tells whether an access rule forbids this passage, whose text was then withheld."""
+    return context.text in _WITHHELD
+
+
+@dataclass(frozen=True)
+class CaseView:
+    """One case beside the baseline's. docs/reports.md promises some of these names to users' templates."""
+
+    now: Side
+    main: Side | None
+    change: CaseChange | None
+    broken_rule: str = ""
+    edit: Literal["added", "edited", ""] = ""
+
+    @property
+    def id(self) -> str:
+        return self.case.id
+
+    @property
+    def case(self) -> Case:
+        return self.now.entry.case
+
+    @property
+    def question(self) -> str | None:
+        return self.case.question if self.now.run.store_text else None
+
+    @property
+    def reference(self) -> str | None:
+        return self.case.reference[0] if self.now.run.store_text and self.case.reference else None
+
+    @property
+    def earlier(self) -> str | None:
+        """Returns the last two turns before the question, which say what a follow-up is about."""
+        turns = (textwrap.shorten(turn.content, _LONGEST_TURN, placeholder=" …") for turn in self.now.turns[-2:])
+        return " → ".join(turns) or None
+
+    @property
+    def before(self) -> str | None:
+        return self.main.said if self.main else None
+
+    @property
+    def after(self) -> str | None:
+        return self.now.said
+
+    @property
+    def readable(self) -> bool:
+        return self.now.run.store_text and (self.main is None or self.main.run.store_text)
+
+    @property
+    def has_same_answer(self) -> bool:
+        """Tells whether the baseline gave this answer too. Where one side holds only hashes, it compares those."""
+        if self.main is None:
+            return False
+        old, new = (side.trial.answer if self.readable else hide(side.trial.answer) for side in (self.main, self.now))
+        return (old.text, old.error is None) == (new.text, new.error is None)
+
+    @property
+    def status(self) -> Status:
+        change = self.change
+        if self.broken_rule:
+            return "breaks a hard rule"
+        if change is None:
+            return "no answer" if self.now.trial.answer.error is not None else "held" if self.main else ""
+        if change.direction == "better":
+            return "got better"
+        return "flaky" if change.flaky else "broke" if change.broke or change.new_error else "got worse"
+
+    @property
+    def explanation(self) -> str:
+        """Says what is wrong with the case, if anything is known to be."""
+        if self.broken_rule:
+            return self.broken_rule
+        if self.change:
+            return reasons.why_worse(self.change)
+        lacking = missing_facts(self.now.run, self.case.facts, self.now.trial)
+        faults = [f'The answer does not say "{fact}".' for fact in lacking]
+        return next(iter([*reasons.citation_faults(self.now.run, self.case, self.now.trial), *faults]), "")
+
+    @property
+    def unsupported(self) -> tuple[str, ...]:
+        """Lists the claims of the answer that its passages do not support."""
+        if not self.now.run.store_text:
+            return ()
+        if self.change:
+            return self.change.unsupported
+        return tuple(one.text for one in self.now.remarks if one.topic == "claims" and not one.holds)
 
     @property
     def scores(self) -> list[str]:
-        """Words each score, as in "faithfulness 1.00 → 0.50", the greatest change first.
+        """Words the scores that moved, the furthest first, as in "faithfulness 1.00 → 0.50"; else the failing ones."""
+        metrics = self.now.run.metrics
+        if self.change is None:
+            values = {name: self.now.entry.score(name).value for name in metrics}
+            return [f"{name} {wording.score(value)}" for name, value in values.items() if self.fails(name, value)]
+        moves = sorted(self.change.scores.items(), key=lambda item: -abs((item[1][0] or 0) - (item[1][1] or 0)))
+        return [f"{name} {' → '.join(wording.score(v, metrics.get(name)) for v in pair)}" for name, pair in moves]
 
-        This is done on demand, because few cases are shown.
-        """
+    def fails(self, metric: str, value: float | None) -> bool:
+        return value is not None and value < FAILING and wording.grade(value, self.now.run.metrics[metric]) is not None
+
+    @property
+    def expectations(self) -> list[tuple[str, str]]:
+        """Lists what the case demands of an answer and its passages, each under a label."""
+        case = self.case
+        if not self.now.run.store_text:
+            return []
+        checks = {"contains": "must contain", "not_contains": "must not contain", "regex": "must match"}
         return [
-            f"{name} {' → '.join(wording.score(value, self.metrics.get(name)) for value in values)}"
-            for name, values in sorted(self.values.items(), key=lambda item: -_distance(item[1]))
+            *(("reference", text) for text in case.reference),
+            *(("evidence", quote.text) for quote in case.evidence),
+            *(("must state", fact) for fact in case.facts),
+            *((checks[kind], text) for kind, texts in case.checks or () for text in texts),
+            *(("must not retrieve", name) for name in case.forbidden_ids),
+            *(("passages need", f"{rule.key}: {' or '.join(rule.values)}") for rule in case.contexts_must),
         ]
 
-
-def _distance(values: tuple[float | None, ...]) -> float:
-    known = [value for value in values if value is not None]
-    return max(known, default=0) - min(known, default=0)
-
-
-def changed_cases(outcome: Outcome, direction: Literal["worse", "better"]) -> list[ShownCase]:
-    """Lists the cases that moved one way: rule breakers and critical ones first, then by the size of the change.
-
-    Repeats of one error come last, or they would fill the list.
-    """
-    run, compared = outcome.run, outcome.compared
-    if run is None or compared is None:
-        return []
-    now, before = ({entry.case.id: entry for entry in side.cases} for side in (run, compared))
-    changes = [change for change in outcome.decision.changes if change.direction == direction]
-    if direction == "better":
-        changes.reverse()
-    first_with = {change.new_error: change for change in reversed(changes) if change.new_error}
-    repeats = {change.id for change in changes if change.new_error and first_with[change.new_error] is not change}
-    broken = broken_rules(outcome.decision)
-    changes.sort(key=lambda change: (change.id not in broken, not now[change.id].case.critical, change.id in repeats))
-    return [_changed(change, run, now[change.id], compared, before[change.id]) for change in changes]
+    @property
+    def overrides(self) -> list[str]:
+        """Says what each override of this question does here, or that it was written for another answer."""
+        run, told = self.now.run, []
+        for one in written_for(self.case, run.overrides):
+            sides = {"this answer": self.now, "main's answer": self.main}
+            held = {
+                whose: side.trial.scores[one.metric].judged
+                for whose, side in sides.items()
+                if side and holds_for(one, run.metrics.get(one.metric), side.entry.case, side.trial.answer)
+            }
+            value, judged = wording.score(one.value), wording.score(next(iter(held.values()), None))
+            effect = f"is {value} for {' and '.join(held)}, where the judge gave {judged}"
+            lapse = f"{value} does not apply, since it was written for another answer"
+            told.append(f"{one.metric} {effect if held else lapse}" + (f": {one.why}" if run.store_text else "."))
+        return told
 
 
-def _changed(change: CaseChange, run: Run, now: CaseRun, compared: Run, before: CaseRun) -> ShownCase:
-    return ShownCase(
-        id=change.id,
-        question=now.case.question if run.store_text else None,
-        earlier=_earlier(run, now, now.trials[change.trial]),
-        reference=_reference(run, now),
-        before=_answer(compared, before.trials[change.baseline_trial]),
-        after=_answer(run, now.trials[change.trial], with_error=not change.new_error),
-        compared=True,
-        critical=now.case.critical,
-        flaky=change.flaky,
-        cause=wording.cause(change.cause) if change.cause else "",
-        explanation=explanation(_without_whole_answer(change, now.trials[change.trial].answer.text)),
-        quoted_claim=_quoted_claim(change),
-        unsupported=change.unsupported if run.store_text else (),
-        values=change.scores,
-        metrics=run.metrics,
-    )
+class ShownScore(NamedTuple):
+    """One case's score as the verdict counted it."""
+
+    value: float | None
+    text: str
+    """It ends in † if it stands in for a missing answer, and in ✎ if an override set it."""
+    mark: Literal["poor", "error", "skipped"] | None
+    why: str
+    """Why there is no score, or why it is the worst."""
 
 
-def _without_whole_answer(change: CaseChange, answer: str) -> CaseChange:
-    """Keeps the explanation from quoting a claim that is the whole answer, which is shown beside it."""
-    why = change.explanation
-    if why and isinstance(why.fault, UnsupportedClaim) and why.fault.claim == answer.strip():
-        return change.replace(explanation=why.replace(fault=why.fault.replace(claim="")))
-    return change
+class Cases(Mapping[str, CaseView]):
+    """Every case of an outcome by its id, and the lists that the reports make of them."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        self._outcome = outcome
+        self._shown: dict[tuple[str, Score], ShownScore] = {}
+        self._rules = reasons.broken_rules(outcome.decision)
+        self._views = {view.id: view for view in self._gather(outcome.run)} if outcome.run else {}
+
+    def __getitem__(self, id_: str) -> CaseView:
+        return self._views[id_]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._views)
+
+    def __len__(self) -> int:
+        return len(self._views)
+
+    @cached_property
+    def breaking_rules(self) -> list[CaseView]:
+        return [self[id_] for id_ in self._rules if id_ in self]
+
+    @cached_property
+    def worse(self) -> list[CaseView]:
+        """Lists the cases that got worse, the gravest first. Repeats of one error come last, or they would fill it."""
+        ids = dict.fromkeys([*self._rules, *(change.id for change in self._outcome.decision.changes)])
+        moved = [(self[id_], change) for id_ in ids if id_ in self and (change := self[id_].change)]
+        first_with = {change.new_error: view.id for view, change in reversed(moved)}
+
+        def rank(pair: tuple[CaseView, CaseChange]) -> tuple[bool, ...]:
+            view, change = pair
+            is_repeat = bool(change.new_error) and first_with[change.new_error] != view.id
+            return not view.broken_rule, change.flaky, not view.case.critical, is_repeat
+
+        return [view for view, change in sorted(moved, key=rank) if change.direction == "worse"]
+
+    @cached_property
+    def better(self) -> list[CaseView]:
+        views = (self[change.id] for change in reversed(self._outcome.decision.changes) if change.id in self)
+        return [view for view in views if view.status == "got better"]
+
+    @cached_property
+    def past_limit(self) -> list[CaseView]:
+        """Lists the cases that pull a failing mean past its `min` or `max`, the furthest first."""
+        results = self._outcome.decision.metrics
+        limits = {name: result.limit for name, result in results.items() if result.status == "fail" and result.limit}
+        excess = {
+            id_: max((_excess(view.now.entry.score(name).value, limit) for name, limit in limits.items()), default=0)
+            for id_, view in self.items()
+        }
+        return [self[id_] for id_ in sorted(excess, key=lambda id_: -excess[id_]) if excess[id_] > 0]
+
+    @cached_property
+    def worst(self) -> list[CaseView]:
+        return [view for views in self.listings.values() for view in views]
+
+    @cached_property
+    def listings(self) -> dict[str, list[CaseView]]:
+        """Gives the cases to look at, each once, under the words that say why. The gravest come first."""
+        worse = [view for view in self.worse if not view.broken_rule]
+        past_limit = [] if worse else [view for view in self.past_limit if not view.broken_rule]
+        lists = {"against a hard rule": self.breaking_rules, "got worse": worse, "past a limit": past_limit}
+        return {what: views for what, views in lists.items() if views}
+
+    def scores(self, view: CaseView) -> tuple[dict[str, ShownScore] | None, dict[str, ShownScore]]:
+        """Returns the baseline's scores of a case and the run's, each over the same number of trials."""
+        was, now = self._counted
+        trials = min(len(view.now.entry.trials), len(view.main.entry.trials)) if view.main else None
+
+        def side(entry: CaseRun, counted: Mapping[str, Counted]) -> dict[str, ShownScore]:
+            own = {name: _as_counted(entry.score(name, trials), counted.get(name)) for name in view.now.run.metrics}
+            return {name: self._show(view, name, score) for name, score in own.items()}
+
+        before = side(view.main.entry, was.get(view.id, {})) if view.main else None
+        return before, side(view.now.entry, now.get(view.id, {}))
+
+    @cached_property
+    def _counted(self) -> tuple[Mapping[str, Mapping[str, Counted]], Mapping[str, Mapping[str, Counted]]]:
+        outcome = self._outcome
+        assert outcome.run is not None
+        return counted_scores(outcome.run, outcome.compared, outcome.baseline.run if outcome.baseline else None)
+
+    def _show(self, view: CaseView, name: str, score: Score) -> ShownScore:
+        """Words a score. Few scores are distinct, so each is worded once."""
+        if (shown := self._shown.get((name, score))) is None:
+            why = score.error or score.skipped or ""
+            if score.value is None:
+                shown = ShownScore(None, *(("error", "error") if score.error else (wording.MISSING, "skipped")), why)
+            else:
+                signs = "†" * bool(why) + "✎" * (score.overridden is not None)
+                text = wording.score(score.value, view.now.run.metrics[name]) + signs
+                shown = ShownScore(score.value, text, "poor" if view.fails(name, score.value) else None, why)
+            self._shown[name, score] = shown
+        return shown
+
+    def _gather(self, run: Run) -> Iterator[CaseView]:
+        decision, compared = self._outcome.decision, self._outcome.compared
+        before = {entry.case.id: entry for entry in compared.cases} if compared else {}
+        changes = {one.id: one for one in decision.changes}
+        added, edited = set(decision.dataset.added), set(decision.dataset.edited)
+        for entry in run.cases:
+            id_ = entry.case.id
+            old, change = before.get(id_), changes.get(id_)
+            trial = breaking_trial(entry) if id_ in self._rules else entry.trials[change.trial if change else 0]
+            main = Side(compared, old, old.trials[change.baseline_trial if change else 0]) if compared and old else None
+            if id_ in self._rules and main:
+                change = _change_by_rule(id_, change, main.trial, trial)
+            edit: Literal["added", "edited", ""] = "added" if id_ in added else "edited" if id_ in edited else ""
+            yield CaseView(Side(run, entry, trial), main, change, self._rules.get(id_, ""), edit)
 
 
-def _quoted_claim(change: CaseChange) -> str | None:
-    fault = change.explanation.fault if change.explanation else None
-    return fault.claim if isinstance(fault, UnsupportedClaim) and len(fault.claim) <= LONGEST_QUOTE else None
+def _short_scores(trial: Trial) -> list[str]:
+    """Names the scores that a hard rule needs to be full, and that are not."""
+    values = {name: trial.scores[name].value for name in (ACCESS, *MUST_PASS_ON) if name in trial.scores}
+    return [name for name, value in values.items() if value is not None and value < 1]
 
 
-def cases_past_limit(outcome: Outcome) -> list[ShownCase]:
-    """Lists the cases that pull a failing mean past its `min` or `max`, the worst first. It needs no baseline."""
-    run = outcome.run
-    if run is None:
-        return []
-    limits = {name: row.limit for name, row in outcome.decision.metrics.items() if row.status == "fail" and row.limit}
-    found = []
-    for entry in run.cases:
-        values = {name: value for name in limits if (value := entry.score(name).value) is not None}
-        excess = {name: _excess(value, limits[name].min, limits[name].max) for name, value in values.items()}
-        if past := {name: values[name] for name in values if excess[name] > 0}:
-            found.append((max(excess.values()), _past_limit(run, entry, past)))
-    return [case for _, case in sorted(found, key=lambda pair: -pair[0])]
+def breaking_trial(entry: CaseRun) -> Trial:
+    """Picks the answer that shows why a case breaks a hard rule."""
+    breaching = (trial for trial in (*entry.trials, *entry.reruns) if trial.answer.breaches)
+    wrong = (trial for trial in entry.trials if _short_scores(trial) or trial.answer.error)
+    return next(breaching, None) or next(wrong, entry.trials[0])
 
 
-def cases_breaking_rules(outcome: Outcome) -> list[ShownCase]:
-    """Lists the cases that break a hard rule, each with the answer that does, unless they are listed as worse."""
-    run, said = outcome.run, broken_rules(outcome.decision)
-    if run is None or not said:
-        return []
-    worse = {change.id for change in outcome.decision.changes if change.direction == "worse"}
-    entries = {entry.case.id: entry for entry in run.cases if entry.case.id not in worse}
-    shown = []
-    for entry in (entries[id_] for id_ in said if id_ in entries):
-        trial = breaking_trial(entry)
-        scores = short_scores(trial)
-        alone = _past_limit(run, entry.replace(trials=(trial,)), scores)
-        shown.append(replace(alone, explanation=said[entry.case.id]))
-    return shown
+def _change_by_rule(id_: str, change: CaseChange | None, was: Trial, now: Trial) -> CaseChange | None:
+    """Returns the change of a case that breaks a hard rule: worse if the baseline kept the rule, and never better."""
+    if change and change.direction == "worse":
+        return change.replace(flaky=False)
+    broke = tuple(name for name in _short_scores(now) if name not in _short_scores(was))
+    scores = {name: (was.scores.get(name, Score()).value, now.scores[name].value) for name in broke}
+    return CaseChange(id=id_, direction="worse", scores=scores, broke=broke) if broke else None
 
 
-def _excess(value: float, low: float | None, high: float | None) -> float:
-    return max(0 if low is None else low - value, 0 if high is None else value - high)
+def _as_counted(score: Score, counted: Counted | None) -> Score:
+    """Gives a score the value that the verdict counted. One that stands in for a missing answer keeps its reason."""
+    if counted is None:
+        return score
+    if counted.is_forfeit:
+        return Score(value=counted.value, skipped=score.error or score.skipped or "a trial got no answer")
+    return score if counted.value == score.value else Score(value=counted.value, overridden=score.overridden)
 
 
-def _past_limit(run: Run, entry: CaseRun, scores: dict[str, float]) -> ShownCase:
-    trial = entry.trials[0]
-    grounding = run.finding(trial, "grounding")
-    claims = grounding.claims if isinstance(grounding, GroundingFinding) and run.store_text else ()
-    return ShownCase(
-        id=entry.case.id,
-        question=entry.case.question if run.store_text else None,
-        earlier=_earlier(run, entry, trial),
-        reference=_reference(run, entry),
-        before=None,
-        after=_answer(run, trial),
-        compared=False,
-        critical=entry.case.critical,
-        flaky=False,
-        cause="",
-        explanation=_miscitation(run, entry, trial, scores) or lacking(run, entry.case, trial),
-        quoted_claim=None,
-        unsupported=tuple(claim.text for claim in claims if not claim.holds),
-        values={name: (value,) for name, value in scores.items()},
-        metrics=run.metrics,
-    )
-
-
-def _miscitation(run: Run, entry: CaseRun, trial: Trial, past: Iterable[str]) -> str:
-    """Says what is wrong with the answer's citations, if those are what took it past a limit."""
-    is_about_citations = any(definition_of(run.metrics[name]).reads_citations for name in past)
-    faults = miscitations(run, entry.case, trial).faults() if is_about_citations else []
-    return closed(words(faults[0])) if faults else ""
-
-
-def _earlier(run: Run, entry: CaseRun, trial: Trial) -> str | None:
-    turns = history_of(entry.case, trial.answer)[-2:] if run.store_text else ()
-    return " → ".join(textwrap.shorten(turn.content, _LONGEST_TURN, placeholder=" …") for turn in turns) or None
-
-
-def _reference(run: Run, entry: CaseRun) -> str | None:
-    return entry.case.reference[0] if run.store_text and entry.case.reference else None
-
-
-def _answer(run: Run, trial: Trial, *, with_error: bool = True) -> str | None:
-    if not run.store_text:
-        return None
-    if trial.answer.error is not None:
-        return f"(no answer: {trial.answer.error})" if with_error else "(no answer)"
-    return trial.answer.text.strip() or "(an empty answer)"
+def _excess(value: float | None, limit: Limit) -> float:
+    if value is None:
+        return 0
+    return max(0 if limit.min is None else limit.min - value, 0 if limit.max is None else value - limit.max)

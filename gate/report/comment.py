@@ -2,14 +2,15 @@
 
 import re
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache, partial
-from types import ModuleType
-from typing import Any
+from types import ModuleType, SimpleNamespace
+from typing import Any, Literal, TypeVar
 
+import yaml
 from jinja2 import Environment, TemplateNotFound, TemplateSyntaxError, UndefinedError, meta, nodes
 from jinja2.exceptions import SecurityError
 from pydantic import BaseModel
@@ -17,12 +18,88 @@ from pydantic import BaseModel
 from gate.errors import FilePlace, RagateError
 from gate.records.outcomes import Outcome
 from gate.rendering import environment
-from gate.report.filters import CommentSize
-from gate.report.variables import comment_context
+from gate.report import markdown, wording
+from gate.report.history import Trend
+from gate.report.markdown import Markdown
+from gate.report.text import one_line
+from gate.report.view import View
 
 MAX_CHARACTERS = 60_000  # GitHub takes 65,536; the rest is for the action's marker
 BUILT_IN = "comment/comment.md.j2"
 _USER = "user template"
+_LONGEST_NAME = 60
+_MOST_FLOORS = 30
+_TREND_POINTS = 20
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class CommentSize:
+    """How much of each kind of thing the comment shows, and the filters that keep to it.
+
+    Every printed value is shortened and escaped, unless it is `Markdown`.
+    """
+
+    cases: int
+    rows: int
+    """The most rows of a table or a list."""
+    names: int
+    """The most ids, scores or claims in one row."""
+    characters: int
+    """The greatest length of any one text."""
+
+    def install(self, jinja: Environment) -> None:
+        jinja.finalize = self.text
+        # Jinja joins the output of a macro, `super()` or a `set` block with this. Each part is escaped already.
+        jinja.concat = _join  # type: ignore[method-assign]
+        filters: dict[str, Callable[..., Any]] = {
+            "code": self.code,
+            "codes": self.codes,
+            "prose": self.prose,
+            "take": self.take,
+            "rest": self.rest,
+            "link": markdown.link,
+            "fenced": markdown.fenced,
+            "safe": Markdown,
+            "score": wording.score,
+            "change": wording.change,
+            "plural": wording.count,
+        }
+        jinja.filters.update(filters)
+
+    def text(self, value: object) -> Markdown:
+        if isinstance(value, Markdown):
+            return value
+        return markdown.escape(self._shorten(value, self.characters))
+
+    def code(self, value: object) -> Markdown:
+        return markdown.code(self._shorten(value, min(self.characters, _LONGEST_NAME)))
+
+    def codes(self, values: Sequence[object]) -> Markdown:
+        """Prints the first few names as code, and says how many more there are."""
+        more = self.rest(values, "names")
+        return Markdown(", ".join(map(self.code, self.take(values, "names"))) + (f" and {more:,} more" if more else ""))
+
+    def prose(self, value: object) -> Markdown:
+        """Prints one of ragate's own sentences, in which a word between backticks is a command or a key."""
+        return markdown.prose(self._shorten(value, 2 * self.characters))
+
+    def take(self, items: Sequence[T], kind: Literal["cases", "rows", "names"] = "rows") -> Sequence[T]:
+        return items[: getattr(self, kind)]
+
+    def rest(self, items: Sequence[object], kind: Literal["cases", "rows", "names"] = "rows") -> int:
+        """Returns how many items `take` leaves out."""
+        return len(items) - len(self.take(items, kind))
+
+    @staticmethod
+    def _shorten(value: object, length: int) -> str:
+        return "" if value is None else one_line(wording.without_digests(str(value)), length)
+
+
+def _join(parts: Iterable[str]) -> Markdown:
+    return Markdown("".join(parts))
+
 
 # These are tried in order. Escaping can turn one character into 14, and the last size fits even then.
 _SIZES = (
@@ -65,16 +142,45 @@ class UserTemplate:
 
 def render_comment(outcome: Outcome, *, template: UserTemplate | None = None, report_url: str | None = None) -> str:
     """Returns GitHub Markdown of at most `MAX_CHARACTERS`. A long comment shows less; its markup is never cut."""
-    context = comment_context(outcome, report_url)
+    context = _variables(View(outcome), report_url)
     if template:
         template.check()
         with _explained(template):
             if (comment := _fit(context, template)) is not None:
                 return comment
-        context["notices"] = [_TOO_LONG, *context["notices"]]
+        context["apology"] = _TOO_LONG
     comment = _fit(context, None)
     assert comment is not None, "the smallest size fits whatever the outcome"
     return comment
+
+
+def _variables(view: View, report_url: str | None) -> dict[str, Any]:
+    """Returns what a template reads. docs/reports.md promises all of it but the last five."""
+    return {
+        "decision": SimpleNamespace(**view.decision_fields()),
+        "run": view.run,
+        "baseline": view.baseline,
+        "rows": view.rows,
+        "headline": view.headline,
+        "worse": view.cases.worse,
+        "better": view.cases.better,
+        "breaking_rules": view.cases.breaking_rules,
+        "report_url": report_url,
+        "view": view,
+        "wording": wording,
+        "trend": Trend(view.outcome.trend[-_TREND_POINTS:]),
+        "floors": _floors(view.decision.suggested_floors),
+        "apology": "",
+    }
+
+
+def _floors(floors: dict[str, float]) -> str:
+    """Writes the limits as YAML to paste. A name cannot be shortened there, so a very long one is left out."""
+    usable = [name for name in floors if name == one_line(name, _LONGEST_NAME)][:_MOST_FLOORS]
+    limits = {name: {"min": floors[name]} for name in usable}
+    return yaml.safe_dump({"limits": limits}, default_flow_style=None, sort_keys=False, allow_unicode=True) * bool(
+        limits
+    )
 
 
 def _fit(context: dict[str, Any], template: UserTemplate | None) -> str | None:

@@ -1,15 +1,20 @@
-"""Sets two answers side by side: the words that differ, and the passages that were gained and lost."""
+"""Sets two answers side by side for a terminal: the words that differ, and the passages gained and lost."""
 
+import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import compress
 from typing import Literal, NamedTuple
+
+from rich.text import Text
 
 from gate.records.cases import Context
 from gate.records.privacy import hide
 
 _ALIKE = 0.5
 _MOST_WORDS = 2000  # matching is quadratic at worst
+_WORDS_AROUND = 3
 
 
 class Stretch(NamedTuple):
@@ -27,6 +32,30 @@ def word_changes(old: str, new: str) -> list[Stretch] | None:
     if not shared or shared < _ALIKE * min(len(was), len(now)):
         return None
     return [Stretch(was[a:b], now[c:d]) for _, a, b, c, d in matcher.get_opcodes()]
+
+
+def with_changes_marked(text: Text, stretches: Sequence[Stretch], side: int, style: str) -> Text:
+    """Gives the style to those of the text's words that the other side lacks."""
+    differs = (one.old != one.new for one in stretches for _ in one[side])
+    for word in compress(re.finditer(r"\S+", text.plain), differs):
+        text.stylize(style, *word.span())
+    return text
+
+
+def word_diff(stretches: Sequence[Stretch]) -> Text:
+    """Writes the changes as `git diff --word-diff` does, which needs no colour, with a few words around each."""
+    if all(old == new for old, new in stretches):
+        return Text("only in spacing", "dim")
+    pieces = []
+    for position, (old, new) in enumerate(stretches):
+        if old != new:
+            pieces += [Text(f"[-{' '.join(old)}-]", "red")] * bool(old)
+            pieces += [Text(f"{{+{' '.join(new)}+}}", "green")] * bool(new)
+            continue
+        head = old[:_WORDS_AROUND] if position else []
+        tail = old[-_WORDS_AROUND:] if position < len(stretches) - 1 else []
+        pieces.append(Text(" ".join(old if len(old) <= len(head) + len(tail) + 1 else [*head, "…", *tail]), "dim"))
+    return Text(" ").join(pieces)
 
 
 @dataclass(frozen=True)

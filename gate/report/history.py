@@ -1,9 +1,10 @@
-"""Exports past runs as rows, for a spreadsheet or a program."""
+"""The view of past runs: the rows of the history, their trend, and the exports for a spreadsheet or a program."""
 
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import pairwise
 from typing import Any
 
 from gate.metrics import BUILT_IN, define
@@ -14,11 +15,18 @@ from gate.report.sheet import render_sheet
 
 POSTED = "(posted)"
 """The name of the runs that the server made of uploads and posted rows."""
+SAMPLE = "(sample)"
+SCORED = "scored"
+"""Stands for the verdict of an upload that was held against nothing, and so passed nothing."""
 
 _COLUMNS = (
     *("id", "name", "created_at", "label", "commit", "branch", "dirty", "verdict", "cases", "partial"),
     *("local", "recorded", "judge", "changed", "overall"),
 )
+
+BREAK = "┊"
+_BARS = "▁▂▃▄▅▆▇█"
+_SMALLEST_SPAN = 0.1  # stretching a smaller range over the full height would make noise look like news
 
 ESTIMATE = "~ marks a mean of the scored cases. The verdict's figure was not kept, and may have been worse."
 
@@ -45,8 +53,7 @@ class PastRun:
 
     @property
     def verdict(self) -> str | None:
-        """Gives the verdict, or "scored" for an upload that was held against nothing, which did not pass anything."""
-        return "scored" if self.summary.name == POSTED and not self.summary.checked else self.summary.verdict
+        return SCORED if self.summary.name == POSTED and not self.summary.checked else self.summary.verdict
 
     def figure(self, name: str) -> str:
         """Writes the verdict's figure for a metric or `overall`. Where that is lost, it writes the mean with a mark."""
@@ -71,12 +78,63 @@ def unit(name: str) -> str:
 
 
 def what_changed(earlier: RunSummary, later: RunSummary) -> str:
-    """Names the judge or the dataset if it changed, since that makes a step in the scores which is not the app's."""
+    """Names what changed besides the app, since that makes a step in the scores which is not the app's."""
+    is_whole = earlier.belongs_in_trend and later.belongs_in_trend
     differs = {
         "judge": earlier.judge_digest != later.judge_digest,
         "dataset": earlier.dataset_digest != later.dataset_digest,
+        "metrics": is_whole and _graded(earlier) != _graded(later),
     }
-    return " and ".join(name for name, changed in differs.items() if changed)
+    return wording.listed([name for name, changed in differs.items() if changed])
+
+
+def _graded(summary: RunSummary) -> set[str]:
+    """Names the metrics that `overall` may be a mean of."""
+    names = {*summary.means, *(summary.counted or ())} - {OVERALL}
+    return {name for name in names if name not in BUILT_IN or BUILT_IN[name].may_block}
+
+
+@dataclass(frozen=True)
+class Series:
+    """One metric over the runs of a trend."""
+
+    name: str
+    values: list[float | None]
+
+    @property
+    def texts(self) -> list[str]:
+        return [written(self.name, value) for value in self.values]
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        """Writes its oldest figure and its newest."""
+        known = [written(self.name, value) for value in self.values if value is not None]
+        return known[0], known[-1]
+
+
+class Trend:
+    """The figures of whole runs, oldest first. It is false if no metric has two of them."""
+
+    def __init__(self, runs: Sequence[RunSummary]) -> None:
+        self.runs = [run for run in runs if run.belongs_in_trend]
+        self.changes = ["", *(what_changed(*pair) for pair in pairwise(self.runs))]
+        """For each run, what changed since the one before. The line breaks there."""
+        figures = [run.figures or {} for run in self.runs]
+        names = dict.fromkeys((OVERALL, *(name for each in reversed(figures) for name in each)))
+        lines = (Series(name, [each.get(name) for each in figures]) for name in names)
+        self.series = [line for line in lines if sum(value is not None for value in line.values) > 1]
+
+    def __bool__(self) -> bool:
+        return bool(self.series)
+
+    def sparkline(self, series: Series) -> str:
+        known = [value for value in series.values if value is not None]
+        span, middle = max(max(known) - min(known), _SMALLEST_SPAN), min(known) / 2 + max(known) / 2
+        bars = (
+            "·" if value is None else _BARS[round(((value - middle) / span + 0.5) * (len(_BARS) - 1))]
+            for value in series.values
+        )
+        return "".join(BREAK * bool(changed) + bar for changed, bar in zip(self.changes, bars, strict=True))
 
 
 def metric_names(runs: Sequence[PastRun]) -> list[str]:
@@ -85,37 +143,26 @@ def metric_names(runs: Sequence[PastRun]) -> list[str]:
 
 
 def history_json(runs: Sequence[PastRun]) -> str:
-    rows = [
-        {**_fields(run), "metrics": run.summary.means, "meta": run.summary.meta, **_verdict_fields(run.summary)}
-        for run in runs
-    ]
+    rows = []
+    for run in runs:
+        fields, figures = _fields(run), run.summary.figures
+        metrics = figures and {name: value for name, value in figures.items() if name != OVERALL}
+        aliases = {"verdict_overall": fields["overall"], "verdict_metrics": metrics}
+        rows.append({**fields, "metrics": metrics or {}, "meta": run.summary.meta, **aliases})
     return json.dumps(rows, indent=2) + "\n"
 
 
 def history_csv(runs: Sequence[PastRun]) -> str:
-    """Writes a row for each run: its fields, its means, its metadata, and then the verdict's figures."""
+    """Writes a row for each run: its fields, its figures, its metadata, and the figures under their other names."""
     metrics = metric_names(runs)
     keys = list(dict.fromkeys(key for run in runs for key in run.summary.meta))
-    added = ["verdict_overall", *(f"verdict_metrics.{name}" for name in metrics)]
-    titles = (f"metrics.{name}" if name in (*_COLUMNS, *added) else name for name in metrics)
-    rows = (
-        [
-            *_fields(run).values(),
-            *map(run.summary.means.get, metrics),
-            *map(run.summary.meta.get, keys),
-            *map((run.summary.figures or {}).get, (OVERALL, *metrics)),
-        ]
-        for run in runs
-    )
-    return render_sheet([*_COLUMNS, *titles, *(f"meta.{key}" for key in keys), *added], rows)
-
-
-def _verdict_fields(summary: RunSummary) -> dict[str, Any]:
-    metrics = dict(summary.figures or {})
-    return {
-        "verdict_overall": metrics.pop(OVERALL, None),
-        "verdict_metrics": None if summary.figures is None else metrics,
-    }
+    aliases = ["verdict_overall", *(f"verdict_metrics.{name}" for name in metrics)]
+    titles = (f"metrics.{name}" if name in (*_COLUMNS, *aliases) else name for name in metrics)
+    rows = []
+    for run in runs:
+        fields, figures = _fields(run), [*map((run.summary.figures or {}).get, metrics)]
+        rows.append([*fields.values(), *figures, *map(run.summary.meta.get, keys), fields["overall"], *figures])
+    return render_sheet([*_COLUMNS, *titles, *(f"meta.{key}" for key in keys), *aliases], rows)
 
 
 def _fields(run: PastRun) -> dict[str, Any]:
@@ -126,6 +173,8 @@ def _fields(run: PastRun) -> dict[str, Any]:
         "commit": commit and commit.sha,
         "branch": commit and commit.branch,
         "dirty": commit and commit.dirty,
+        "verdict": run.verdict,
+        "overall": (summary.figures or {}).get(OVERALL),
         "local": run.local,
         "recorded": run.recorded,
         "changed": run.changed or None,

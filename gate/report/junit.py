@@ -1,19 +1,15 @@
 """Renders junit.xml: a test for the verdict, each metric and each case. It has failures only if the gate failed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 from xml.etree import ElementTree
 
-from gate.records.decisions import CaseChange, Decision
 from gate.records.outcomes import Outcome
-from gate.records.runs import CaseRun, Run
-from gate.report import wording
-from gate.report.gaps import why_unscored
-from gate.report.hard_rules import broken_rules
-from gate.report.sentences import explanation, sentence
-from gate.report.statements import headline
-from gate.report.table import MetricRow, metric_rows
+from gate.report import reasons, wording
+from gate.report.cases import CaseView
+from gate.report.table import MetricRow
 from gate.report.text import one_line, printable
+from gate.report.view import View
 
 Problem = Literal["failure", "error", "skipped"]
 
@@ -32,58 +28,53 @@ class _Test:
 
 
 def render_junit(outcome: Outcome) -> str:
-    decision, run = outcome.decision, outcome.run
-    suites = {"gate": [_verdict_test(decision)]}
-    if run:
-        changes = {change.id: change for change in decision.changes}
-        suites["gate"] += [_metric_test(row, decision, run) for row in metric_rows(outcome)]
-        broken = broken_rules(decision) if decision.verdict == "fail" else {}
-        cases = (_case_test(entry, changes.get(entry.case.id), decision, run) for entry in run.cases)
-        suites["cases"] = [
-            replace(t, problem="failure", message=broken[t.name]) if t.name in broken else t for t in cases
-        ]
-    name = f"ragate.{one_line(outcome.name)}"
+    view = View(outcome)
+    said = reasons.worded_reasons(view.decision)
+    output = "\n".join([view.title, *(f"{one.level}: {one.text}" for one in said), view.cause]).strip()
+    suites = {"gate": [_Test("verdict", output, _PROBLEMS.get(view.verdict), view.headline)]}
+    if view.run:
+        suites["gate"] += [_metric_test(view, row, said) for row in view.rows]
+        suites["cases"] = [_case_test(case, view.verdict) for case in view.cases.values()]
+    name, seconds = f"ragate.{one_line(view.name)}", view.run.seconds if view.run else 0
     every_test = [test for tests in suites.values() for test in tests]
-    root = ElementTree.Element("testsuites", _totals(name, every_test), time=f"{run.seconds if run else 0:.3f}")
+    root = ElementTree.Element("testsuites", _totals(name, every_test), time=f"{seconds:.3f}")
     root.extend(_suite(f"{name}.{suite}", tests) for suite, tests in suites.items())
     ElementTree.indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
 
 
-def _verdict_test(decision: Decision) -> _Test:
-    lines = [f"{reason.level}: {sentence(reason)}" for reason in decision.reasons]
-    output = "\n".join([wording.verdict(decision), *lines, sentence(decision.cause_evidence)]).strip()
-    return _Test("verdict", output, _PROBLEMS.get(decision.verdict), headline(decision))
-
-
-def _metric_test(row: MetricRow, decision: Decision, run: Run) -> _Test:
-    output = f"{row.before} → {row.after} ({row.change})" if row.compared else row.after
-    if row.status == decision.verdict and row.status in ("fail", "error"):
-        reasons = [
-            sentence(reason) for reason in decision.reasons if (reason.metric, reason.level) == (row.name, row.status)
-        ]
-        return _Test(row.name, output, _PROBLEMS[row.status], " ".join(reasons) or output)
-    if not row.scored:
-        return _Test(row.name, "", "skipped", why_unscored(run, row.name) or "not scored")
+def _metric_test(view: View, row: MetricRow, said: list[reasons.WordedReason]) -> _Test:
+    output = (
+        f"{row.before} → {row.after} ({row.change} {row.change_scope}".rstrip() + ")" if row.compared else row.after
+    )
+    if row.status == view.verdict and row.status in ("fail", "error"):
+        own = " ".join(one.text for one in said if (one.metric, one.level) == (row.name, row.status))
+        return _Test(row.name, output, _PROBLEMS[row.status], own or output)
+    if row.value is None:
+        return _Test(row.name, "", "skipped", view.unscored.get(row.name, "not scored"))
+    if row.at_worst:
+        return _Test(row.name, output, "skipped", f"{view.main} has the worst possible score already")
     return _Test(row.name, output)
 
 
-def _case_test(entry: CaseRun, change: CaseChange | None, decision: Decision, run: Run) -> _Test:
-    scores = {name: entry.score(name) for name in run.metrics}
+def _case_test(case: CaseView, verdict: str) -> _Test:
+    entry, metrics, change = case.now.entry, case.now.run.metrics, case.change
+    scores = {name: entry.score(name) for name in metrics}
     output = "\n".join(
-        f"{name}: {score.error or score.skipped or wording.score(score.value, run.metrics[name])}"
+        f"{name}: {score.error or score.skipped or wording.score(score.value, metrics[name])}"
         for name, score in scores.items()
     )
-    error = next((score.error for score in scores.values() if score.error), None)
+    message = next((score.error for score in scores.values() if score.error), "")
     problem: Problem | None = None
-    message = error or ""
-    if decision.verdict == "fail" and change and change.broke and not change.flaky:
-        problem, message = "failure", f"Broke on {', '.join(change.broke)}. {explanation(change)}"
-    elif decision.verdict == "fail" and error and entry.case.critical:
-        problem = "failure"
-    elif error:
-        problem = "error" if decision.verdict == "error" else "skipped"
-    return _Test(entry.case.id, output, problem, message, entry.trials[0].answer.latency or 0.0)
+    if verdict == "fail" and case.broken_rule:
+        problem, message = "failure", case.broken_rule
+    elif verdict == "fail" and change and change.broke and not change.flaky:
+        problem, message = "failure", f"Broke on {', '.join(change.broke)}. {case.explanation}"
+    elif message:
+        problem = (
+            "failure" if verdict == "fail" and case.case.critical else "error" if verdict == "error" else "skipped"
+        )
+    return _Test(case.id, output, problem, message, entry.trials[0].answer.latency or 0.0)
 
 
 def _totals(name: str, tests: list[_Test]) -> dict[str, str]:

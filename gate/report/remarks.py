@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from gate.metrics.requests.custom import CustomFinding
+from gate.metrics.requests.facts import FactsFinding
 from gate.metrics.requests.grounding import GroundingFinding
 from gate.metrics.requests.reference import ReferenceFinding
 from gate.metrics.requests.retrieval import RetrievalFinding
 from gate.metrics.requests.reverse import ReverseFinding
 from gate.records.findings import Claim, Finding, Judgement
 
-Topic = Literal["verdicts", "claims", "citations", "statements", "useful", "missing", "extra", "questions"]
+Topic = Literal["verdicts", "claims", "citations", "statements", "useful", "facts", "missing", "extra", "questions"]
 
 
 class Remark(NamedTuple):
@@ -25,8 +26,9 @@ def remarks(slot: str, finding: Finding) -> Iterator[Remark]:
     """Yields a finding's remarks. Of several references, it shows the best, because that one was scored."""
     match finding:
         case RetrievalFinding(relevant=relevant):
-            yield _verdict("The contexts are", "relevant", relevant)
-            yield from (Remark("useful", useful.holds, "", useful.reason) for useful in finding.useful)
+            yield _verdict("The passages are", "relevant", relevant)
+            ranked = enumerate(finding.useful, 1)
+            yield from (_verdict(f"Passage #{rank} is", "useful", one, "useful") for rank, one in ranked)
             yield from _claims("statements", max(finding.statements, key=_supported, default=()))
         case GroundingFinding(refusal=True):
             yield Remark("verdicts", None, "The answer is a refusal")
@@ -40,6 +42,8 @@ def remarks(slot: str, finding: Finding) -> Iterator[Remark]:
             if overlap := max(finding.overlaps, key=lambda one: len(one.both), default=None):
                 yield from (Remark("missing", None, text) for text in overlap.reference_only if text)
                 yield from (Remark("extra", None, text) for text in overlap.answer_only if text)
+        case FactsFinding():
+            yield from _claims("facts", finding.facts)
         case ReverseFinding():
             yield from (Remark("questions", None, text) for text in finding.questions if text)
         case CustomFinding():
@@ -58,9 +62,9 @@ def _by_field(finding: Finding) -> Iterator[Remark]:
                 yield Remark("verdicts", one.holds, text, one.reason)
 
 
-def _verdict(subject: str, quality: str, judgement: Judgement) -> Remark:
+def _verdict(subject: str, quality: str, judgement: Judgement, topic: Topic = "verdicts") -> Remark:
     said = f"{subject} {quality}" if judgement.holds else f"{subject} not {quality}"
-    return Remark("verdicts", judgement.holds, said, judgement.reason)
+    return Remark(topic, judgement.holds, said, judgement.reason)
 
 
 def _claims(topic: Topic, claims: Iterable[Claim]) -> Iterator[Remark]:

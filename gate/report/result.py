@@ -1,56 +1,47 @@
-"""Builds result.json, which is the outcome for programs."""
+"""Builds result.json, which is the view of an outcome for programs."""
 
+import json
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pydantic_core import to_jsonable_python
 
 from gate.metrics.requests.conversation import history_of
 from gate.metrics.required import missing_facts
-from gate.records.decisions import EXIT_CODES, CaseChange, MetricResult
+from gate.records.decisions import EXIT_CODES
 from gate.records.findings import Usage
-from gate.records.outcomes import Baseline, Outcome
-from gate.records.runs import CaseRun, Run
-from gate.report.advice import advice
-from gate.report.gaps import why_unscored
-from gate.report.worded import change_fields, decision_fields
+from gate.records.outcomes import Outcome
+from gate.records.runs import Run
+from gate.report.cases import CaseView
+from gate.report.view import View
 
 RESULT_FORMAT = 1
 
 _RUN_FIELDS = {"id", "created_at", "seconds", "commit", "label", "meta", "store_text", "notes"}
+_BATCH = 200  # items of a list
 
 
 def result_data(outcome: Outcome) -> dict[str, Any]:
     """Returns plain JSON values. Every key is always there, and is null or empty where nothing was evaluated."""
-    run = outcome.run
-    decision = _plain(decision_fields(outcome.decision), without="metrics")
-    changes = {change.id: change for change in outcome.decision.changes}
-    overall = decision.pop("overall")
+    view = View(outcome)
+    run, baseline, overall = view.run, view.baseline, view.overall and view.overall.value
+    fields = to_jsonable_python(view.decision_fields())
     return {
         "format": RESULT_FORMAT,
-        "name": outcome.name,
-        "verdict": decision.pop("verdict"),
-        "exit_code": EXIT_CODES[outcome.decision.verdict],
-        "overall": overall and overall["mean"],
-        "verdict_overall": overall and overall["counted"],
-        "overall_detail": overall,
-        **decision,
-        "metrics": {name: _metric(name, result, run) for name, result in outcome.decision.metrics.items()},
+        "name": view.name,
+        "exit_code": EXIT_CODES[view.decision.verdict],
+        **fields,
+        "overall": overall,
+        "verdict_overall": overall,
+        "overall_detail": fields["overall"],
+        "metrics": {name: {**own, "reason": view.unscored.get(name)} for name, own in fields["metrics"].items()},
         "failure_analysis": {group: list(ids) for group, ids in outcome.diagnosis.failures.items()},
-        "advice": [one.model_dump(mode="json") for one in advice(outcome)],
+        "advice": to_jsonable_python([*view.remedies, *view.group_advice]),
         "usage": (run.usage if run else Usage()).model_dump(mode="json"),
         "run": run and _run(run),
-        "baseline": outcome.baseline and _baseline(outcome.baseline),
-        "cases": [_case(entry, changes.get(entry.case.id), run) for entry in run.cases] if run else [],
+        "baseline": baseline and {**_run(baseline.run), **baseline.model_dump(mode="json", exclude={"run", "name"})},
+        "cases": [*map(_case, view.cases.values())],
     }
-
-
-def _plain(fields: dict[str, Any], without: str = "") -> dict[str, Any]:
-    return {key: to_jsonable_python(value) for key, value in fields.items() if key != without}
-
-
-def _metric(name: str, result: MetricResult, run: Run | None) -> dict[str, Any]:
-    reason = why_unscored(run, name) if run and result.mean is None else None
-    return {**result.model_dump(mode="json"), "reason": reason}
 
 
 def _run(run: Run) -> dict[str, Any]:
@@ -58,17 +49,14 @@ def _run(run: Run) -> dict[str, Any]:
     return {**run.model_dump(mode="json", include=_RUN_FIELDS), "partial": run.partial, "judge": judge}
 
 
-def _baseline(baseline: Baseline) -> dict[str, Any]:
-    return {**_run(baseline.run), **baseline.model_dump(mode="json", exclude={"run"})}
-
-
-def _case(entry: CaseRun, change: CaseChange | None, run: Run) -> dict[str, Any]:
-    case, answer = entry.case, entry.trials[0].answer
-    scores = {name: entry.score(name) for name in run.metrics}
+def _case(view: CaseView) -> dict[str, Any]:
+    run, entry, case = view.now.run, view.now.entry, view.case
+    answer, scores = entry.trials[0].answer, {name: entry.score(name) for name in run.metrics}
     contexts = None if answer.contexts is None else [{"id": one.id, "text": one.text} for one in answer.contexts]
     texts = {"question": case.question, "reference": list(case.reference), "answer": answer.text, "contexts": contexts}
     if history := history_of(case, answer):
         texts["history"] = [turn.model_dump() for turn in history]
+    change = view.change and view.change.model_dump(mode="json", exclude={"id", "explanation"})
     return {
         "id": case.id,
         **(texts if run.store_text else dict.fromkeys(texts)),
@@ -80,5 +68,25 @@ def _case(entry: CaseRun, change: CaseChange | None, run: Run) -> dict[str, Any]
         "skipped": {name: score.skipped for name, score in scores.items() if score.skipped is not None},
         "errors": {name: score.error for name, score in scores.items() if score.error is not None},
         "overridden": {name: score.overridden for name, score in scores.items() if score.overridden is not None},
-        "change": change and _plain(change_fields(change), without="id"),
+        "change": change and {**change, "explanation": view.explanation},
     }
+
+
+def json_chunks(value: Any, *, compact: bool = False) -> Iterator[str]:
+    """Yields pieces that join to what `json.dumps` gives, since a large run's JSON as one text takes much memory.
+
+    The keys of every mapping must be strings.
+    """
+    comma, colon = (",", ":") if compact else (", ", ": ")
+    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(comma, colon)).encode
+    if isinstance(value, Mapping) and value:
+        for position, (key, inner) in enumerate(value.items()):
+            yield f"{comma if position else '{'}{encode(key)}{colon}"
+            yield from json_chunks(inner, compact=compact)
+        yield "}"
+    elif isinstance(value, list) and value:
+        for start in range(0, len(value), _BATCH):
+            yield (comma if start else "[") + encode(value[start : start + _BATCH])[1:-1]
+        yield "]"
+    else:
+        yield encode(value)

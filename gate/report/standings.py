@@ -1,20 +1,23 @@
-"""Words the standings of three or more runs once, for the terminal and the page."""
+"""The view of three or more runs side by side, for the terminal and compare.html."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean, median, quantiles
 from typing import Literal
 
-from gate.metrics import definition_of
 from gate.records.cases import Answer
 from gate.records.decisions import MetricResult
 from gate.records.digests import judge_digest
 from gate.records.outcomes import Lead, Standings
 from gate.records.runs import Run
-from gate.report import wording
-from gate.report.sentences.phrases import cases, listed
+from gate.report import reasons, wording
+from gate.report.cases import Side, breaking_trial
+from gate.report.table import MetricRow
 from gate.report.text import one_line
+from gate.report.wording import count, listed
+from gate.verdict import decide
 
 _LONGEST_NAME = 40
 
@@ -30,63 +33,144 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class StandingsRow:
-    name: str
-    figures: list[Figure]
+class ComparedCase:
+    """A case on which the runs differ. Each list has an item for each run."""
+
+    id: str
+    sides: list[Side]
+    broken_rules: list[str]
+    scores: Mapping[str, Sequence[float | None]]
 
 
-def run_names(standings: Standings, typed: Sequence[str]) -> list[str]:
-    """Names each run by its label, or as the user did. Two of one name are told apart by their positions."""
-    names = [one_line(run.label or own, _LONGEST_NAME) for run, own in zip(standings.runs, typed, strict=True)]
-    counts = Counter(names)
-    return [f"{name} ({position})" if counts[name] > 1 else name for position, name in enumerate(names, 1)]
+class StandingsView:
+    """All that a report says of some ranked runs. `typed` is how the user named them."""
 
+    def __init__(self, standings: Standings, typed: Sequence[str]) -> None:
+        self._standings, self.runs, self.best = standings, standings.runs, standings.best
+        names = [one_line(run.label or own, _LONGEST_NAME) for run, own in zip(self.runs, typed, strict=True)]
+        counts = Counter(names)
+        self.names = [f"{name} ({position})" if counts[name] > 1 else name for position, name in enumerate(names, 1)]
 
-def score_rows(standings: Standings) -> list[StandingsRow]:
-    """Returns a row for each metric that some run has a figure for, and one for `overall`."""
-    names = dict.fromkeys(name for results in standings.results for name in results)
-    rows = [
-        StandingsRow(name, [_figure(standings, position, name) for position in range(len(standings.runs))])
-        for name in names
-    ]
-    return [row for row in rows if any(figure.value != wording.MISSING for figure in row.figures)]
+    @property
+    def scores(self) -> dict[str, list[Figure]]:
+        """Gives a row for each metric that some run has a figure for, and one for `overall`."""
+        names = dict.fromkeys(name for results in self._standings.results for name in results)
+        rows = {name: [self._figure(position, name) for position in range(len(self.runs))] for name in names}
+        return {name: figures for name, figures in rows.items() if any(one.value != wording.MISSING for one in figures)}
 
+    def _figure(self, position: int, name: str) -> Figure:
+        result = self._standings.results[position].get(name, MetricResult(mean=None))
+        row = MetricRow(name, result, self.runs[0].metrics.get(name))
+        if not position or not (row.moved or row.interval):
+            return Figure(row.after)
+        ahead = {(lead.ahead, lead.behind) for lead in self._standings.leads if name in lead.metrics}
+        if (position, 0) in ahead or (0, position) in ahead:
+            return Figure(row.after, row.change, row.interval, "better" if (position, 0) in ahead else "worse")
+        return Figure(row.after, row.change, row.interval)
 
-def _figure(standings: Standings, position: int, name: str) -> Figure:
-    result, metric = standings.results[position].get(name, MetricResult(mean=None)), standings.runs[0].metrics.get(name)
-    value = wording.score(result.counted if result.current is None else result.current, metric)
-    if not position or result.delta is None or not (round(result.delta, 4) or wording.interval(result)):
-        return Figure(value)
-    ahead = {(lead.ahead, lead.behind) for lead in standings.leads if name in lead.metrics}
-    tone: Literal["better", "worse", ""] = (
-        "better" if (position, 0) in ahead else "worse" if (0, position) in ahead else ""
-    )
-    # An interval is kept within a share's range, so it says nothing of seconds or words.
-    interval = "" if metric and definition_of(metric).unit else wording.interval(result)
-    return Figure(value, wording.change(result.delta, metric), interval, tone)
+    @property
+    def expenses(self) -> dict[str, list[Figure]]:
+        """Gives the rows for what each run took: money, time and context."""
+        measures: dict[str, Callable[[Run], str]] = {
+            "judge's cost": wording.cost,
+            "median latency": lambda run: _seconds(run, median),
+            "p95 latency": lambda run: _seconds(run, lambda own: quantiles([*own, *own], n=20, method="inclusive")[-1]),
+            "passages a case": _passages,
+            "context words": _words,
+        }
+        return {name: [Figure(of(run)) for run in self.runs] for name, of in measures.items()}
 
+    @cached_property
+    def _broken_rules(self) -> list[dict[str, str]]:
+        barred = self._standings.barred
+        return [reasons.broken_rules(decide(run)) if i in barred else {} for i, run in enumerate(self.runs)]
 
-def expense_rows(standings: Standings) -> list[StandingsRow]:
-    """Returns the rows for what each run took: money, time and context."""
-    measures: dict[str, Callable[[Run], str]] = {
-        "judge's cost": wording.cost,
-        "median latency": lambda run: _seconds(run, median),
-        "p95 latency": lambda run: _seconds(run, lambda own: quantiles([*own, *own], n=20, method="inclusive")[-1]),
-        "passages a case": lambda run: _mean(
-            [len(one.contexts) for one in _answers(run) if one.contexts is not None], 1
-        ),
-        "context words": _words,
-    }
-    return [StandingsRow(name, [Figure(of(run)) for run in standings.runs]) for name, of in measures.items()]
+    @cached_property
+    def differing(self) -> list[ComparedCase]:
+        """Lists the cases on which a run breaks a hard rule, and then those that score differently, widest first."""
+        scores = {case.id: case.scores for case in self._standings.differing}
+        entries = [{entry.case.id: entry for entry in run.cases} for run in self.runs]
+        cases = []
+        for id_ in dict.fromkeys([*(id_ for rules in self._broken_rules for id_ in rules), *scores]):
+            broken = [rules.get(id_, "") for rules in self._broken_rules]
+            sides = [
+                Side(run, own[id_], breaking_trial(own[id_]) if rule else own[id_].trials[0])
+                for run, own, rule in zip(self.runs, entries, broken, strict=True)
+            ]
+            cases.append(ComparedCase(id_, sides, broken, scores.get(id_, {})))
+        return cases
+
+    @property
+    def conclusion(self) -> list[str]:
+        """Says which runs break a hard rule and which of the others is best, and then what that rests on."""
+        barred = [
+            f"{self._quoted([run])} breaks a hard rule on {count(len(rules), 'case')}, so it cannot win."
+            for run, rules in enumerate(self._broken_rules)
+            if rules
+        ]
+        kept = [run for run in range(len(self.runs)) if run not in self._standings.barred]
+        if len(kept) < 2:
+            only = f"{self._quoted(kept)} is the only run that keeps the hard rules."
+            return [only if kept else "No run keeps the hard rules.", *barred]
+        first, *details = self._ranking()
+        return [" ".join([*barred, first]), *details]
+
+    def _ranking(self) -> list[str]:
+        standings, size = self._standings, count(len(self.runs[0].cases), "case")
+        contenders, leads = standings.contenders, standings.leads
+
+        def told(lead: Lead) -> str:
+            return f"{self._quoted([lead.ahead])} is ahead of {self._quoted([lead.behind])} on {listed(lead.metrics)}."
+
+        if self.best is not None:
+            own = [lead for lead in leads if lead.ahead == self.best]
+            return [f"{self._quoted([self.best])} is best, by more than chance on these {size}.", *map(told, own)]
+        pairs = {(lead.ahead, lead.behind) for lead in leads}
+        trades = [one for one in leads if (one.behind, one.ahead) in pairs and {one.ahead, one.behind} <= {*contenders}]
+        which = self._quoted(contenders) if len(contenders) < len(self.runs) else "the runs"
+        if standings.unlike:
+            first = "The data cannot tell which run is best, because they could not all be scored alike."
+        elif len(contenders) == 1:
+            first = f"The data cannot tell which run is best: {which} leads, but is not clearly ahead of every other."
+        elif trades:
+            first = f"No run is best: among {which}, a gain on one metric comes with a loss on another."
+        elif not standings.differing:
+            first = f"The data cannot tell which run is best: {which} score alike on all {size}."
+        else:
+            first = f"The data cannot tell which run is best: it takes more than {size} to separate {which}."
+        beaten = [run for run in range(len(self.runs)) if run not in (*contenders, *standings.barred)]
+        one_way = [lead for lead in leads if (lead.behind, lead.ahead) not in pairs]
+        behind = [
+            max((one for one in one_way if one.behind == run), key=lambda one: len(one.metrics)) for run in beaten
+        ]
+        return [first, *map(told, trades), *map(told, behind)]
+
+    @property
+    def caveats(self) -> list[str]:
+        """Says what was not compared, and what the figures count."""
+        standings, shared, told = self._standings, len(self.runs[0].cases), []
+        if larger := [f"{self._quoted([run])} has {n:,}" for run, n in enumerate(standings.sizes) if n > shared]:
+            told.append(f"The figures are over the {count(shared, 'case')} that all runs have; {listed(larger)}.")
+        if standings.unlike:
+            fix = "That takes the answers' texts, the last run's spec (--spec) and its judge's key."
+            told.append(f"Not every run could be scored as the last was on {listed(standings.unlike)}. {fix}")
+        elif len({judge_digest(run.judge) for run in self.runs}) > 1:
+            label = self.runs[-1].judge.label
+            told.append(f"The runs had different judges, so they are scored by the last one's ({label}).")
+        if standings.unjudged:
+            unjudged = self._quoted(standings.unjudged)
+            told.append(f"The judge failed on too many answers of {unjudged}, which therefore cannot win.")
+        if any(result.unanswered for results in standings.results for result in results.values()):
+            told.append(wording.UNANSWERED)
+        return told
+
+    def _quoted(self, runs: Sequence[int]) -> str:
+        return listed([f'"{self.names[run]}"' for run in runs])
 
 
 def _answers(run: Run) -> list[Answer]:
-    return [
-        trial.answer
-        for entry in run.cases
-        for trial in entry.trials
-        if trial.answer.error is None and not trial.answer.breaches
-    ]
+    answers = (trial.answer for entry in run.cases for trial in entry.trials)
+    return [answer for answer in answers if answer.error is None and not answer.breaches]
 
 
 def _seconds(run: Run, summed_up: Callable[[list[float]], float]) -> str:
@@ -97,6 +181,10 @@ def _seconds(run: Run, summed_up: Callable[[list[float]], float]) -> str:
     return f"{seconds:.2f} s" if seconds >= 0.1 else f"{seconds * 1000:.0f} ms" if seconds >= 0.001 else "under 1 ms"
 
 
+def _passages(run: Run) -> str:
+    return _mean([len(answer.contexts) for answer in _answers(run) if answer.contexts is not None], 1)
+
+
 def _words(run: Run) -> str:
     retrieved = [answer.contexts for answer in _answers(run) if answer.contexts is not None and run.store_text]
     return _mean([sum(len(context.text.split()) for context in contexts) for contexts in retrieved], 0)
@@ -104,64 +192,3 @@ def _words(run: Run) -> str:
 
 def _mean(values: Sequence[float], decimals: int) -> str:
     return f"{fmean(values):,.{decimals}f}" if values else wording.MISSING
-
-
-def conclusion(standings: Standings, names: Sequence[str]) -> list[str]:
-    """Says which run is best, or that the data cannot tell, and then what that rests on."""
-    quoted = [f'"{name}"' for name in names]
-    size, contenders = cases(len(standings.runs[0].cases)), standings.contenders
-
-    def told(lead: Lead) -> str:
-        return f"{quoted[lead.ahead]} is ahead of {quoted[lead.behind]} on {listed(lead.metrics)}."
-
-    if len(standings.barred) >= len(names) - 1:
-        kept = listed([name for run, name in enumerate(quoted) if run not in standings.barred])
-        return [f"{kept} is the only run that keeps the hard rules." if kept else "No run keeps the hard rules."]
-    if standings.best is not None:
-        own = [lead for lead in standings.leads if lead.ahead == standings.best]
-        return [f"{quoted[standings.best]} is best, by more than chance on these {size}.", *map(told, own)]
-    among = [lead for lead in standings.leads if lead.ahead in contenders and lead.behind in contenders]
-    pairs = {(lead.ahead, lead.behind) for lead in among}
-    trades = [lead for lead in among if (lead.behind, lead.ahead) in pairs]
-    which = listed([quoted[run] for run in contenders]) if len(contenders) < len(names) else "the runs"
-    if standings.unlike:
-        first = "The data cannot tell which run is best, because they could not all be scored alike."
-    elif len(contenders) == 1:
-        first = f"The data cannot tell which run is best: {which} leads, but is not clearly ahead of every other."
-    elif trades:
-        first = f"No run is best: among {which}, a gain on one metric comes with a loss on another."
-    elif not standings.differing:
-        first = f"The data cannot tell which run is best: they score alike on all {size}."
-    else:
-        first = f"The data cannot tell which run is best: {size} do not separate {which}."
-    beaten = [run for run in range(len(names)) if run not in (*contenders, *standings.barred)]
-    one_way = [lead for lead in standings.leads if all((lead.behind, lead.ahead) != _ends(o) for o in standings.leads)]
-    behind = [max((o for o in one_way if o.behind == run), key=lambda o: len(o.metrics)) for run in beaten]
-    return [first, *map(told, trades), *map(told, behind)]
-
-
-def _ends(lead: Lead) -> tuple[int, int]:
-    return lead.ahead, lead.behind
-
-
-def caveats(standings: Standings, names: Sequence[str]) -> Iterator[str]:
-    """Yields what was not compared, and what the figures count."""
-    runs, shared = standings.runs, len(standings.runs[0].cases)
-    if shared < max(standings.sizes):
-        sizes = listed(
-            [f'"{name}" has {size:,}' for name, size in zip(names, standings.sizes, strict=True) if size > shared]
-        )
-        yield f"The figures are over the {cases(shared)} that all runs have; {sizes}."
-    if standings.unlike:
-        fix = "That takes the answers' texts, the last run's spec (--spec) and its judge's key."
-        yield f"Not every run could be scored as the last was on {listed(standings.unlike)}. {fix}"
-    elif len({judge_digest(run.judge) for run in runs}) > 1:
-        yield f"The runs had different judges, so they are scored by the last one's ({runs[-1].judge.label})."
-    if 0 < len(standings.barred) < len(runs) - 1:
-        barred = listed([f'"{names[run]}"' for run in standings.barred])
-        yield f"A hard rule is broken by {barred}, which therefore cannot win."
-    if standings.unjudged:
-        unjudged = listed([f'"{names[run]}"' for run in standings.unjudged])
-        yield f"The judge failed on too many answers of {unjudged}, which therefore cannot win."
-    if any(result.unanswered for results in standings.results for result in results.values()):
-        yield wording.UNANSWERED

@@ -1,181 +1,174 @@
-"""Words the table of metrics once, for every report that shows it."""
+"""The view of the metrics: a row of figures for each, over the whole run and over each tag."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
 
 from gate.metrics import definition_of
-from gate.records.decisions import MetricResult, SliceResult, Verdict, severity
-from gate.records.outcomes import Outcome
+from gate.records.decisions import MetricResult, RealChange, SliceResult, Verdict, severity
 from gate.records.rules import OVERALL, Metric
 from gate.report import wording
 
-_PLAIN_DROP = 0.1
-_PLAIN_GAP = 0.05
-_PLAIN_SHARE = 0.25
-_PLAIN_AMOUNT = 1.0  # a second or a word; a CI machine's load explains less
+_LARGE_DROP = 0.1
+_LARGE_GROWTH = 0.25  # as a share of the baseline's amount
+_MACHINE_NOISE = 1.0  # in seconds
+
+Mark = Verdict | Literal["slipped", ""]
 
 
 @dataclass(frozen=True)
 class MetricRow:
+    """One metric's figures as text. docs/reports.md promises some of these names to users' templates."""
+
     name: str
-    status: Verdict
-    group: str
-    """Retrieval, Generation or Speed, and All for `overall`."""
-    checked: bool
-    """It has a limit or was tested against the baseline, and is not `slipped`. Otherwise its "pass" means nothing."""
-    slipped: bool
-    """It got worse by 0.1 or more and still passes, as it will on few cases."""
-    by_wording: bool
-    """It got worse by as much, but mostly through wording."""
-    held: bool
-    """It was compared, and there is nothing to say of it."""
-    echoes: str | None
-    """The metric that the same cases moved, where this one adds nothing to it."""
-    scored: bool
-    compared: bool
-    moved: bool
-    """Its change is large enough not to be written as zero."""
-    improved: bool
-    before: str
-    recorded: str
-    """The baseline under its own judge, when the judge has changed since."""
-    regraded: bool
-    """The two judges differ on the baseline by enough to matter."""
-    after: str
-    all_cases: str
-    """The mean over every case, when that differs from `after`, which is over the compared ones."""
-    change: str
-    interval: str
-    limit: str
-    errors: int
-    unanswered: int
-    """Cases that the app crashed on or refused, and that count as the worst score."""
-    before_grade: wording.Rating | None
-    after_grade: wording.Rating | None
+    result: MetricResult
+    metric: Metric | None
+    """It is `None` for `overall`."""
+    own_baseline: float | None = None
+    """The figure in the baseline's own report."""
 
+    @property
+    def value(self) -> float | None:
+        """Returns the run's one figure: the mean of all its cases, with an unanswered one at the worst score."""
+        return self.result.mean if self.result.counted is None else self.result.counted
 
-def metric_rows(outcome: Outcome) -> list[MetricRow]:
-    """Returns a row for each metric in the spec's order, then one for `overall`."""
-    metrics = outcome.run.metrics if outcome.run else {}
-    rows = [_row(name, result, metrics.get(name)) for name, result in outcome.decision.metrics.items()]
-    overall = outcome.decision.overall
-    return (
-        [*rows, _row(OVERALL, overall, None)] if overall and (overall.mean, overall.counted) != (None, None) else rows
-    )
+    @property
+    def status(self) -> Verdict:
+        return "skipped" if self.value is None and self.result.status == "pass" else self.result.status
+
+    @property
+    def mark(self) -> Mark:
+        """Returns the sign beside the name. A pass earns its tick only if the metric could have failed."""
+        if self.status != "pass":
+            return self.status
+        if self._drop(self.result) >= _LARGE_DROP:
+            return "" if self.by_wording else "slipped"
+        return "pass" if (self._is_tested or self.result.limit) and not self.at_worst else ""
+
+    @property
+    def group(self) -> str:
+        if self.metric is None:
+            return "All"
+        return "Speed" if self.unit == "seconds" else self.metric.stage.capitalize()
+
+    @property
+    def unit(self) -> str:
+        return definition_of(self.metric).unit if self.metric else ""
+
+    @property
+    def before(self) -> str:
+        return wording.score(self.result.baseline, self.metric, self.result.limit)
+
+    @property
+    def after(self) -> str:
+        return wording.score(self.value, self.metric, self.result.limit)
+
+    @property
+    def change(self) -> str:
+        return wording.difference(self.result.baseline, self.result.current, self.metric)
+
+    @property
+    def interval(self) -> str:
+        return "" if self.unit else wording.interval(self.result)
+
+    @property
+    def limit(self) -> str:
+        return wording.limit(self.result.limit, self.metric)
+
+    @property
+    def grade(self) -> wording.Rating | None:
+        return None if self.unit else wording.grade(self.value, self.metric)
+
+    @property
+    def echoes(self) -> str | None:
+        """Names the metric that the same cases moved, where this one adds nothing to it."""
+        return self.result.echoes
+
+    @property
+    def compared(self) -> bool:
+        return self.result.delta is not None
+
+    @property
+    def moved(self) -> bool:
+        return bool(round(self.result.delta or 0.0, 4))
+
+    @property
+    def held(self) -> bool:
+        """Tells whether it was compared, and there is nothing to say of it."""
+        is_news = self.mark == "slipped" or self.result.improved or self.resized or self.at_worst
+        return self.compared and self.status == "pass" and not is_news
+
+    @property
+    def change_scope(self) -> str:
+        """Says what the change is over, where that is less than the figure beside it is."""
+        if not self.compared or wording.score(self.result.current, self.metric, self.result.limit) == self.after:
+            return ""
+        return (
+            f"on the {wording.count(self.result.paired, 'case')} that both have" if self.metric else "on what both have"
+        )
+
+    @property
+    def recorded(self) -> str:
+        """Returns the baseline's figure in its own report, where this comparison gives it another."""
+        own = self.result.recorded if self.own_baseline is None else self.own_baseline
+        text = wording.score(own, self.metric, self.result.limit)
+        return text if own is not None and self.compared and text != self.before else ""
+
+    @property
+    def at_worst(self) -> bool:
+        """Tells whether the baseline has the worst possible figure already, so that no change can fail on it."""
+        worst = float(self._is_lower_better)
+        return self._is_tested and self.status == "pass" and self.result.baseline == self.result.current == worst
+
+    @property
+    def by_wording(self) -> bool:
+        """Tells whether it fell far, but only because the answers are worded differently."""
+        real = self.result.substance or self.result
+        return self.status == "pass" and self._drop(self.result) >= _LARGE_DROP > self._drop(real)
+
+    @property
+    def resized(self) -> bool:
+        """Tells whether a size, a time or a cost, which no test covers, changed by a quarter or more."""
+        least = max(_LARGE_GROWTH * (self.result.baseline or 0.0), _MACHINE_NOISE * (self.unit == "seconds"))
+        return bool(self.unit) and self.before != self.after and abs(self.result.delta or 0.0) >= least
+
+    @property
+    def _is_lower_better(self) -> bool:
+        return self.metric is not None and self.metric.direction == "lower"
+
+    @property
+    def _is_tested(self) -> bool:
+        return self.compared and self.metric is not None and definition_of(self.metric).may_block
+
+    def _drop(self, change: MetricResult | RealChange) -> float:
+        delta = change.delta or 0.0
+        return round(delta if self._is_lower_better else -delta, 9) * self._is_tested
 
 
 @dataclass(frozen=True)
-class Arrangement:
-    shown: list[MetricRow]
-    folded: list[MetricRow]
-    title: str
-    """What the folded rows come to."""
+class TagRow:
+    """The metrics over the cases of one tag."""
 
+    tag: str
+    cases: int
+    rows: dict[str, MetricRow]
 
-def arrange(rows: Sequence[MetricRow]) -> Arrangement:
-    """Folds the rows that held, only repeat another or have no score. `overall` joins them if no other row shows."""
-    metrics = [row for row in rows if row.name != OVERALL]
-    kinds = {
-        "moved with the same cases": [row for row in metrics if row.echoes and not row.held],
-        # Under a new judge a metric can hold and still be far from what main recorded, which a reader should see.
-        "held": [row for row in metrics if row.held and not row.regraded],
-        "had no score": [row for row in metrics if row.status == "skipped" and not row.scored],
-    }
-    names = {row.name for own in kinds.values() for row in own}
-    shown = [row for row in rows if row.name not in names]
-    is_quiet = bool(kinds["held"]) and all(row.name == OVERALL and row.status == "pass" for row in shown)
-    noun = "metric" if is_quiet else "more metric"
-    counts = [(len(own), what) for what, own in kinds.items() if own]
-    title = ", ".join(f"{f'{n:,}' if i else wording.count(n, noun)} {what}" for i, (n, what) in enumerate(counts))
-    if is_quiet:
-        return Arrangement([], [*rows], title + "".join(f" · overall {row.before} → {row.after}" for row in shown))
-    return Arrangement(shown, [row for row in rows if row.name in names], title)
+    @classmethod
+    def of(cls, part: SliceResult, metrics: Mapping[str, Metric]) -> "TagRow":
+        rows = {name: MetricRow(name, result, metrics.get(name)) for name, result in part.metrics.items()}
+        return cls(part.tag, part.cases, {name: row for name, row in rows.items() if row.value is not None})
 
+    @property
+    def strength(self) -> float:
+        """Returns the tag's overall score, or its lowest score where it has none."""
+        rows = [self.rows[OVERALL]] if OVERALL in self.rows else self.rows.values()
+        return min((row.value or 0.0 for row in rows if row.grade), default=1.0)
 
-def tag_rows(outcome: Outcome, part: SliceResult) -> dict[str, MetricRow]:
-    """Returns a row for each metric over the cases of one tag."""
-    metrics = outcome.run.metrics if outcome.run else {}
-    return {name: _row(name, result, metrics.get(name)) for name, result in part.metrics.items()}
+    @property
+    def weakest(self) -> MetricRow:
+        """Returns the row that failed, or else fell furthest, or else is lowest."""
 
+        def badness(row: MetricRow) -> tuple[int, bool, float, float]:
+            return severity(row.status), bool(row.grade), -(row.result.delta or 0.0), -(row.value or 0.0)
 
-def slice_rows(outcome: Outcome) -> list[tuple[str, int, MetricRow]]:
-    """Returns each tag with its number of cases and the row of its worst metric. The worst tag comes first."""
-    metrics = outcome.run.metrics if outcome.run else {}
-
-    def badness(name: str, result: MetricResult) -> tuple[int, float, float]:
-        sign = 1 if name in metrics and metrics[name].direction == "lower" else -1
-        return severity(result.status), sign * (result.delta or 0), sign * (result.mean or 0)
-
-    ranked = []
-    for part in outcome.decision.slices:
-        scored = {name: result for name, result in part.metrics.items() if result.mean is not None}
-        # Seconds are on another scale than scores, and would always look worst.
-        scores = [name for name in scored if scored[name].status != "pass" or not _only_bounded(metrics.get(name))]
-        if scores:
-            rank, name = max((badness(name, scored[name]), name) for name in scores)
-            row = _row(name, scored[name], metrics.get(name))
-            # Most tags are too small for the test to fail, so passing it earns no tick.
-            row = replace(row, checked=row.checked and (row.status != "pass" or bool(row.limit)))
-            ranked.append((rank, (part.tag, part.cases, row)))
-    return [entry for _, entry in sorted(ranked, key=lambda pair: pair[0], reverse=True)]
-
-
-def _is_regraded(result: MetricResult) -> bool:
-    recorded, baseline = result.recorded, result.baseline
-    return recorded is not None and (baseline is None or abs(recorded - baseline) >= _PLAIN_GAP)
-
-
-def _is_resized(result: MetricResult, metric: Metric | None) -> bool:
-    """Tells whether a size or a time, which no test covers, changed by a quarter or more."""
-    unit = definition_of(metric).unit if metric else ""
-    least = max(_PLAIN_SHARE * (result.baseline or 0.0), _PLAIN_AMOUNT)
-    return bool(unit) and abs(result.delta or 0.0) >= least
-
-
-def _group(metric: Metric | None) -> str:
-    if metric is None:
-        return "All"
-    return "Speed" if definition_of(metric).unit == "seconds" else metric.stage.capitalize()
-
-
-def _only_bounded(metric: Metric | None) -> bool:
-    return metric is not None and not definition_of(metric).may_block
-
-
-def _row(name: str, result: MetricResult, metric: Metric | None) -> MetricRow:
-    counted = result.mean if result.counted is None else result.counted
-    shown = counted if result.current is None else result.current
-    after, all_cases = (wording.score(value, metric, result.limit) for value in (shown, counted))
-    is_tested = result.delta is not None and name != OVERALL and not _only_bounded(metric)
-    sign = 1 if metric and metric.direction == "lower" else -1
-    drop, real_drop = (sign * (change.delta or 0.0) for change in (result, result.substance or result))
-    is_lower = result.status == "pass" and is_tested and round(drop, 9) >= _PLAIN_DROP
-    slipped = is_lower and round(real_drop, 9) >= _PLAIN_DROP
-    return MetricRow(
-        name=name,
-        group=_group(metric),
-        slipped=slipped,
-        by_wording=is_lower and not slipped,
-        held=result.baseline is not None
-        and result.status == "pass"
-        and not (slipped or result.improved or _is_resized(result, metric)),
-        echoes=result.echoes,
-        status="skipped" if shown is None and result.status == "pass" else result.status,
-        checked=not is_lower and (shown is None or result.status != "pass" or result.limit is not None or is_tested),
-        scored=shown is not None,
-        compared=result.baseline is not None,
-        moved=bool(round(result.delta or 0.0, 4)),
-        improved=result.improved,
-        before=wording.score(result.baseline, metric, result.limit),
-        recorded="" if result.recorded is None else wording.score(result.recorded, metric),
-        regraded=_is_regraded(result),
-        after=after,
-        all_cases="" if all_cases == after else all_cases,
-        change=wording.change(result.delta, metric),
-        interval="" if _only_bounded(metric) else wording.interval(result),
-        limit=wording.limit(result.limit, metric),
-        errors=result.errors,
-        unanswered=result.unanswered,
-        before_grade=wording.grade(result.baseline, metric),
-        after_grade=wording.grade(shown, metric),
-    )
+        return max(self.rows.values(), key=badness)

@@ -1,6 +1,7 @@
-"""Writes numbers and short phrases for every report, as plain text. Users' templates reach it as `wording`."""
+"""Writes numbers and short phrases for every report, as plain text."""
 
 import re
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Literal
 
@@ -15,7 +16,7 @@ Rating = Literal["good", "fair", "poor"]
 GOOD = 0.8
 FAIR = 0.6
 MISSING = "–"
-UNANSWERED = "Cases that the app crashed on or refused count as the worst score."
+UNANSWERED = "A case that the app crashed on or declined counts as the worst score."
 
 _VERDICTS: dict[Verdict, str] = {
     "pass": "pass",
@@ -26,10 +27,10 @@ _VERDICTS: dict[Verdict, str] = {
 }
 _CIRCUMSTANCES = {("pass", "unchanged"): "pass, unchanged", ("warn", "shard"): "one shard, no verdict yet"}
 _CAUSES: dict[Cause, str] = {
-    "retrieval": "retrieval",
-    "generation": "generation",
-    "both": "retrieval and generation",
-    "corpus": "corpus",
+    "retrieval": "The search got worse.",
+    "generation": "The step that writes the answer got worse, not the search.",
+    "both": "Both the search and the step that writes the answer got worse.",
+    "corpus": "The documents changed.",
 }
 _RELATIONS = {
     "base": "recorded for the base of this change",
@@ -70,6 +71,13 @@ def change(value: float | None, metric: Metric | None = None) -> str:
     if value is not None and _counts_words(metric):
         return f"{value:+,.0f}" if round(value) else "0"
     return MISSING if value is None else _signed(value) + unit(metric)
+
+
+def difference(before: float | None, after: float | None, metric: Metric | None = None) -> str:
+    """Writes the change between two figures. That of whole numbers agrees with the numbers as they are written."""
+    if before is None or after is None:
+        return MISSING
+    return change(round(after) - round(before) if _counts_words(metric) else after - before, metric)
 
 
 def interval(result: MetricResult) -> str:
@@ -121,6 +129,12 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def listed(names: Sequence[str], most: int = 3) -> str:
+    """Names the first few and counts the rest, as in "a, b, c and 4 more"."""
+    shown = [*names] if len(names) <= most + 1 else [*names[:most], f"{len(names) - most:,} more"]
+    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else "".join(shown)
+
+
 def duration(seconds: float) -> str:
     if seconds < 59.5:
         return f"{seconds:.1f} s" if seconds < 9.95 else f"{seconds:.0f} s"
@@ -164,10 +178,10 @@ def size(run: Run, trials: int) -> str:
 
 
 def sensitivity(value: Sensitivity) -> str:
-    text = f"The smallest drop that this dataset reliably shows is {score(value.drop)} on {value.metric}"
+    text = f"A drop in {value.metric} of less than {score(value.drop)} could go unnoticed with these cases."
     ways = {"case": value.cases_to_halve, "trial": value.trials_to_halve}
     halving = " or ".join(count(number, noun) for noun, number in ways.items() if number)
-    return f"{text}; about {halving} would halve that." if halving else f"{text}."
+    return f"{text} About {halving} would halve that." if halving else text
 
 
 def baseline_origin(outcome: Outcome) -> str:

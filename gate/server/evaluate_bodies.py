@@ -15,7 +15,7 @@ from gate.records.cases import Answer, Dataset, Speaker
 from gate.records.outcomes import Outcome
 from gate.records.rules import OVERALL
 from gate.records.runs import Run, RunSummary
-from gate.report import sentence
+from gate.report.view import View
 from gate.server.posted import MOST_CASES, read_posted
 
 _TREND_RUNS = 10
@@ -115,34 +115,34 @@ class TrendPoint(BaseModel):
 class Report(BaseModel):
     evaluation_id: str
     overall_ragas_score: float | None = Field(description="The weighted mean of the metrics that have a score.")
-    metrics: Scores
+    metrics: Scores = Field(description="The means, in which a refusal or an empty answer has the worst score.")
     per_item_reports: list[ItemReport]
     failure_analysis: dict[str, list[int]] = Field(description="For each group, the items that scored under 0.5.")
     recommendations: str = Field(description="One piece of advice a line.")
     historical_trend: list[TrendPoint] = Field(description="The last ten earlier posted runs, oldest first.")
-    verdict_overall: float | None = Field(description="The overall score as the run's page and the history show it.")
-    verdict_metrics: Scores = Field(description="As `metrics`, but a refusal or an empty answer has the worst score.")
+    verdict_overall: float | None = Field(description="The same as `overall_ragas_score`.")
+    verdict_metrics: Scores = Field(description="The same as `metrics`.")
 
     @classmethod
     def of(cls, evaluation: Evaluation, outcome: Outcome) -> Self:
-        run, decision = outcome.run, outcome.decision
+        run, view = outcome.run, View(outcome)
         assert run is not None
         positions = {entry.case.id: index for index, entry in enumerate(run.cases)}
-        means = {name: result.mean for name, result in decision.metrics.items()}
-        counted = {name: result.counted for name, result in decision.metrics.items()}
-        errors = [sentence(reason) for reason in decision.reasons if reason.level == "error"]
+        figures = {row.name: row.value for row in view.rows}
+        scores = Scores(**{name: figures.get(name) for name in Scores.model_fields})
+        errors = [one.text for one in view.statements if one.level == "error"]
         return cls(
             evaluation_id=evaluation.evaluation_id,
-            overall_ragas_score=decision.overall.mean if decision.overall else None,
-            metrics=Scores(**{name: means.get(name) for name in Scores.model_fields}),
+            overall_ragas_score=figures.get(OVERALL),
+            metrics=scores,
             per_item_reports=_item_reports(evaluation, run),
             failure_analysis={
                 group: [positions[one] for one in ids] for group, ids in outcome.diagnosis.failures.items()
             },
-            recommendations="\n".join([*errors[:1], *map(sentence, outcome.diagnosis.advice)]) or _NO_ADVICE,
+            recommendations="\n".join([*errors[:1], *(one.text for one in view.group_advice)]) or _NO_ADVICE,
             historical_trend=[*map(_trend_point, outcome.trend[-_TREND_RUNS:])],
-            verdict_overall=decision.overall.counted if decision.overall else None,
-            verdict_metrics=Scores(**{name: counted.get(name) for name in Scores.model_fields}),
+            verdict_overall=figures.get(OVERALL),
+            verdict_metrics=scores,
         )
 
 
@@ -150,7 +150,7 @@ def _trend_point(summary: RunSummary) -> TrendPoint:
     return TrendPoint(
         evaluation_id=summary.label or summary.id,
         timestamp=summary.created_at,
-        overall_score=summary.overall,
+        overall_score=(summary.figures or {}).get(OVERALL),
         verdict_overall=(summary.figures or {}).get(OVERALL),
     )
 

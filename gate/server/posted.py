@@ -18,11 +18,10 @@ from gate.pipeline.job import Progress
 from gate.pipeline.past import local_summaries, stored_run
 from gate.records.cases import Dataset
 from gate.records.outcomes import Baseline, Outcome
-from gate.report.history import POSTED
+from gate.report.history import POSTED, SAMPLE
 from gate.server.refusals import RefusalError
 from gate.spec import Spec, parse_spec
 
-SAMPLE = "(sample)"
 MOST_CASES = 10_000
 
 SampleVersion = Literal["before", "after"]

@@ -58,16 +58,19 @@ function claimRange(answer, claim) {
   return [words[first].index, last.index + last[0].length];
 }
 
-/** `text` as nodes, with `changed` in elements named `tag` and `unsupported` in marks. Ranges may overlap. */
-function markedAnswer(text, tag, changed, unsupported) {
-  const marks = new Uint8Array(text.length);
+/** `text` as nodes, with `changed` in elements named `tag` and `faults`, each [start, end, why], in marks. */
+function markedAnswer(text, tag, changed, faults) {
+  const marks = new Uint16Array(text.length); // the lowest bit is a change, and the others number a fault
   for (const [start, end] of changed) marks.fill(1, start, end);
-  for (const [start, end] of unsupported) for (let at = start; at < end; at++) marks[at] |= 2;
+  faults.forEach(([start, end], index) => {
+    for (let at = start; at < end; at++) marks[at] = (marks[at] & 1) | ((index + 1) << 1);
+  });
   const nodes = [];
   for (let start = 0, end = 0; start < text.length; start = end) {
     while (end < text.length && marks[end] === marks[start]) end++;
     const part = marks[start] & 1 ? html(tag, {}, text.slice(start, end)) : text.slice(start, end);
-    nodes.push(marks[start] & 2 ? html("mark", { title: "The contexts do not support this" }, part) : part);
+    const fault = faults[(marks[start] >> 1) - 1];
+    nodes.push(fault ? html("mark", { title: fault[2] }, part) : part);
   }
   return nodes;
 }

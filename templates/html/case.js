@@ -4,16 +4,19 @@ const table = data.table;
 const text = (position) => table.texts[position];
 const LONG_PASSAGE = 420;
 
-const FLAGS = { worse: "▼ worse", better: "▲ better", added: "new case", edited: "new question" };
+const FLAGS = { rule: "breaks a hard rule", worse: "▼ worse", better: "▲ better", added: "new case", edited: "new question" };
 const TOPICS = {
   verdicts: "The judge's verdicts",
   claims: "Claims of the answer: do the contexts support them?",
   citations: "Cited sentences: do their own sources say that?",
   statements: "Statements of the reference: do the contexts hold them?",
+  facts: "Required facts: does the answer state them?",
   missing: "In the reference, not in the answer",
   extra: "In the answer, not in the reference",
   questions: "Questions that the answer would fit",
 };
+
+const FAULTS = { claims: "The contexts do not support this", citations: "The cited source does not say this" };
 
 const badge = (kind, label = kind) => html("span", { class: `badge ${kind}` }, label);
 const flagBadges = (flags) => flags.map((flag) => badge(flag, FLAGS[flag]));
@@ -75,12 +78,13 @@ function remarksOn(trial, wanted) {
   return trial.findings
     .flatMap((finding) => table.findings[finding].map((remark) => table.remarks[remark]))
     .filter(([topic]) => topic === wanted)
-    .map(([, holds, said, reason, quote]) => ({ holds, said: text(said), reason: text(reason), quote: text(quote) }));
+    .map(([, holds, said, reason, quote]) => ({ topic: wanted, holds, said: text(said), reason: text(reason), quote: text(quote) }));
 }
 
 /** The claims that the contexts do not support, and the sentences that their own sources do not. */
 function faultyClaims(trial) {
-  const faulty = ["claims", "citations"].flatMap((topic) => remarksOn(trial, topic)).filter((claim) => !claim.holds);
+  // Of two faults in one sentence the later stays, and to be in no context at all is the graver.
+  const faulty = ["citations", "claims"].flatMap((topic) => remarksOn(trial, topic)).filter((claim) => !claim.holds);
   return [...new Map(faulty.map((claim) => [claim.quote || claim.said, claim])).values()];
 }
 
@@ -92,11 +96,17 @@ function answerNode(trial, which, changed) {
   const unsupported = faultyClaims(trial);
   const ranges = unsupported.map((claim) => claimRange(answer, claim.quote) ?? claimRange(answer, claim.said));
   const reworded = unsupported.filter((_, index) => !ranges[index]);
+  const faults = unsupported.flatMap((claim, index) => (ranges[index] ? [[...ranges[index], FAULTS[claim.topic]]] : []));
   return [
-    html("p", { class: "answer", dir: "auto" }, markedAnswer(answer, which ? "ins" : "del", changed, ranges.filter(Boolean))),
-    reworded.map((claim) => html("p", { class: "fine" }, "Unsupported: ", html("mark", {}, claim.said))),
+    html("p", { class: "answer", dir: "auto" }, markedAnswer(answer, which ? "ins" : "del", changed, faults)),
+    reworded.map((claim) => html("p", { class: "fine" }, `${FAULTS[claim.topic]}: `, html("mark", {}, claim.said))),
     (trial.unknown ?? []).map((name) => html("p", { class: "fine" }, "Cited, but not retrieved: ", html("mark", {}, text(name)))),
   ];
+}
+
+function turnsNode({ history }) {
+  const turn = ([role, said]) => html("p", { class: "reference", dir: "auto" }, html("b", {}, role), " ", text(said));
+  return history && html("div", { class: "turns" }, history.map(turn));
 }
 
 function passageNode(passage) {
@@ -117,12 +127,13 @@ function contextsNode(one, trial, other, which) {
     const otherRank = other?.contexts?.findIndex((context) => context[1] === passage && (text(passage) || context[0] === id));
     const fate = otherRank < 0 && (which ? "gained" : "lost");
     // Only a passage that helps is news; the others come and go with every change of the ranking.
-    const helps = one.relevant.includes(id) || (useful[rank]?.holds ?? !one.relevant.length);
-    const kind = fate && (helps ? fate : `${fate} idle`);
+    const helps = one.relevant.includes(id) || (useful[rank]?.holds ?? (!which && !one.relevant.length));
+    const forbidden = trial.forbidden?.includes(rank);
+    const kind = forbidden ? "rule" : fate && (helps ? fate : `${fate} idle`);
     const heading = [
       html("b", {}, `${rank + 1}`),
       !table.hidden[which] && text(id) !== "" && html("code", {}, text(id)),
-      fate && badge(kind, which ? "+ gained" : "− lost"),
+      forbidden ? badge(kind, "forbidden") : fate && badge(kind, which ? "+ gained" : "− lost"),
       which === 1 && otherRank >= 0 && otherRank !== rank && badge("moved", `was ${otherRank + 1}`),
       one.relevant.includes(id) && badge("relevant"),
       useful[rank] && badge("judged", useful[rank].holds ? "✓ useful" : "not useful"),
@@ -155,13 +166,14 @@ function comparison(one, trials) {
   const same = comparable && trials[0].answer === trials[1].answer;
   const diffable = comparable && !same && !table.hidden[1] && trials.every((trial) => text(trial.answer));
   const changed = diffable ? differingRanges(...trials.map((trial) => text(trial.answer))) : null;
-  const hasUnsupported = sides.some((which) => !table.hidden[which] && faultyClaims(trials[which]).length);
+  const faults = new Set(sides.flatMap((which) => (table.hidden[which] ? [] : faultyClaims(trials[which]))).map(({ topic }) => FAULTS[topic]));
   const legend = html("p", { class: "fine facts" }, [
     comparable && !changed && html("span", {}, same ? "the same on both sides" : diffable ? "rewritten" : "changed"),
     changed && [html("span", {}, html("del", {}, "removed")), html("span", {}, html("ins", {}, "added"))],
-    hasUnsupported && html("span", {}, html("mark", {}, "unsupported")),
+    [...faults].map((fault) => html("span", {}, html("mark", {}, fault))),
   ]);
   return [
+    row("Earlier turns", null, turnsNode),
     row("Answer", legend, (trial, which) => answerNode(trial, which, changed?.[which] ?? [])),
     row("Contexts", null, (trial, which) => contextsNode(one, trial, comparable ? trials[1 - which] : null, which)),
     Object.entries(TOPICS).map(([topic, name]) => row(name, null, (trial) => remarksNode(trial, topic))),
@@ -194,22 +206,38 @@ function trialsNode(one) {
   return [pickers.some(Boolean) && html("p", { class: "trials" }, pickers), holder];
 }
 
-function caseNode(one) {
-  const stored = !table.hidden[1];
-  const earlier = (stored && tellingOf(one.now).history) || [];
-  const facts = [
-    ...earlier.map(([role, said]) => [`Earlier, the ${role}`, said]),
-    ...(stored ? one.references.map((reference) => ["Reference", reference]) : []),
-    ...(one.metadata == null ? [] : [["Metadata", one.metadata]]),
+/** Texts to copy: the commands for this case, and its address. */
+function nextSteps(one) {
+  const link = `${location.href.split("#")[0]}#${new URLSearchParams({ case: text(one.id) })}`;
+  const steps = [
+    ["Run it again", one.rerun != null && text(one.rerun)],
+    ["Overrule the judge", one.override != null && text(one.override)],
+    ["Link to this case", link],
   ];
+  const step = ([name, value]) => {
+    const code = html("code", {}, value);
+    // Where the clipboard is closed to the page, the text is left selected for the keyboard.
+    const onclick = ({ target }) => {
+      getSelection().selectAllChildren(code);
+      navigator.clipboard?.writeText(value).then(() => (target.textContent = "Copied"), () => {});
+    };
+    return [html("dt", {}, name), html("dd", {}, code, html("button", { type: "button", "aria-label": `Copy: ${name}`, onclick }, "Copy"))];
+  };
+  const elsewhere = one.override != null && !data.served && prose("On another machine, give `--run` the run.json beside this report.");
+  return [html("dl", { class: "steps" }, steps.filter(([, value]) => value).map(step)), elsewhere && html("p", { class: "fine" }, elsewhere)];
+}
+
+function caseNode(one) {
+  const about = ([label, value]) => html("p", { class: "reference" }, html("b", {}, text(label)), " ", text(value));
   return html("article", {}, [
     html("p", { class: "labels" }, flagBadges(one.flags), html("code", {}, text(one.id)), one.tags.map((tag) => badge("tag", text(tag)))),
     html("h2", { id: "case-question", dir: "auto" }, title(one)),
-    facts.map(([name, value]) => html("p", { class: "reference" }, html("b", {}, name), " ", text(value))),
+    one.about.map(about),
     one.explanation != null && html("p", { class: "callout fail" }, prose(text(one.explanation))),
     scoreTable(one),
     unscored(one),
-    (one.overrides ?? []).map((said) => html("p", { class: "fine" }, html("b", {}, "Override"), " ", text(said))),
+    (one.overrides ?? []).map((said) => html("p", { class: "fine" }, html("b", {}, "✎ Override"), " ", text(said))),
     trialsNode(one),
+    nextSteps(one),
   ]);
 }

@@ -1,7 +1,7 @@
 // The table of cases. Only one page of rows is ever in the document, so its size does not matter.
 
 const PAGE_ROWS = 25;
-const SHOWS = { "": "All", worse: "Worse", better: "Better", failing: "Failing", errored: "Errored" };
+const SHOWS = { "": "All", rule: "Hard rule", worse: "Worse", better: "Better", failing: "Failing", errored: "Errored" };
 const NO_FILTERS = { show: "", tag: "", group: "", search: "", moved: "", metric: "" };
 const BY_QUESTION = -1;
 
@@ -10,9 +10,11 @@ const BY_QUESTION = -1;
 const view = { ...NO_FILTERS, column: null, order: "ascending", page: 0, matches: [], open: null };
 
 function searchable(one) {
-  const answers = [one.was, one.now].flatMap((side) => side?.trials.map((trial) => trial.answer) ?? []);
-  const parts = [one.id, one.question, ...one.references, ...one.tags, ...answers];
-  return (one.searchable ??= parts.map(text).join("\n").toLowerCase());
+  if (one.searchable != null) return one.searchable;
+  const trials = [one.was, one.now].flatMap((side) => side?.trials ?? []);
+  const said = trials.map(({ answer, history, contexts }) => [answer, history?.map(([, turn]) => turn), contexts?.map(([id]) => id)]);
+  const parts = [one.id, one.question, one.about.map(([, value]) => value), one.tags, said].flat(Infinity);
+  return (one.searchable = parts.filter((part) => part != null).map(text).join("\n").toLowerCase());
 }
 
 /** The cases that pass the tag, the group, the move and the search: those that the buttons count. */
@@ -67,7 +69,7 @@ function update(changes) {
 }
 
 function caseRow(one) {
-  const flags = one.flags.filter((flag) => flag !== "failing" || !one.flags.includes("worse"));
+  const flags = one.flags.filter((flag) => flag !== "failing" || !(one.flags.includes("worse") || one.flags.includes("rule")));
   const labels = [flagBadges(flags), html("span", {}, text(one.id)), one.tags.map((tag) => badge("tag", text(tag)))];
   const opener = html("button", { class: "question", type: "button", dir: "auto" }, title(one).slice(0, 400));
   const scores = table.metrics.map((_, column) => html("td", {}, scoreNode(one.now, column), changeNode(one, column)));
@@ -144,6 +146,7 @@ function setUpFilters() {
   const isCompared = table.cases.some((one) => one.was);
   for (const [show, name] of Object.entries(SHOWS)) {
     if (!isCompared && (show === "worse" || show === "better")) continue;
+    if (show === "rule" && !table.cases.some((one) => one.flags.includes(show))) continue;
     byId("show").append(html("button", { type: "button", value: show, onclick: () => update({ show }) }, `${name} `, html("span")));
   }
   for (const [name, field] of [["tag", "tags"], ["group", "groups"]]) {

@@ -1,4 +1,4 @@
-// The trend chart: one metric over the runs, broken where the judge or the dataset changed.
+// The trend chart: one metric over the runs, broken where the judge, the dataset or the metrics changed.
 
 const CHART = { height: 190, left: 38, right: 14, top: 20, bottom: 24, smallestSpan: 0.1 };
 
@@ -25,7 +25,7 @@ function drawTrend(points, series, chosen, width) {
   const label = (text, attributes) => svg("text", attributes, text.length > 24 ? `${text.slice(0, 23)}…` : text);
 
   const rules = grid.map((value) => [
-    svg("line", { class: "rule", x1: CHART.left, x2: width, y1: y(value), y2: y(value) }),
+    svg("line", { class: "gridline", x1: CHART.left, x2: width, y1: y(value), y2: y(value) }),
     label(Math.abs(value) < 10 ? value.toFixed(2) : `${value}`, { x: CHART.left - 7, y: y(value) + 4, "text-anchor": "end" }),
   ]);
   let labelledUpTo = 0;

@@ -1,7 +1,11 @@
 import json
 
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
 from gate.records.privacy import hide_run
 from gate.report import result_data
+from gate.report.result import json_chunks
 from tests.support.reports import SKIPPED, crowded, unevaluated
 
 
@@ -9,7 +13,7 @@ def test_it_has_the_documented_shape_and_is_plain_json():
     data = result_data(crowded())
     assert json.loads(json.dumps(data, allow_nan=False)) == data
     assert (data["format"], data["verdict"], data["exit_code"]) == (1, "fail", 1)
-    assert (data["overall"], data["cause"]) == (0.6, "both")
+    assert (data["overall"], data["verdict_overall"], data["cause"]) == (0.6, 0.6, "both")
     metric = {"mean": 0.7, "scored": 3, "skipped": 0, "errors": 1, "baseline": 0.9, "delta": -0.3, "p": 0.004}
     assert data["metrics"]["metric0"].items() >= (metric | {"interval": [-0.45, -0.15], "status": "fail"}).items()
     case = {"id": "case0", "question": "question", "reference": ["reference"], "answer": "after", "contexts": None}
@@ -42,3 +46,18 @@ def test_every_key_is_there_with_no_run():
     data = result_data(unevaluated(SKIPPED))
     assert data.keys() == result_data(crowded()).keys()
     assert (data["overall"], data["metrics"], data["cases"], data["usage"]["requests"]) == (None, {}, [], 0)
+
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=3),
+    max_leaves=8,
+)
+
+
+@settings(deadline=None, derandomize=True)
+@given(VALUES)
+@example({"cases": [*range(401)]})
+def test_the_pieces_add_up_to_the_whole(value):
+    assert "".join(json_chunks(value)) == json.dumps(value, ensure_ascii=False)
+    assert "".join(json_chunks(value, compact=True)) == json.dumps(value, ensure_ascii=False, separators=(",", ":"))

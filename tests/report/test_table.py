@@ -1,7 +1,9 @@
-"""Which rows the comment shows, which it folds, and which get a tick."""
+"""The rows of the metrics: their figures, their marks and their order."""
+
+import pytest
 
 from gate.report import render_comment
-from gate.report.table import arrange, metric_rows, slice_rows
+from gate.report.view import View
 from tests.support.reports import outcome_of
 from tests.support.runs import SKIP, make_run
 from tests.support.verdicts import ones
@@ -10,73 +12,95 @@ METRICS = ("faithfulness", "correctness", "groundedness", "context_recall", "mrr
 MAIN = make_run({name: ones(40) for name in METRICS})
 
 
-def layout_of(main=MAIN, limits=None, **scores):
-    run = make_run({name: scores.get(name, ones(40)) for name in METRICS}, limits=limits)
-    return arrange(metric_rows(outcome_of(run, main)))
+def view_of(main=MAIN, limits=None, **scores):
+    return View(outcome_of(make_run({name: scores.get(name, ones(40)) for name in METRICS}, limits=limits), main))
 
 
-def shown(layout):
-    return [(row.group, row.name) for row in layout.shown]
+def row_of(name, after, before):
+    (row,) = (row for row in View(outcome_of(make_run(after), make_run(before))).rows if row.name == name)
+    return row
 
 
-def test_the_same_cases_leave_one_row_for_each_stage():
-    layout = layout_of(**dict.fromkeys(METRICS, ones(40, wrong=3)))
+def names(rows):
+    return [row.name for row in rows]
 
-    assert shown(layout) == [("Generation", "correctness"), ("Retrieval", "context_recall"), ("All", "overall")]
-    assert layout.title == "3 more metrics moved with the same cases, 1 held"
-    assert {row.name: row.echoes for row in layout.folded if row.echoes} == {
+
+def test_the_same_cases_leave_one_key_row_for_each_stage():
+    view = view_of(**dict.fromkeys(METRICS, ones(40, wrong=3)))
+
+    assert names(view.key_rows) == ["correctness", "context_recall", "overall"]
+    assert {row.name: row.echoes for row in view.rows if row.echoes} == {
         "faithfulness": "correctness",
         "groundedness": "correctness",
         "mrr": "context_recall",
     }
 
 
-def test_a_metric_that_other_cases_moved_keeps_its_row():
-    layout = layout_of(correctness=ones(40, wrong=10), faithfulness=ones(40, wrong=10)[::-1])
+def test_a_metric_that_other_cases_moved_is_a_key_row():
+    view = view_of(correctness=ones(40, wrong=10), faithfulness=ones(40, wrong=10)[::-1])
 
-    assert {"correctness", "faithfulness"} <= {row.name for row in layout.shown}
-
-
-def test_a_metric_past_its_limit_keeps_its_row():
-    layout = layout_of(limits={"faithfulness": {"min": 0.9}}, **dict.fromkeys(METRICS, ones(40, wrong=10)))
-
-    assert {"correctness", "faithfulness"} <= {row.name for row in layout.shown}
+    assert {"correctness", "faithfulness"} <= {*names(view.key_rows)}
 
 
-def test_a_pass_folds_the_whole_table_under_its_overall():
-    layout = layout_of(mrr=[SKIP] * 40, main=make_run({name: [SKIP if name == "mrr" else 1] * 40 for name in METRICS}))
+def test_a_metric_past_its_limit_repeats_no_other():
+    view = view_of(limits={"faithfulness": {"min": 0.9}}, **dict.fromkeys(METRICS, ones(40, wrong=10)))
 
-    assert (layout.shown, layout.title) == ([], "5 metrics held, 1 had no score · overall 1.00 → 1.00")
+    assert {"correctness", "faithfulness"} <= {row.name for row in view.rows if not row.echoes}
 
 
-def test_a_first_run_folds_nothing_and_puts_retrieval_first():
+def test_a_pass_sums_the_table_up_by_its_overall():
+    view = view_of(mrr=[SKIP] * 40, main=make_run({name: [SKIP if name == "mrr" else 1] * 40 for name in METRICS}))
+
+    assert "<summary>Scores: overall 1.00 → 1.00</summary>" in render_comment(view.outcome)
+
+
+def test_retrieval_comes_first():
     comment = render_comment(outcome_of(MAIN, None))
 
-    assert layout_of(main=None).folded == []
     assert comment.index("| **Retrieval** | context_recall |") < comment.index("| **Generation** | faithfulness |")
+
+
+def test_the_weakest_tag_comes_first_whether_or_not_it_moved():
+    tags = {index: {"tags": (("billing", "setup", "hours")[index % 3],)} for index in range(30)}
+    before, after = ([(low, 0.3, 1)[index % 3] for index in range(30)] for low in (1, 0.7))
+    view = View(outcome_of(*(make_run({"faithfulness": scores}, cases=tags) for scores in (after, before))))
+
+    assert [tag.tag for tag in view.tags] == ["setup", "billing", "hours"]
 
 
 def test_a_tag_that_fell_to_nothing_has_no_tick():
     tags = {index: {"tags": ("billing" if index < 2 else "setup",)} for index in range(40)}
-    outcome = outcome_of(*(make_run({"correctness": ones(40, wrong=wrong)}, cases=tags) for wrong in (2, 0)))
-    comment = render_comment(outcome)
+    comment = render_comment(outcome_of(*(make_run({"correctness": ones(40, wrong=n)}, cases=tags) for n in (2, 0))))
 
-    assert [(tag, row.checked, row.slipped) for tag, _, row in slice_rows(outcome)] == [
-        ("billing", False, True),
-        ("setup", False, False),
-    ]
     assert "| `billing` | 2 | 🔻 correctness | 1.00 | 0.00 |" in comment
-    assert 'Results by tag · correctness 1.00 → 0.00 on "billing"' in comment
+    assert "| `setup` | 38 | correctness | 1.00 | 1.00 |" in comment
 
 
-def test_a_metric_that_fell_on_too_few_cases_to_test_shows_without_a_tick():
-    (row, *_) = arrange(metric_rows(outcome_of(*(make_run({"correctness": s}) for s in ([0, 1, 1], [1, 1, 1]))))).shown
+def test_a_metric_that_fell_on_too_few_cases_to_test_has_no_tick():
+    row = row_of("correctness", {"correctness": [0, 1, 1]}, {"correctness": [1, 1, 1]})
 
-    assert (row.name, row.status, row.checked, row.slipped) == ("correctness", "pass", False, True)
+    assert (row.status, row.mark, row.held) == ("pass", "slipped", False)
 
 
-def test_a_prompt_that_tripled_shows_in_whole_words():
-    runs = (make_run({"correctness": ones(3), "context_words": [n, n + 1, n + 3]}) for n in (1200, 400))
-    (row,) = (row for row in arrange(metric_rows(outcome_of(*runs))).shown if row.name == "context_words")
+def test_a_metric_that_is_at_its_worst_on_main_has_no_tick():
+    scores = {"correctness": [0] * 20, "mrr": ones(20)}
 
-    assert (row.before, row.after, row.change, row.interval) == ("401", "1,201", "+800", "")
+    assert (row_of("correctness", scores, scores).at_worst, row_of("mrr", scores, scores).mark) == (True, "pass")
+    assert "✅ correctness" not in render_comment(outcome_of(make_run(scores), make_run(scores)))
+
+
+def test_the_figure_is_over_all_cases_and_the_change_over_those_that_both_have():
+    row = row_of("faithfulness", {"faithfulness": [0.9] * 6 + [0] * 6}, {"faithfulness": [0.9] * 6})
+
+    assert (row.before, row.after, row.change) == ("0.90", "0.45", "0.00")
+    assert row.change_scope == "on the 6 cases that both have"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "written"),
+    [(400.4, 1201.3, ("400", "1,201", "+801")), (31.6, 32.4, ("32", "32", "0")), (32.4, 32.6, ("32", "33", "+1"))],
+)
+def test_a_change_in_whole_numbers_agrees_with_them(before, after, written):
+    row = row_of("context_words", *({"correctness": ones(3), "context_words": [n] * 3} for n in (after, before)))
+
+    assert (row.before, row.after, row.change, row.interval) == (*written, "")

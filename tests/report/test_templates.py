@@ -17,7 +17,7 @@ def render(source, outcome=None):
 
 def test_a_template_adds_replaces_and_removes_blocks():
     comment = render(
-        EXTENDS + "{% block extra %}Ask **search** about {{ outcome.name }}.{% endblock %}\n"
+        EXTENDS + "{% block extra %}Ask **search** about {{ view.name }}.{% endblock %}\n"
         "{% block title %}{{ super() }}\nNightly\n{% endblock %}\n{% block trend %}{% endblock %}"
     )
     assert comment.startswith("### ❌ ragate: fail · name\n\nNightly")
@@ -34,19 +34,19 @@ def test_a_template_saved_on_windows_works():
 @pytest.mark.parametrize(
     "source",
     [
-        "{{ outcome.name }}",
-        "{{ outcome.name | upper }}",
-        "{{ [outcome.name] }}",
-        "{{ ('a' | code) ~ outcome.name }}",
-        "{{ ('a' | code) + outcome.name }}",
-        "{{ ('%s' | safe) % outcome.name }}",
-        "{{ ('a' | safe).replace('a', outcome.name) }}",
-        "{{ ['a' | code, outcome.name] | join(' ') }}",
-        "{{ outcome.name | e }}",
-        "{{ outcome.name | tojson }}",
-        "{{ outcome.name | urlize }}",
-        "{% set kept %}{{ outcome.name }}{% endset %}{{ kept }}",
-        "{% macro show(text) %}{{ text }}{% endmacro %}{{ show(outcome.name) }}",
+        "{{ view.name }}",
+        "{{ view.name | upper }}",
+        "{{ [view.name] }}",
+        "{{ ('a' | code) ~ view.name }}",
+        "{{ ('a' | code) + view.name }}",
+        "{{ ('%s' | safe) % view.name }}",
+        "{{ ('a' | safe).replace('a', view.name) }}",
+        "{{ ['a' | code, view.name] | join(' ') }}",
+        "{{ view.name | e }}",
+        "{{ view.name | tojson }}",
+        "{{ view.name | urlize }}",
+        "{% set kept %}{{ view.name }}{% endset %}{{ kept }}",
+        "{% macro show(text) %}{{ text }}{% endmacro %}{{ show(view.name) }}",
     ],
 )
 def test_whatever_a_template_prints_is_escaped(source):
@@ -67,7 +67,7 @@ def test_a_macro_escapes_once():
         ("{{ run | nope }}", "No filter named 'nope'", "Jinja syntax"),
         ("{{ verdikt }}", "'verdikt' is undefined", "docs/reports.md"),
         ("{{ 1 / 0 }}", "ZeroDivisionError", "expression"),
-        ("{{ outcome.__class__.__mro__ }}", "sandbox refused", "read the variables only"),
+        ("{{ view.__class__.__mro__ }}", "sandbox refused", "read the variables only"),
         ("{{ rows.clear() }}", "sandbox refused", "read the variables only"),
         ("{{ run.parse_file('ragate.yml') }}", "sandbox refused", "read the variables only"),
         ("{{ wording.re }}", "sandbox refused", "read the variables only"),
@@ -95,7 +95,7 @@ def test_a_wrong_name_is_found_before_any_run(source, fix):
 
 
 def test_a_template_that_prints_too_much_gives_way_to_the_built_in_one():
-    comment = render("{% for _ in range(99999) %}{{ outcome.name }}{% endfor %}")
+    comment = render("{% for _ in range(99999) %}{{ view.name }}{% endfor %}")
     assert len(comment) <= MAX_CHARACTERS
     assert comment.startswith("### ❌ ragate: fail")
     assert "so this is the built-in comment" in comment

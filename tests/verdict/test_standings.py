@@ -1,6 +1,6 @@
 import numpy as np
 
-from gate.report.standings import conclusion
+from gate.report.standings import StandingsView
 from gate.verdict.standings import rank_runs
 from tests.support.runs import ERROR, make_run
 from tests.support.verdicts import ones

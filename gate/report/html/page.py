@@ -14,7 +14,7 @@ from markupsafe import Markup, escape
 
 from gate.rendering import environment
 from gate.report import wording
-from gate.report.chunks import json_chunks
+from gate.report.result import json_chunks
 from gate.report.text import printable
 from gate.version import VERSION
 

@@ -1,31 +1,28 @@
-"""Renders report.html, which shows the verdict and everything that it rests on."""
+"""Lays the view of an outcome out as report.html, and the standings of three or more runs as compare.html."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from gate.metrics import as_decided, summarize
 from gate.records.outcomes import Outcome
-from gate.report.gaps import errors_by_message
-from gate.report.history import POSTED
-from gate.report.html.cards import metric_cards, overall_card
+from gate.records.rules import ANSWERED
+from gate.records.runs import RunSummary
+from gate.report.history import POSTED, Trend
 from gate.report.html.cases import case_data
-from gate.report.html.page import page_chunks, shown
-from gate.report.html.scored import scores_heading
-from gate.report.html.trend import trend_data
-from gate.report.notices import lesser_notes, notices, problems
-from gate.report.statements import headline
-from gate.report.table import MetricRow, slice_rows, tag_rows
-from gate.report.variables import baseline_label
-from gate.report.worded import template_variables
+from gate.report.html.page import moment, page_chunks, render_page, shown
+from gate.report.standings import StandingsView
+from gate.report.table import MetricRow
+from gate.report.view import View
 
-_UNFOLDED_NOTES = 2  # folding so few would save no room
+_SMALLEST_REACH = 0.1  # a tiny change must not fill the line
+_HALF_WIDTH = 46
 
 
-@dataclass(frozen=True)
-class Slice:
-    tag: str
-    cases: int
-    rows: dict[str, MetricRow]
+class Plot(NamedTuple):
+    """Where a change and its interval fall on a card's line, in per cent of its width. No change is at 50."""
+
+    low: float
+    change: float
+    high: float
 
 
 def render_html(outcome: Outcome, *, served: bool = False, offered_judge: str | None = None) -> str:
@@ -37,52 +34,65 @@ def html_chunks(outcome: Outcome, *, served: bool = False, offered_judge: str | 
 
     `offered_judge` names the model that the server offers to judge the baseline's answers again with.
     """
-    run, baseline = outcome.run, outcome.baseline
+    view = View(outcome)
+    run, baseline = view.run, view.baseline
     # With a labelled run named as the baseline, someone is comparing experiments, and there is no main.
     is_experiment = baseline is not None and baseline.relation == "given" and bool(baseline.run.label)
-    main = None if served or is_experiment else shown(baseline_label(outcome))
+    main = None if served or is_experiment else shown(view.main)
     sides = (main, "This PR") if main else ("Baseline", "This run")
-    first_problems, more_problems = problems(outcome)
-    notes = lesser_notes(outcome)
-    unfolded = notes if len(notes) <= _UNFOLDED_NOTES and not more_problems else []
-    trend = _trend(outcome, sides[0])
-    table = case_data(outcome) if run else None
-    failing = sum("failing" in case["flags"] for case in table["cases"]) if table else 0
+    names = {baseline.run.id: sides[0]} if baseline and not (baseline.run.label or baseline.run.commit) else {}
+    trend = trend_data(view.trend, names | {run.id: "this run"}) if run else None
     context = {
-        **template_variables(outcome),
+        "view": view,
+        "decision": view.decision,
         "run": run,
-        "baseline": outcome.baseline,
+        "baseline": baseline,
         "main": main,
-        "headline": headline(outcome.decision),
-        "problems": first_problems,
-        "more_problems": more_problems,
-        "notices": [*notices(outcome), *unfolded],
-        "notes": notes[len(unfolded) :],
-        "overall": overall_card(outcome),
-        "cards": metric_cards(outcome),
-        "errors": errors_by_message(run) if run else [],
-        "slices": _slices(outcome),
-        "scores_heading": scores_heading(outcome, failing),
-        "is_posted": outcome.name == POSTED,
+        "plots": plots(view.rows),
+        "is_posted": view.name == POSTED,
         "offered_judge": offered_judge,
         "has_trend": trend is not None,
     }
-    data = {"sides": sides, "trend": trend, "table": table}
+    data = {"sides": sides, "served": served, "trend": trend, "table": case_data(view) if run else None}
     return page_chunks("report", context, data, served=served)
 
 
-def _trend(outcome: Outcome, baseline_name: str) -> dict[str, object] | None:
-    run, baseline = outcome.run, outcome.baseline
-    if run is None:
+def render_standings(view: StandingsView) -> str:
+    return render_page("compare", {"view": view}, {}, served=False)
+
+
+def plots(rows: Sequence[MetricRow]) -> dict[str, Plot]:
+    """Places each change. Scores from 0 to 1 share one scale, so that their changes can be compared by eye."""
+    spans = {
+        row.name: (row.result.interval or (delta, delta), delta)
+        for row in rows
+        if (delta := row.result.delta) is not None
+    }
+    reach = {name: max(_SMALLEST_REACH, *map(abs, (delta, *ends))) for name, (ends, delta) in spans.items()}
+    graded = [row.name for row in rows if row.grade and row.name in spans]
+    reach |= dict.fromkeys(graded, max(map(reach.__getitem__, graded), default=0.0))
+    return {
+        name: Plot(*(round(50 + _HALF_WIDTH * (value / reach[name]), 1) for value in (low, delta, high)))
+        for name, ((low, high), delta) in spans.items()
+    }
+
+
+def trend_data(runs: Sequence[RunSummary], names: Mapping[str, str] | None = None) -> dict[str, object] | None:
+    """Returns the chart of `runs`, which are oldest first. `names` gives, by id, what the page calls some of them."""
+    trend = Trend(runs)
+    if not trend:
         return None
-    earlier = [point for point in outcome.trend if point.id != run.id]
-    names = {run.id: "this run"}
-    if baseline and not (baseline.run.label or baseline.run.commit):
-        names.setdefault(baseline.run.id, baseline_name)
-    return trend_data([*earlier, outcome.own_point or as_decided(summarize(run), outcome.decision)], names)
-
-
-def _slices(outcome: Outcome) -> list[Slice]:
-    """Returns every metric of each tag, the worst tag first."""
-    parts = {part.tag: part for part in outcome.decision.slices}
-    return [Slice(tag, cases, tag_rows(outcome, parts[tag])) for tag, cases, _ in slice_rows(outcome)]
+    points = [
+        {
+            "name": shown((names or {}).get(run.id) or run.label or (run.commit.sha if run.commit else run.id)[:7]),
+            "time": moment(run.created_at),
+            "failed": run.verdict == "fail",
+            "changed": changed,
+        }
+        for run, changed in zip(trend.runs, trend.changes, strict=True)
+    ]
+    return {
+        "points": points,
+        "series": [{"name": shown(line.name), "values": line.values, "texts": line.texts} for line in trend.series],
+        "unanswered": any(run.means.get(ANSWERED, 1) < 1 for run in trend.runs),
+    }

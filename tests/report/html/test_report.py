@@ -1,10 +1,11 @@
 import pytest
+from gate.report.html.report import plots
+from gate.report.view import View
 
 from gate.metrics import summarize
 from gate.records.privacy import hide_run
 from gate.report import headline, sentence
 from gate.report.html import render_html, trend_data
-from gate.report.html.cards import metric_cards
 from tests.support.pages import Page, decided, ferries
 from tests.support.project import invented
 from tests.support.reports import BAD_INPUT, SKIPPED, UNCHANGED, crowded, unevaluated
@@ -64,9 +65,9 @@ def test_both_sides_of_a_case_are_over_the_same_number_of_trials():
 
 def test_cards_share_one_scale():
     before, after = (make_run({"mrr": [mrr] * 8, "ndcg": [ndcg] * 8}) for mrr, ndcg in ((1, 1), (0.5, 0.75)))
-    plots = {card.row.name: card.plot for card in metric_cards(decided(after, before))}
-    assert 50 - plots["mrr"].change == pytest.approx(2 * (50 - plots["ndcg"].change), abs=0.2)
-    assert plots["answered"].change == 50
+    at = plots(View(decided(after, before)).rows)
+    assert 50 - at["mrr"].change == pytest.approx(2 * (50 - at["ndcg"].change), abs=0.2)
+    assert at["answered"].change == 50
 
 
 def test_the_trend_marks_a_new_judge_and_a_new_dataset():

@@ -1,12 +1,13 @@
-"""The command that ends the comment."""
+"""The commands that the reports offer."""
 
+import re
 import shlex
 import subprocess
 
 import pytest
+from gate.report.view import View
 
 from gate.report import render_comment
-from gate.report.reproduction import reproduction
 from tests.support.project import invented
 from tests.support.reports import Rendered, outcome_of
 from tests.support.runs import crash, entry, make_run, run_of, with_entries
@@ -17,31 +18,44 @@ def broken(*ids):
     return outcome_of(*(run_of([entry(id_, {"correctness": score}) for id_ in ids]) for score in (0, 1)))
 
 
-def arguments(outcome, ids):
+def arguments(outcome):
     """What a shell hands to ragate."""
-    script = f'ragate() {{ printf "%s\\n" "$@"; }}; {reproduction(outcome, ids).command}'
+    script = f'ragate() {{ printf "%s\\n" "$@"; }}; {View(outcome).rerun.command}'
     return subprocess.run(["sh", "-c", script], capture_output=True, text=True, check=True).stdout.splitlines()
 
 
-def test_the_comment_ends_with_its_five_worst_cases_the_critical_one_first():
+def test_the_comment_reruns_its_five_worst_cases_the_critical_one_first():
     sides = (make_run({"correctness": ones(40, wrong=wrong)}, cases={9: {"critical": True}}) for wrong in (12, 0))
 
-    assert render_comment(outcome_of(*sides)).endswith(
-        "To rerun the worst 5 cases on your machine:\n\n```sh\nragate run --only q009,q000,q001,q002,q003\n```\n"
-    )
+    said = "To try the worst 5 cases on your machine:\n\n```sh\nragate run --only q009,q000,q001,q002,q003\n```\n"
+
+    assert said in render_comment(outcome_of(*sides))
 
 
-def test_a_pass_folds_the_command():
+def test_a_pass_asks_for_nothing():
     comment = render_comment(outcome_of(*(make_run({"correctness": ones(40, wrong=wrong)}) for wrong in (1, 0))))
 
-    assert comment.count("ragate run") == 1
-    assert "```sh\nragate run --only q000\n```\n\n</details>" in comment
+    assert "ragate run" not in comment and "What to do" not in comment
+
+
+def test_a_baseline_that_was_named_is_named_again():
+    outcome = broken("a")
+
+    assert arguments(outcome.replace(baseline=outcome.baseline.replace(name="0ab1")))[1:3] == ["--baseline", "0ab1"]
+
+
+def test_an_override_names_the_run_and_survives_an_id_like_a_flag():
+    view = View(broken("-a", "b"))
+    why = f"--run {view.run.id} --why 'what the judge got wrong'"
+
+    assert view.override_command(view.cases["b"]) == f"ragate override b correctness=1 {why}"
+    assert view.override_command(view.cases["-a"]) == f"ragate override {why} -- -a correctness=1"
 
 
 def test_errors_are_rerun_without_a_baseline():
     run = with_entries(make_run({"correctness": ones(3)}), entry("q001", crash("correctness")))
 
-    assert render_comment(outcome_of(run, None)).endswith("ragate run --only q001\n```\n")
+    assert "ragate run --only q001\n" in render_comment(outcome_of(run, None))
 
 
 def test_there_is_no_command_when_nothing_got_worse():
@@ -53,24 +67,24 @@ def test_there_is_no_command_when_nothing_got_worse():
 def test_a_spec_in_another_place_is_named():
     outcome = broken("a").replace(spec="apps/help desk/ragate.yml")
 
-    assert arguments(outcome, ["a"]) == ["run", "--spec", "apps/help desk/ragate.yml", "--only", "a"]
+    assert arguments(outcome) == ["run", "--spec", "apps/help desk/ragate.yml", "--only", "a"]
 
 
 @pytest.mark.parametrize("id_", ["it's", "$(echo x)", "`echo x`", "a b; c", "*", "@org#12", "```", "größe 中", "~"])
 def test_an_id_reaches_ragate_as_it_is(id_):
     outcome = broken(id_)
 
-    assert arguments(outcome, [id_]) == ["run", "--only", id_]
-    assert reproduction(outcome, [id_]).command in Rendered(render_comment(outcome)).text
+    assert arguments(outcome) == ["run", "--only", id_]
+    assert View(outcome).rerun.command in Rendered(render_comment(outcome)).text
 
 
 def test_commas_and_dashes_keep_their_meaning():
-    assert arguments(broken("a,b", "-c"), ["a,b", "-c"]) == ["run", "--only", "a,b", "--only=-c"]
+    assert arguments(broken("a,b", "-c")) == ["run", "--only", "a,b", "--only=-c"]
 
 
 @pytest.mark.parametrize("id_", ["a\nb", "a\u202eb", "a\\", "x" * 300])
 def test_an_id_that_cannot_be_pasted_is_left_out(id_):
-    found = reproduction(broken(id_, "plain"), [id_, "plain"])
+    found = View(broken(id_, "plain")).rerun
 
     assert (found.command, found.is_all) == ("ragate run --only plain", False)
 
@@ -82,7 +96,7 @@ def test_the_comments_own_command_reruns_its_cases(project):
     project.spoil([2, 5], invented)
     project.run("--spec", project.spec_path)
 
-    program, *command = shlex.split((project.out / "report.md").read_text().splitlines()[-2])
+    program, *command = shlex.split(re.search("```sh\n(.*)", (project.out / "report.md").read_text())[1])
     project.ragate(*command)
 
     assert program == "ragate"

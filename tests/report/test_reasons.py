@@ -1,11 +1,11 @@
 """Advice follows from the cause."""
 
 import pytest
+from gate.report.view import View
 
 from gate.records.cases import ChatMessage, Context
 from gate.records.facts import KINDS, causes
 from gate.report import render_comment, result_data
-from gate.report.advice import advice
 from gate.report.sentences.advice import remedy
 from tests.support.reports import outcome_of
 from tests.support.runs import ERROR, crash, entry, refusal, run_of, trial
@@ -28,6 +28,11 @@ def outcome(bad, count=10, first=None):
         )
 
     return outcome_of(side(bad), side(GOOD))
+
+
+def advice(found):
+    view = View(found)
+    return [*view.remedies, *view.group_advice]
 
 
 def with_passage(bad):

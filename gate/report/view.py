@@ -1,0 +1,358 @@
+"""The view of an outcome. The comment, the terminal, the pages, JUnit and result.json only lay it out.
+
+`table` has its part on the metrics, and `cases` its part on single cases. All of it is plain text, which a report
+must escape.
+"""
+
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from gate.metrics import as_decided, summarize
+from gate.metrics.definition import WITHHELD
+from gate.metrics.overriding import best_value, can_override
+from gate.metrics.summary import FAILING
+from gate.records.decisions import severity
+from gate.records.outcomes import Outcome
+from gate.records.rules import OVERALL
+from gate.records.runs import RunSummary
+from gate.report import reasons, wording
+from gate.report.cases import Cases, CaseView
+from gate.report.history import POSTED, SAMPLE, SCORED
+from gate.report.statements import Statement, statements
+from gate.report.table import MetricRow, TagRow
+from gate.report.text import as_log_text, one_line
+
+_DEFAULT_SPEC = "ragate.yml"
+_MOST_PROBLEMS = 3
+_MOST_TO_RERUN = 5
+_LONGEST_ARGUMENT = 200
+_NOTICES = {"no_baseline", "fallback", "judge_changed"}
+"""The notes with these codes say what the verdict rests on, so they are never folded away."""
+
+
+class Rerun(NamedTuple):
+    """A command that runs some cases again on the reader's machine."""
+
+    command: str
+    cases: int
+    is_all: bool
+    """It leaves out none of the cases that the report points to."""
+
+
+class View:
+    """Everything that a report says of an outcome. Each part is worked out when it is first asked for."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        self.outcome, self.name, self.decision = outcome, outcome.name, outcome.decision
+        self.run, self.baseline = outcome.run, outcome.baseline
+        self.cases = Cases(outcome)
+
+    # The verdict
+
+    @property
+    def verdict(self) -> str:
+        """Returns the verdict, or "scored" for an upload that was held against nothing and so passed nothing."""
+        return SCORED if self.name == POSTED and self.decision.checked_nothing else self.decision.verdict
+
+    @property
+    def title(self) -> str:
+        return "scored, not compared" if self.verdict == SCORED else wording.verdict(self.decision)
+
+    @property
+    def main(self) -> str:
+        """Returns the name of the baseline's branch, since not every default branch is called main."""
+        commit = self.baseline.run.commit if self.baseline and self.baseline.relation != "given" else None
+        return one_line(commit.branch, 20) if commit and commit.branch else "main"
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        """Returns what happened, each event once. The first is the headline."""
+        return statements(self.decision)
+
+    @property
+    def headline(self) -> str:
+        return self.statements[0].text
+
+    @property
+    def problems(self) -> list[Statement]:
+        """Lists the few other failures and warnings to show at once. What fails beside an error follows from it."""
+        is_error = self.decision.verdict == "error"
+        others = (one for one in self.statements[1:] if one.level != "note")
+        urgent = [one for one in others if not is_error or one.level == "error" or one.code in ("access", "must_pass")]
+        return urgent[:_MOST_PROBLEMS]
+
+    @property
+    def more_problems(self) -> list[Statement]:
+        return [one for one in self.statements[1:] if one.level != "note" and one not in self.problems]
+
+    @property
+    def notices(self) -> list[str]:
+        """Lists what a reader should know before trusting the verdict."""
+        run = self.run
+        stood_in = run is not None and run.judge.fallback
+        own = {
+            "This would have failed. It was accepted with the label `ragate:accept` or with `--accept`.": (
+                self.decision.accepted
+            ),
+            "This is a partial run: the cases that `--only` or `--limit` left out count as unchanged.": run
+            and run.subset,
+            "The LLM that should judge the answers has no API key here, so the keyless judge stood in.": stood_in,
+        }
+        codes = _NOTICES - {"judge_changed"} if stood_in else _NOTICES
+        stated = [one.text for one in self.statements[1:] if one.level == "note" and one.code in codes]
+        return [*(text for text, applies in own.items() if applies), *stated]
+
+    @property
+    def notes(self) -> list[str]:
+        return [one.text for one in self.statements[1:] if one.level == "note" and one.code not in _NOTICES]
+
+    @cached_property
+    def loosened(self) -> list[str]:
+        return reasons.loosenings(self.decision)
+
+    @property
+    def cause(self) -> str:
+        """Says which part of the app is at fault, and what shows it."""
+        cause = self.decision.cause
+        return f"{wording.cause(cause)} {reasons.cause_text(self.decision)}".strip() if cause else ""
+
+    @property
+    def sensitivity(self) -> str:
+        """Says what a run that passed could have missed."""
+        decision = self.decision
+        is_whole_pass = decision.verdict in ("pass", "warn") and not (
+            decision.accepted or (self.run and self.run.subset)
+        )
+        return wording.sensitivity(decision.sensitivity) if decision.sensitivity and is_whole_pass else ""
+
+    @cached_property
+    def remedies(self) -> list[reasons.Advice]:
+        return reasons.advice_on_cause(self.outcome)
+
+    @cached_property
+    def group_advice(self) -> list[reasons.Advice]:
+        return reasons.advice_on_groups(self.outcome)
+
+    @property
+    def what_to_do(self) -> list[str]:
+        if self.statements[0].code == "nothing_checked":
+            return [f"Record a baseline. Each push to {self.main} does so, as does `ragate baseline update`."]
+        return [one.text for one in self.remedies]
+
+    @property
+    def can_accept(self) -> bool:
+        return reasons.can_accept(self.decision)
+
+    @property
+    def example(self) -> CaseView | None:
+        """Returns the case that best shows what went wrong, where the verdict rests on cases."""
+        rests_on_cases = self.decision.cause_evidence or self.cases.breaking_rules or self.cases.past_limit
+        return self.cases.worst[0] if self.verdict != "pass" and rests_on_cases and self.cases.worst else None
+
+    @property
+    def hidden_texts(self) -> str:
+        """Says why questions or answers are missing, and how to get them."""
+        if self.run and not self.run.store_text:
+            return (
+                "The questions and answers are hidden, by `store_text: false` or as this repository may be public. "
+                "In the second case, `ragate run` shows them on your machine, and `store_text: true` in the spec here."
+            )
+        if self.outcome.compared and not self.outcome.compared.store_text:
+            return f"{self.main}'s answers were stored without their texts. `store_text: true` in the spec keeps them."
+        return ""
+
+    def decision_fields(self) -> dict[str, Any]:
+        """Returns the decision with sentences in place of facts, as result.json and users' templates have it."""
+        same = ("verdict", "cause", "metrics", "overall", "slices", "sensitivity", "dataset", "accepted", "trials")
+        return {
+            **{name: getattr(self.decision, name) for name in (*same, "suggested_floors")},
+            "reasons": reasons.worded_reasons(self.decision),
+            "cause_text": reasons.cause_text(self.decision),
+            "loosened": self.loosened,
+        }
+
+    # The figures
+
+    @cached_property
+    def rows(self) -> list[MetricRow]:
+        """Returns a row for each metric in the spec's order, and then one for `overall`."""
+        metrics, own = self.run.metrics if self.run else {}, self._own_baseline_figures
+        results = {**self.decision.metrics, OVERALL: self.decision.overall}
+        rows = [MetricRow(name, result, metrics.get(name), own.get(name)) for name, result in results.items() if result]
+        return [row for row in rows if row.name != OVERALL or row.value is not None]
+
+    @property
+    def overall(self) -> MetricRow | None:
+        return next((row for row in self.rows if row.name == OVERALL), None)
+
+    @property
+    def rows_by_news(self) -> list[MetricRow]:
+        """Orders the rows for a reader with little room: the gravest first, and those that repeat another last."""
+        return sorted(self.rows, key=lambda row: (-severity(row.status), bool(row.echoes), row.held))
+
+    @property
+    def key_rows(self) -> list[MetricRow]:
+        """Picks the few rows that sum the table up."""
+        news = [
+            row for row in self.rows_by_news if row.metric and row.value is not None and not (row.held or row.echoes)
+        ]
+        return [*news[:2], *filter(None, [self.overall])]
+
+    @property
+    def expenses(self) -> str:
+        """Says which of the app's sizes, times and costs changed much, since no test looks at those."""
+        moved = [
+            f"{row.name} from {row.before} to {row.after}" for row in self.rows if row.resized and row.mark != "fail"
+        ]
+        return f"For an average question, this changes {wording.listed(moved)}." if moved else ""
+
+    @property
+    def _own_baseline_figures(self) -> dict[str, float]:
+        if self.baseline is None or self.run is None or self.run.partial:
+            return {}
+        return next((one.figures or {} for one in self.outcome.trend if one.id == self.baseline.run.id), {})
+
+    @property
+    def rescored(self) -> str:
+        """Says why the baseline's figures here are not those of its own report, where they are not."""
+        rows = [row for row in self.rows if row.recorded]
+        if not rows:
+            return ""
+        row = rows[-1]
+        return (
+            "The older answers were scored again as this run's were, on the cases and metrics that both have. "
+            f"So their {row.name} is {row.before} here, and {row.recorded} in their own report."
+        )
+
+    @cached_property
+    def tags(self) -> list[TagRow]:
+        """Returns the figures of each tag, the weakest first."""
+        tags = (TagRow.of(part, self.run.metrics if self.run else {}) for part in self.decision.slices)
+        return sorted((tag for tag in tags if tag.rows), key=lambda tag: tag.strength)
+
+    @cached_property
+    def unscored(self) -> dict[str, str]:
+        """Gives, for each metric that scored no case, the commonest reason."""
+
+        def why(name: str) -> str:
+            scores = (case.now.entry.score(name) for case in self.cases.values())
+            found = Counter(score.error or score.skipped for score in scores)
+            # A withheld answer goes first, because the other cases may only lack the metric's field.
+            return max(found, key=lambda text: (text == WITHHELD.skipped, found[text]), default=None) or "not measured"
+
+        return {name: why(name) for name, result in self.decision.metrics.items() if result.mean is None}
+
+    @cached_property
+    def errors(self) -> list[tuple[str, list[str]]]:
+        """Groups the ids of cases by the error of the app or the judge, the most frequent error first."""
+        ids: defaultdict[str, list[str]] = defaultdict(list)
+        for case in self.cases.values():
+            trials = case.now.entry.trials
+            crashes = [trial.answer.error for trial in trials if trial.answer.error]
+            unjudged = (score.error for trial in trials for score in trial.scores.values() if score.error)
+            for message in dict.fromkeys(crashes or unjudged):
+                ids[message].append(case.id)
+        return sorted(ids.items(), key=lambda pair: -len(pair[1]))
+
+    @cached_property
+    def errored(self) -> dict[str, None]:
+        """Holds the ids of the cases that have an error, in the order of `errors`."""
+        return dict.fromkeys(id_ for _, ids in self.errors for id_ in ids)
+
+    @cached_property
+    def failing(self) -> dict[str, list[str]]:
+        """Gives, for each case with a score under 0.5, those metrics."""
+        scores = {id_: self.cases.scores(case)[1] for id_, case in self.cases.items()}
+        poor = {id_: [name for name, score in own.items() if score.mark == "poor"] for id_, own in scores.items()}
+        return {id_: names for id_, names in poor.items() if names}
+
+    @cached_property
+    def failure_groups(self) -> dict[str, Sequence[str]]:
+        """Groups the failing cases. A metric that fails a case outside the five named groups is a group too."""
+        groups: dict[str, Sequence[str]] = {name: ids for name, ids in self.outcome.diagnosis.failures.items() if ids}
+        grouped = {id_ for ids in groups.values() for id_ in ids}
+        for name in dict.fromkeys(name for id_, names in self.failing.items() if id_ not in grouped for name in names):
+            groups[name] = [id_ for id_, names in self.failing.items() if name in names]
+        return groups
+
+    @property
+    def score_summary(self) -> tuple[str, str]:
+        """Sums up a run that has no verdict: how it scored, and on which metrics it is weakest."""
+        overall, failing = self.overall, len(self.failing)
+        weak = sorted((r for r in self.rows if r.metric and r.grade in ("fair", "poor")), key=lambda r: r.value or 0)
+        weakest = ", ".join(f"{row.name} {row.after}" for row in weak[:3])
+        share = f"{failing:,} of {wording.count(len(self.cases), 'case')} {'has' if failing == 1 else 'have'}"
+        return (
+            (f"Overall {overall.after}, {overall.grade}. " if overall and overall.grade else "")
+            + f"{share if failing else 'No case has'} a score under {FAILING}.",
+            f"Weakest: {weakest}." if weakest else f"Every metric that was scored is at {wording.GOOD} or above.",
+        )
+
+    @property
+    def trend(self) -> list[RunSummary]:
+        """Lists the earlier runs and then this one, each with the figures and the verdict that the history has."""
+        if self.run is None:
+            return [*self.outcome.trend]
+        own = self.outcome.own_point or as_decided(summarize(self.run), self.decision)
+        return [*(point for point in self.outcome.trend if point.id != own.id), own]
+
+    # The commands
+
+    @cached_property
+    def rerun(self) -> Rerun | None:
+        """Picks the cases that a failure or a warning names, and then the worst and the errored ones."""
+        listed = [*(case.id for case in self.cases.worst if case.status != "flaky")]
+        listed += self.errored
+        rank = {id_: position for position, id_ in enumerate(dict.fromkeys(listed))}
+        named = (sorted(ids, key=lambda id_: rank.get(id_, len(rank))) for ids in reasons.named_cases(self.decision))
+        ids = [id_ for id_ in dict.fromkeys([*(id_ for own in named for id_ in own), *rank]) if id_ in self.cases]
+        chosen = [id_ for id_ in ids if _can_be_pasted(id_)][:_MOST_TO_RERUN]
+        command = self.rerun_command(chosen) if chosen else None
+        return Rerun(command, len(chosen), len(chosen) == len(ids)) if command else None
+
+    def rerun_command(self, ids: Sequence[str]) -> str | None:
+        """Writes the command that runs these cases again, against the same baseline."""
+        # `--only` splits at commas and trims each part, unless the whole value is an id.
+        values = ids if any("," in id_ for id_ in ids) else [",".join(ids)]
+        named = [("--baseline", self.baseline.name)] if self.baseline and self.baseline.name else []
+        return self._command("run", [*named, *(("--only", value) for value in values)], checked=ids)
+
+    def override_command(self, case: CaseView) -> str | None:
+        """Writes the command that overrules the judge on this run's answer, where it broke or else fell short."""
+        assert self.run is not None
+        metrics, scores = self.run.metrics, case.now.trial.scores
+        short = [
+            name
+            for name, score in scores.items()
+            if name in metrics and can_override(metrics[name]) and score.value not in (None, best_value(metrics[name]))
+        ]
+        moved = (case.change.broke or case.change.scores) if case.change else ()
+        names = [name for name in short if name in moved] or short
+        pairs = [f"{name}={best_value(metrics[name]):g}" for name in names]
+        options = [("--run", self.run.id), ("--why", "what the judge got wrong")]
+        return self._command("override", options, [case.id, *pairs], checked=[case.id, *pairs]) if pairs else None
+
+    def _command(
+        self, verb: str, options: Sequence[tuple[str, str]], arguments: Sequence[str] = (), *, checked: Iterable[str]
+    ) -> str | None:
+        """Writes a command for a Unix shell, unless the run is the server's or a value cannot be pasted safely."""
+        spec = self.outcome.spec or _DEFAULT_SPEC
+        options = [*[("--spec", spec)] * (spec != _DEFAULT_SPEC), *options]
+        named = self.baseline.name if self.baseline else None
+        if self.name in (POSTED, SAMPLE) or not all(map(_can_be_pasted, [spec, named or "", *checked])):
+            return None
+        flags = [f"{flag}{'=' if value.startswith('-') else ' '}{shlex.quote(value)}" for flag, value in options]
+        words = [*map(shlex.quote, arguments)]
+        is_like_flag = any(word.startswith("-") for word in arguments)
+        return " ".join(["ragate", verb, *([*flags, "--", *words] if is_like_flag else [*words, *flags])])
+
+
+def _can_be_pasted(text: str) -> bool:
+    """Tells whether the text shows as it is, on one line, and means the same in quotes to every Unix shell.
+
+    In fish a backslash still escapes inside single quotes, where it could end the quotation early.
+    """
+    return text == as_log_text(one_line(text, _LONGEST_ARGUMENT)) and "\\" not in text
