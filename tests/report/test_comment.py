@@ -9,7 +9,7 @@ from gate.metrics.requests.grounding import GroundingFinding
 from gate.records.findings import Claim, Judgement, Usage
 from gate.records.privacy import hide_run
 from gate.records.runs import Commit
-from gate.report import render_comment, sentence
+from gate.report import headline, render_comment, sentence
 from gate.report.comment import MAX_CHARACTERS
 from gate.verdict import decide
 from tests.support.reports import BAD_INPUT, SKIPPED, UNCHANGED, Rendered, crowded, hostile, outcome_of, unevaluated
@@ -35,26 +35,33 @@ def claiming(run, case_id, claim, faithfulness):
     return with_entries(run, entry(case_id, answer)).replace(findings={"key": finding})
 
 
-def test_the_first_five_lines_give_the_verdict_the_reason_and_the_cause():
-    title, _, reason, _, cause = comment_on(WORSE).splitlines()[:5]
-    assert title == "### ❌ ragate: fail"
-    assert reason.startswith("**12 cases got worse** (q000, q001, q002 and 9 more), and none better.")
-    assert "correctness fell from 0.90 to 0.60" in reason
-    assert cause.startswith("**Cause: generation.** ")
+def above_the_fold(comment):
+    return [line for line in comment.partition("<details")[0].splitlines() if line]
+
+
+def test_above_the_first_fold_stand_what_happened_why_what_to_do_and_one_example():
+    outcome = outcome_of(WORSE, MAIN)
+    lines = above_the_fold(render_comment(outcome))
+    assert lines[0] == "### ❌ ragate: fail"
+    assert "40 test questions" in lines[1]
+    assert Rendered(lines[2]).text == headline(outcome.decision).replace("`", "")
+    openings = [found[1] for line in lines[3:] if (found := re.match(r"\*\*([\w ]+)[.:]\*\*", line))]
+    assert openings == ["Why", "What to do", "Example"]
+    assert len(lines) <= 15 and not [line for line in lines if line.startswith("|")]
 
 
 def test_the_table_has_both_sides_the_change_and_the_limit():
     run = make_run({"correctness": [0] * 12 + [1] * 24 + [0] * 4}, limits={"correctness": {"min": 0.8}})
     comment = comment_on(run)
     assert "| Metric | main | This PR | Change (95% interval) | Limit |" in comment
-    assert re.search(r"\| ❌ correctness \| 0.90 \| 0.60 \| \*\*-0.30\*\* \(-0.4\d to -0.1\d\) \| min 0.80 \|", comment)
+    assert re.search(r"\| ❌ correctness \| 0.90 \| 0.60 \| -0.30 \(-0.4\d to -0.1\d\) \| min 0.80 \|", comment)
 
 
 def test_a_pass_fits_on_one_screen_and_says_what_it_could_have_seen():
     comment = comment_on(make_run({"correctness": [0] + [1] * 36 + [0] * 3, "faithfulness": [1] * 40}))
     lines = [line for line in unfolded(comment).splitlines() if line]
     assert lines[0] == "### ✅ ragate: pass"
-    assert lines[2].startswith("The smallest drop that this dataset reliably shows is 0.")
+    assert "A drop in correctness of less than 0." in lines[2]
     assert len(lines) <= 20
     assert "1 case got worse" in comment
     assert "1 case got better" in comment
@@ -63,9 +70,8 @@ def test_a_pass_fits_on_one_screen_and_says_what_it_could_have_seen():
 def test_a_worse_case_shows_both_answers_and_the_unsupported_claim():
     text = Rendered(comment_on(claiming(MAIN, "q007", "It is free.", 0))).text
     assert "Question q007? q007" in text
-    assert "main: An answer worth 3. This PR: It is free. Reference: Reference q007" in text
-    assert "the answer has a new unsupported claim. main:" in text
-    assert text.count("It is free.") == 1
+    assert "main: An answer worth 3. This PR: It is free. Expected: Reference q007" in text
+    assert 'unsupported claim: "It is free."' in text and "Not in the retrieved text" not in text
     assert "faithfulness 1.00 → 0.00" in text
 
 
@@ -75,7 +81,7 @@ def test_a_critical_case_leads_the_worse_ones_and_its_break_is_not_folded():
     limits = {name: {"min": 0.9} for name in scores}
     main = make_run({name: [1] * 40 for name in scores}, cases=critical, limits=limits)
     comment = comment_on(make_run(scores, cases=critical, limits=limits), main)
-    assert re.search(r"</b> `(q\d+)`( · critical)?", comment).groups() == ("q011", " · critical")
+    assert re.search(r"</b> `(q\d+)`( · marked critical)?", comment).groups() == ("q011", " · marked critical")
     assert re.search("critical case `?q011", unfolded(comment))
 
 
@@ -87,8 +93,8 @@ def test_of_several_trials_the_one_that_fell_is_shown():
 
 def test_a_first_run_suggests_floors_to_paste():
     comment = comment_on(MAIN, None)
-    assert "no baseline yet" in comment.splitlines()[2]
-    assert "| Metric | This PR |\n|:--|:--|--:|\n| **Generation** | correctness | 0.90 |\n" in unfolded(comment)
+    assert "**What to do.** Record a baseline." in unfolded(comment)
+    assert "| Metric | This PR |\n|:--|:--|--:|\n| **Generation** | correctness | 0.90 |\n" in comment
     pasted = yaml.safe_load(re.search(r"```yaml\n(.*?)```", comment, re.DOTALL)[1])
     assert pasted["limits"]["correctness"] == {"min": decide(MAIN, None).suggested_floors["correctness"]}
 
@@ -98,13 +104,13 @@ def test_a_missed_floor_shows_its_cases_with_no_baseline():
     comment = comment_on(claiming(run, "q001", "It is free.", 0.25), None)
     assert "no baseline yet" in unfolded(comment)
     assert "`q001`" in unfolded(comment)
-    assert "<b>Unsupported:</b> It is free." in comment
+    assert "<b>This PR:</b> It is free." in unfolded(comment)
 
 
 def test_a_loosened_spec_is_called_out_above_the_table():
     strict, lax = (make_run({"correctness": [1] * 40}, limits={"correctness": {"min": floor}}) for floor in (0.9, 0.5))
     above = comment_on(lax, strict).split("| Metric")[0]
-    assert re.search(r"> \[!WARNING\]\n> \*\*This PR loosens the gate.\*\*\n> - .*0\.9.*0\.5", above)
+    assert re.search(r"> \[!WARNING\]\n> \*\*.* easier to pass.*\n> - .*0\.9.*0\.5", above)
 
 
 def test_an_accepted_failure_says_so():
@@ -115,11 +121,11 @@ def test_an_accepted_failure_says_so():
 
 def test_main_is_shown_under_both_judges():
     recorded = make_run({"correctness": [1] * 40, "faithfulness": [1] * 40}, judge=OTHER_JUDGE)
-    comment = unfolded(comment_on(MAIN, MAIN, recorded))
+    comment = comment_on(MAIN, MAIN, recorded)
     assert "| Metric | main, as recorded | main | This PR |" in comment
     assert "correctness | 1.00 | 0.90 | 0.90 |" in comment
-    assert "the baseline's own judge (some-model)" in comment
-    assert "The judge has changed" in comment
+    assert "correctness is 0.90 here, and 1.00 in their own report" in comment
+    assert "The judge has changed" in unfolded(comment)
 
 
 def test_a_fallback_judge_is_not_called_a_changed_one():
@@ -145,17 +151,18 @@ def test_dataset_changes_and_slices_are_listed():
     main = make_run({"correctness": [1] * 40}, cases=tagged)
     run = make_run({"correctness": [0] * 12 + [1] * 29}, cases=tagged)
     comment = comment_on(run, main)
-    assert "**1 case added** (not compared): `q040`" in comment
-    assert "0.70 <sub>(all cases 0.71)</sub>" in comment
+    assert "**1 case added:** `q040`" in comment
+    assert re.search(r"\| 1.00 \| 0.71 \| -0.30 .*on the 40 cases that both have", comment)
     assert re.search(r"`billing` \| 12 \| .* correctness \| 1.00 \| 0.00 .*\n\| `setup`", comment)
 
 
-def test_errors_are_grouped_and_open_when_they_decide():
+def test_errors_are_grouped_and_named_above_the_fold_when_they_decide():
     crashed = [entry(f"q00{number}", crash("correctness", "faithfulness")) for number in range(5)]
     comment = comment_on(with_entries(MAIN, *crashed))
     assert comment.startswith("### 🛑 ragate: error, could not evaluate")
     assert "5 cases had errors" in comment
-    assert "ValueError: no index<br>`q000`, `q001`, `q002`, `q003`, `q004`" in unfolded(comment)
+    assert "ValueError: no index<br>`q000`, `q001`, `q002`, `q003`, `q004`" in comment
+    assert "ValueError: no index" in unfolded(comment)
 
 
 def test_repeats_of_one_error_do_not_crowd_out_other_worse_cases():
@@ -167,7 +174,7 @@ def test_repeats_of_one_error_do_not_crowd_out_other_worse_cases():
 def test_a_refusal_that_counts_against_a_metric_gets_a_footnote():
     comment = comment_on(with_entries(MAIN, entry("q000", refusal("correctness", "faithfulness"))))
     assert re.search(r"faithfulness † \| 1.00 \| 0.9\d ", comment)
-    assert "† Cases that the app crashed on or refused" in comment
+    assert "† A case that the app crashed on or declined" in comment
 
 
 def test_a_metric_with_no_score_is_not_ticked_and_gives_its_reason():
@@ -193,7 +200,7 @@ def test_with_no_run_it_is_two_lines(reason, title):
 def test_texts_that_are_not_stored_are_not_shown_as_digests():
     comment = comment_on(hide_run(claiming(WORSE, "q020", "It is free.", 0)), hide_run(MAIN))
     assert "`q020`" in comment
-    assert "Questions and answers are not stored" in comment
+    assert "`store_text: true`" in unfolded(comment)
     assert not re.search("digest|It is free|Question q", comment)
 
 
@@ -223,7 +230,7 @@ def test_no_string_of_an_outcome_adds_markup(text):
     page = Rendered(render_comment(crowded(lambda label: f"{text}{label}{text}")))
     assert (page.live, page.links) == ([], [])
     plain = render_comment(crowded())
-    without_command = plain.partition("To rerun")[0]  # an id that cannot be pasted is left out of it
+    without_command = re.sub("```sh.*?```", "", plain, count=1, flags=re.DOTALL)  # it leaves out ids unfit to paste
     assert page.tags in (Rendered(plain).tags, Rendered(without_command).tags)
 
 
@@ -234,4 +241,4 @@ def test_a_huge_outcome_shows_less_and_keeps_its_markup_whole(filler, cases, row
     assert len(comment) <= MAX_CHARACTERS
     assert all(tags.count(tag) == tags.count(f"/{tag}") > 0 for tag in ("details", "summary", "table", "sub"))
     assert f"{cases // 2 - 1:,} more cases got worse" in comment or f"{cases // 2:,} cases got worse" in comment
-    assert comment.endswith("add the label `ragate:accept`.</sub>\n")
+    assert comment.endswith("`report.html`.</sub>\n")

@@ -1,12 +1,12 @@
 """Advice follows from the cause."""
 
 import pytest
-from gate.report.view import View
 
 from gate.records.cases import ChatMessage, Context
 from gate.records.facts import KINDS, causes
 from gate.report import render_comment, result_data
 from gate.report.sentences.advice import remedy
+from gate.report.view import View
 from tests.support.reports import outcome_of
 from tests.support.runs import ERROR, crash, entry, refusal, run_of, trial
 

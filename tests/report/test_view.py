@@ -5,9 +5,9 @@ import shlex
 import subprocess
 
 import pytest
-from gate.report.view import View
 
 from gate.report import render_comment
+from gate.report.view import View
 from tests.support.project import invented
 from tests.support.reports import Rendered, outcome_of
 from tests.support.runs import crash, entry, make_run, run_of, with_entries
@@ -32,10 +32,11 @@ def test_the_comment_reruns_its_five_worst_cases_the_critical_one_first():
     assert said in render_comment(outcome_of(*sides))
 
 
-def test_a_pass_asks_for_nothing():
+def test_a_pass_asks_for_nothing_and_folds_the_command():
     comment = render_comment(outcome_of(*(make_run({"correctness": ones(40, wrong=wrong)}) for wrong in (1, 0))))
 
-    assert "ragate run" not in comment and "What to do" not in comment
+    assert comment.count("ragate run") == 1 and "What to do" not in comment
+    assert "```sh\nragate run --only q000\n```\n\n</details>" in comment
 
 
 def test_a_baseline_that_was_named_is_named_again():
@@ -79,7 +80,7 @@ def test_an_id_reaches_ragate_as_it_is(id_):
 
 
 def test_commas_and_dashes_keep_their_meaning():
-    assert arguments(broken("a,b", "-c")) == ["run", "--only", "a,b", "--only=-c"]
+    assert arguments(broken("a,b", "-c")) == ["run", "--only=-c", "--only", "a,b"]
 
 
 @pytest.mark.parametrize("id_", ["a\nb", "a\u202eb", "a\\", "x" * 300])

@@ -9,7 +9,7 @@ from tests.support.verdicts import ones
 def ranked(*scores, **options):
     runs = [make_run(one) for one in scores]
     standings = rank_runs(runs, [len(run.cases) for run in runs], **options)
-    return standings, conclusion(standings, "abcd"[: len(runs)])
+    return standings, StandingsView(standings, "abcd"[: len(runs)]).conclusion
 
 
 def right(wrong):

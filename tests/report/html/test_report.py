@@ -1,11 +1,11 @@
 import pytest
-from gate.report.html.report import plots
-from gate.report.view import View
 
 from gate.metrics import summarize
 from gate.records.privacy import hide_run
 from gate.report import headline, sentence
 from gate.report.html import render_html, trend_data
+from gate.report.html.report import plots
+from gate.report.view import View
 from tests.support.pages import Page, decided, ferries
 from tests.support.project import invented
 from tests.support.reports import BAD_INPUT, SKIPPED, UNCHANGED, crowded, unevaluated
@@ -143,7 +143,7 @@ def test_a_private_run_shows_neither_texts_nor_digests():
     outcome = ferries(10)
     source = render_html(decided(hide_run(outcome.run), hide_run(outcome.compared)))
     assert not [word for word in ("Ferry", "ferry", "timetable", "digest:") if word in source]
-    assert "are not stored" in Page(source).text
+    assert "are hidden" in Page(source).text
 
 
 def test_every_run_writes_the_page(project):
