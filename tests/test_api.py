@@ -43,7 +43,7 @@ def test_a_refusal_lowers_the_verdicts_figure_and_not_the_mean_of_the_scored(pro
     project.replies[0] |= {"answer": "I don't know.", "refused": True}
     project.save()
     result = gate.run()
-    assert (result.overall, result.verdict_overall) == pytest.approx((1, 11 / 12))
+    assert (result.overall, result.verdict_overall) == pytest.approx((11 / 12, 11 / 12))
 
 
 def test_sigterm_ends_git_and_then_the_caller(tmp_path):

@@ -59,9 +59,8 @@ def report(step: Step, outcome: Outcome, template: UserTemplate | None, *, is_sh
 def verdict_outputs(outcome: Outcome) -> dict[str, str]:
     """Gives the step's outputs that describe the verdict."""
     overall = outcome.decision.overall
-    figures = {"overall": overall.mean if overall else None, "verdict-overall": overall.counted if overall else None}
-    written = {name: "" if figure is None else str(round(figure, 4)) for name, figure in figures.items()}
-    return {"verdict": outcome.decision.verdict, **written}
+    figure = "" if overall is None or overall.counted is None else str(round(overall.counted, 4))
+    return {"verdict": outcome.decision.verdict, "overall": figure, "verdict-overall": figure}
 
 
 def post(step: Step, number: int, outcome: Outcome, text: str, stamp: Stamp) -> None:

@@ -137,7 +137,8 @@ class StandingsView:
         elif not standings.differing:
             first = f"The data cannot tell which run is best: {which} score alike on all {size}."
         else:
-            first = f"The data cannot tell which run is best: it takes more than {size} to separate {which}."
+            verb = "does" if len(self.runs[0].cases) == 1 else "do"
+            first = f"The data cannot tell which run is best: {size} {verb} not separate {which}."
         beaten = [run for run in range(len(self.runs)) if run not in (*contenders, *standings.barred)]
         one_way = [lead for lead in leads if (lead.behind, lead.ahead) not in pairs]
         behind = [

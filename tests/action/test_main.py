@@ -181,7 +181,7 @@ def test_a_variable_that_holds_a_name_or_a_word_of_ours_does_not_garble_the_comm
     target = {"recorded": "answers.jsonl", "requires_env": ["STAGE"]}
     files = {"ragate.yml": spec(name="support-bot", target=target), "answers.jsonl": answers(wrong=6)}
     assert team.run(team.pull(files), env).status == (1, "fail")
-    for shown in ("fail · support-bot", "exact_match fell", "Cause: generation", "on shelf 0 of ***."):
+    for shown in ("fail · support-bot", "exact_match fell", "writes the answer got worse", "on shelf 0 of ***."):
         assert shown in team.comment
 
 

@@ -57,4 +57,5 @@ def test_a_run_that_breaks_a_hard_rule_cannot_win(project):
     project.ragate("run", "--out", "leaky", exits=1)
     output = " ".join(project.ragate("compare", *runs, "leaky").split())
     assert '"fair" is best' in output
-    assert 'A hard rule is broken by "leaky"' in output
+    assert '"leaky" breaks a hard rule on 1 case' in output
+    assert output.partition("The runs differ")[2].split("─ ")[-1].startswith("c11 hard rule kept kept broken")

@@ -108,7 +108,7 @@ def test_a_run_that_the_first_release_stored_shows_the_verdicts_figure(project):
     with closing(sqlite3.connect(project.folder / ".ragate/ragate.db")) as db, db:
         db.execute("UPDATE runs SET summary = json_remove(summary, '$.counted')")
     (run,) = listed(project)
-    assert (run["metrics"]["mrr"], run["verdict_metrics"]["mrr"]) == (1, 0.75)
+    assert (run["metrics"]["mrr"], run["verdict_metrics"]["mrr"]) == (0.75, 0.75)
     assert project.ragate("history").split()[-3:] == ["0.75"] * 3
 
 

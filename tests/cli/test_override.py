@@ -52,7 +52,7 @@ def test_an_override_holds_on_both_sides_is_listed_once_and_lapses(project, red,
     assert "correctness to 1.00 for this change's answer to c3, where the judge gave 0.00" in listed
     assert "An override sets correctness" in (project.out / "report.md").read_text()
     page = (project.out / "report.html").read_text()
-    assert "correctness is 1.00 for this run's answer, where the judge gave 0.00" in page
+    assert "correctness is 1.00 for this answer, where the judge gave 0.00" in page
     assert any("in other words" in one.read_text() for one in project.out.iterdir()) == store_text
 
     project.ragate("baseline", "update")
@@ -164,5 +164,11 @@ def test_it_proposes_the_other_scores_that_keep_the_check_red(project, red):
 
 def test_it_does_not_advise_undoing_a_score_that_was_lowered(project, red):
     red(metrics=["correctness", "groundedness"])
-    output = project.ragate("override", "c3", "groundedness=0", "--why", WHY)
+    output = project.ragate("override", "c3", "groundedness=0", "--why", WHY, "--run", "last")
     assert "is worse than main's on" in output and "run this again" not in output
+
+
+def test_a_score_that_the_newest_answer_has_already_is_refused(project, red):
+    red()
+    assert "--run" in project.ragate("override", "c5", "correctness=1", "--why", WHY, exits=2)
+    assert not list(project.folder.glob("*.overrides.yml"))

@@ -91,7 +91,7 @@ def test_missing_facts_and_faulty_citations_are_named(project):
     project.cases[0]["facts"] = ["It sails on Mondays."]
     project.replies[0]["answer"] = "Barge0 does carry cargo0 [7]."
     output = flat(project.ragate("run", "--only", "c0"))
-    assert 'Does not state the fact "It sails on Mondays."' in output
+    assert 'Does not state the fact: "It sails on Mondays."' in output
     assert re.search("citation [^.]*7", output)
 
 

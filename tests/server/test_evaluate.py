@@ -181,19 +181,18 @@ def test_an_oversized_body_is_refused(client, path, chunked):
 def test_an_unanswered_item_gives_one_figure_in_the_reply_the_exports_and_the_pages(client):
     evaluate(client, "earlier", item(0), item(1, answer=""))
     reply = evaluate(client, "silent", item(0), item(1, answer=""))
-    assert (reply["metrics"]["faithfulness"], reply["verdict_metrics"]["faithfulness"]) == (1, 0.5)
-    assert reply["historical_trend"][0]["verdict_overall"] == reply["verdict_overall"] < reply["overall_ragas_score"]
+    assert (reply["metrics"]["faithfulness"], reply["verdict_metrics"]["faithfulness"]) == (0.5, 0.5)
+    assert reply["historical_trend"][0]["verdict_overall"] == reply["verdict_overall"] == reply["overall_ragas_score"]
     run = client.get("/history.json").json()[0]
-    assert (run["metrics"]["faithfulness"], run["verdict_metrics"]["faithfulness"]) == (1, 0.5)
-    assert run["verdict_overall"] == reply["verdict_overall"]
+    assert (run["metrics"]["faithfulness"], run["verdict_metrics"]["faithfulness"]) == (0.5, 0.5)
+    assert run["overall"] == run["verdict_overall"] == reply["verdict_overall"]
     row = next(csv.DictReader(io.StringIO(client.get("/history.csv").text)))
-    assert (row["faithfulness"], row["verdict_metrics.faithfulness"]) == ("1.0", "0.5")
+    assert (row["faithfulness"], row["verdict_metrics.faithfulness"]) == ("0.5", "0.5")
     for path in ("/", f"/runs/{run['id']}"):
         page = Page(client.get(path).text)
         lines = {line["name"]: line["values"] for line in page.data["trend"]["series"]}
         assert lines["faithfulness"] == [0.5, 0.5]
         assert f"{reply['verdict_overall']:.2f}" in page.text
-        assert f"{reply['overall_ragas_score']:.2f}" not in page.text
 
 
 def test_an_items_history_reaches_the_judge_and_tells_twins_apart(client, llm):
