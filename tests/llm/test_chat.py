@@ -122,7 +122,7 @@ def test_wrong_keys_are_retried_once_with_the_complaint(llm):
     llm.queue(wrong, Reply(), wrong, wrong)
     mended, failed = ask(llm, *groundings(2), in_turn=True).outcomes
     assert isinstance(mended, GroundingFinding)
-    assert "claims: Field required" in llm.chats[1].prompt
+    assert "unsupported: Field required" in llm.chats[1].prompt
     assert isinstance(failed, CaseError)
     assert "wrong keys" in str(failed)
     assert len(llm.chats) == 4

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -12,7 +12,15 @@ _REFUSAL = re.compile(r"\b(?:do not|don't|cannot|can't) (?:know|answer|find|help
 _COMMON = frozenset(
     re.findall(r"\w+", "a an and are as at be by can do does for how i in is it of on or the to was what when which")
 )
-_KINDS = {"context_1_useful": "retrieval", "grounded": "grounding", "correct": "reference", "question_1": "reverse"}
+_MARK = re.compile(r"\[[rs](\d+)\] ")
+_KINDS = {
+    "useful": "retrieval",
+    "supported": "grounding",
+    "correct": "reference",
+    "question_1": "reverse",
+    "missing": "facts",
+    "meets_rubric": "rubric",
+}
 
 
 @lru_cache(maxsize=256)
@@ -40,13 +48,18 @@ def plain_answer(messages: Sequence[str]) -> str:
     return max(others, key=lambda sentence: len(words(sentence) & words(question)), default="I do not know.")
 
 
+def unmarked(text: str) -> str:
+    """A text of a prompt without the numbers of its sentences."""
+    return _MARK.sub("", text)
+
+
 def kind_of(schema: Mapping[str, Any]) -> str:
     keys = schema.get("properties", {})
-    return next((kind for key, kind in (_KINDS | {"meets_rubric": "rubric"}).items() if key in keys), "chat")
+    return next((kind for key, kind in _KINDS.items() if key in keys), "chat")
 
 
 def example(schema: Mapping[str, Any], *, text: str = "Because.", verdict: bool = True, items: int = 1) -> Any:
-    """A value that fits any schema of objects, arrays, strings and booleans."""
+    """A value that fits any schema of objects, arrays, strings, integers and booleans."""
     match schema.get("type"):
         case "object":
             parts = schema.get("properties", {})
@@ -55,76 +68,101 @@ def example(schema: Mapping[str, Any], *, text: str = "Because.", verdict: bool 
             return [example(schema["items"], text=text, verdict=verdict, items=items) for _ in range(items)]
         case "boolean":
             return verdict
+        case "integer":
+            return 1
         case _:
             return text
 
 
 def judge(schema: Mapping[str, Any], texts: Mapping[str, str]) -> Any:
     """A reply to one of ragate's requests. A rubric is met by an answer that shares a word with the question."""
-    judges = {"retrieval": _retrieval, "grounding": _grounding, "reference": _reference, "reverse": _reverse}
+    judges = {
+        "retrieval": _retrieval,
+        "grounding": _grounding,
+        "reference": _reference,
+        "reverse": _reverse,
+        "facts": _facts,
+    }
     found = judges.get(kind_of(schema), _rubric)(texts)
     return {key: found.get(key, value) for key, value in example(schema).items()}
 
 
-def _share(text: str, sources: Sequence[str]) -> float:
-    mine = words(text)
+def _share(text: str, sources: Iterable[str]) -> float:
+    mine = words(unmarked(text))
     return len(mine & frozenset().union(*map(words, sources))) / len(mine) if mine else 0.0
 
 
-def _numbered(texts: Mapping[str, str], prefix: str) -> dict[str, str]:
-    return {tag: text for tag, text in texts.items() if tag.startswith(prefix)}
+def _tagged(texts: Mapping[str, str], name: str) -> dict[int, str]:
+    return {int(tag.rpartition("_")[2]): text for tag, text in texts.items() if tag.startswith(f"{name}_")}
 
 
-def _checked(sentence: str, texts: Mapping[str, str]) -> dict[str, Any]:
-    share = _share(sentence, list(_numbered(texts, "context_").values()))
-    return {"reason": f"The contexts hold {share:.0%} of its words.", "supported": share >= 0.75}
+def _marked_sentences(*texts: str) -> dict[int, str]:
+    splits = (_MARK.split(text) for text in texts)
+    return {int(number): text for parts in splits for number, text in zip(parts[1::2], parts[2::2], strict=True)}
+
+
+def _checklist(failing: str, passing: str, shares: Mapping[int, float]) -> dict[str, Any]:
+    low = {number: share for number, share in shares.items() if share < 0.75}
+    faults = [
+        {"number": number, "reason": f"Only {share:.0%} of it is there."} for number, share in low.items()
+    ]
+    return {failing: faults, passing: [number for number in shares if number not in low]}
+
+
+def _support(claims: Mapping[int, str], texts: Mapping[str, str]) -> dict[str, Any]:
+    contexts = _tagged(texts, "context").values()
+    return _checklist("unsupported", "supported", {number: _share(text, contexts) for number, text in claims.items()})
+
+
+def _verdict(name: str, holds: bool) -> dict[str, Any]:
+    return {f"{name}_reason": "" if holds else "They share too few words.", name: holds}
 
 
 def _retrieval(texts: Mapping[str, str]) -> dict[str, Any]:
-    contexts, references = _numbered(texts, "context_"), _numbered(texts, "reference_")
-    wanted = list(references.values()) or [texts["question"]]
-    found: dict[str, Any] = {"relevant": _share(texts["question"], list(contexts.values())) >= 0.4}
-    for tag, context in contexts.items():
-        found[f"{tag}_useful"] = any(_share(text, [context]) >= 0.5 for text in wanted)
-    for tag, reference in references.items():
-        found[tag] = [{"statement": sentence} | _checked(sentence, texts) for sentence in sentences(reference)]
-    return found
+    contexts, references = _tagged(texts, "context"), _tagged(texts, "reference").values()
+    wanted = references or [texts["question"]]
+    return {
+        "useful": [rank for rank, context in contexts.items() if any(_share(one, [context]) >= 0.5 for one in wanted)],
+        **_verdict("relevant", _share(texts["question"], contexts.values()) >= 0.4),
+        **_support(_marked_sentences(*references), texts),
+    }
 
 
 def _grounding(texts: Mapping[str, str]) -> dict[str, Any]:
     refusal = bool(_REFUSAL.search(texts["answer"]))
-    said = [] if refusal else sentences(texts["answer"])
-    claims = [{"quote": sentence, "claim": sentence} | _checked(sentence, texts) for sentence in said]
-    cited = {tag: text.split(": ", 1) for tag, text in _numbered(texts, "cited_").items()}
+    cited = {number: line.split(": ", 1) for number, line in _tagged(texts, "cited").items()}
+    shares = {number: _share(text, map(texts.__getitem__, own.split(", "))) for number, (own, text) in cited.items()}
     return {
-        **{tag: _share(text, [texts[one] for one in own.split(", ")]) >= 0.75 for tag, (own, text) in cited.items()},
+        **_support({} if refusal else _marked_sentences(texts["answer"]), texts),
         "refusal": refusal,
-        "claims": claims,
-        "grounded": all(claim["supported"] for claim in claims),
-        "relevant": not refusal and _share(texts["question"], [texts["answer"]]) > 0,
+        **_verdict("relevant", not refusal and _share(texts["question"], [texts["answer"]]) > 0),
+        **_checklist("miscited", "well_cited", shares),
     }
 
 
 def _reference(texts: Mapping[str, str]) -> dict[str, Any]:
-    answer, references = texts["answer"], _numbered(texts, "reference_")
-    found: dict[str, Any] = {
-        "refusal": bool(_REFUSAL.search(answer)),
-        "correct": any(_share(reference, [answer]) >= 0.7 for reference in references.values()),
-    }
-    for tag, reference in references.items():
-        both = [sentence for sentence in sentences(reference) if _share(sentence, [answer]) >= 0.7]
-        matched = [sentence for sentence in sentences(answer) if any(_share(s, [sentence]) >= 0.7 for s in both)]
-        found[tag] = {
-            "both": both,
-            "answer_only": [sentence for sentence in sentences(answer) if sentence not in matched],
-            "reference_only": [sentence for sentence in sentences(reference) if sentence not in both],
-        }
-    return found
+    answer, references = texts["answer"], _tagged(texts, "reference")
+    refusal = bool(_REFUSAL.search(answer))
+    found: dict[str, Any] = {"stated": [], "refusal": refusal}
+    for number, reference in references.items():
+        stated = {at: text for at, text in _marked_sentences(reference).items() if _share(text, [answer]) >= 0.7}
+        found["stated"] += stated
+        found[f"extra_{number}"] = [
+            at
+            for at, sentence in _marked_sentences(answer).items()
+            if not _REFUSAL.search(sentence) and all(_share(text, [sentence]) < 0.7 for text in stated.values())
+        ]
+    return found | _verdict("correct", any(_share(reference, [answer]) >= 0.7 for reference in references.values()))
 
 
 def _reverse(texts: Mapping[str, str]) -> dict[str, Any]:
     subject = (sentences(texts["answer"]) or [""])[0].rstrip(".")
     return {f"question_{n}": f"{opening} {subject}?" for n, opening in enumerate(("What", "How", "When"), 1)}
+
+
+def _facts(texts: Mapping[str, str]) -> dict[str, Any]:
+    facts = _tagged(texts, "fact")
+    return _checklist("missing", "stated", {number: _share(fact, [texts["answer"]]) for number, fact in facts.items()})
 
 
 def _rubric(texts: Mapping[str, str]) -> dict[str, Any]:

@@ -55,9 +55,14 @@ class Call:
         return "\n".join(str(message["content"]) for message in self.body.get("messages", ()))
 
     @cached_property
-    def texts(self) -> dict[str, str]:
+    def marked_texts(self) -> dict[str, str]:
         """What the judge's prompt fences, by tag: question, answer, context_1, reference_1."""
         return {tag: text for tag, _, text in _FENCED.findall(self.prompt)}
+
+    @cached_property
+    def texts(self) -> dict[str, str]:
+        """The same without the numbers of the sentences."""
+        return {tag: llm_answers.unmarked(text) for tag, text in self.marked_texts.items()}
 
     @cached_property
     def schema(self) -> dict[str, Any] | None:
@@ -68,7 +73,7 @@ class Call:
 
     @property
     def kind(self) -> str:
-        """retrieval, grounding, reference, reverse, rubric, embeddings, or chat for anything else."""
+        """retrieval, grounding, reference, reverse, facts, rubric, embeddings, or chat for anything else."""
         if not self.is_chat:
             return "embeddings"
         return llm_answers.kind_of(self.schema or {})
@@ -88,7 +93,7 @@ class Call:
         """What the model says when nothing is scripted."""
         if self.schema is None:
             return llm_answers.plain_answer([str(message["content"]) for message in self.body["messages"]])
-        return json.dumps(llm_answers.judge(self.schema, self.texts), ensure_ascii=False)
+        return json.dumps(llm_answers.judge(self.schema, self.marked_texts), ensure_ascii=False)
 
 
 @dataclass(frozen=True)
@@ -113,7 +118,7 @@ class Reply:
 
 
 STALL = Reply(delay=3600, drop=True)
-BROKEN_JSON = Reply(content='{"claims": [{"claim": "cut of')
+BROKEN_JSON = Reply(content='{"unsupported": [{"number": 1, "reason": "cut of')
 
 
 def error(status: int, message: str = "scripted", headers: dict[str, str] | None = None, **details: Any) -> Reply:

@@ -83,7 +83,7 @@ def test_the_keyless_judge_names_the_missing_fact_in_every_report(project):
 def test_the_llm_judge_is_asked_once_and_only_for_cases_with_facts(project, llm):
     add(project, "It carries timber.", facts=FACTS, must_pass=True)
     project.spec["judge"] = llm.judge()
-    verdicts = {"fact_1_reason": "", "fact_1_stated": True, "fact_2_reason": "", "fact_2_stated": False}
+    verdicts = {"missing": [{"number": 2, "reason": "It is left out."}], "stated": [1]}
     llm.script = lambda call: Reply(content=json.dumps(verdicts))
     assert f'lacks the fact "{FACTS[1]}"' in project.run(exits=1)["reasons"][0]["text"]
     (call,) = llm.calls

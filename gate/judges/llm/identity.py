@@ -19,7 +19,7 @@ def identify(options: LlmOptions, llm: Llm) -> JudgeIdentity:
     def fingerprint(request: type[JudgeRequest]) -> str:
         if not issubclass(request, ChatRequest):
             return embeddings
-        chat = digest(model, prompt_digest(request, options.guidance_for(request.kind)))
+        chat = digest(model, prompt_digest(request.kind, options.guidance_for(request.kind)))
         return digest(chat, embeddings) if request.embeds else chat
 
     chats = [request for request in JUDGE_REQUESTS.values() if issubclass(request, ChatRequest)]
@@ -28,7 +28,7 @@ def identify(options: LlmOptions, llm: Llm) -> JudgeIdentity:
         "endpoint": endpoint.redact(endpoint.host),
         "embeddings": embedding_name,
         "parameters": endpoint.redact(json.dumps(options.parameters, sort_keys=True)) if options.parameters else "",
-        "prompts": digest([prompt_digest(request, "") for request in chats])[:8],
+        "prompts": digest([prompt_digest(request.kind, "") for request in chats])[:8],
         "guidance": digest(guidance)[:8] if any(guidance) else "",
     }
     return JudgeIdentity(

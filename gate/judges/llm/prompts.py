@@ -3,18 +3,16 @@
 import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment
 from pydantic import BaseModel, create_model
 
-from gate.answers.preparation import prepare
 from gate.llm import json_schema
 from gate.metrics.requests import ChatRequest
 from gate.reading import well_formed
 from gate.records.base import digest
-from gate.records.cases import Answer, Case, Context
-from gate.records.rules import Metric
 from gate.rendering import environment
 
 _USUAL_TAGS = ("question", "answer", "context", "reference")
@@ -39,17 +37,10 @@ def write_prompt(request: ChatRequest, guidance: str) -> PromptText:
     )
 
 
-def prompt_digest(kind: type[ChatRequest], guidance: str) -> str:
-    """Hashes the prompts for a blank case with and without a reference, so that any edit to their wording shows.
-
-    The tags' form and the reply's schema are part of it. Stored findings are keyed by it, so the recipe cannot change.
-    """
-    answer, metric = prepare(Answer(contexts=(Context(text=""),))), Metric(name="")
-    samples = (kind.about(Case(id="", question="", reference=given), answer, metric) for given in ((), ("",)))
-    prompts = [write_prompt(sample, guidance) for sample in samples if sample is not None]
-    if not prompts:
-        raise TypeError(f"{kind.__name__}.about must build a request for a blank case; skip cases with a guard")
-    return digest([prompt.instructions for prompt in prompts], fenced({"answer": ""}), prompts[-1].schema)
+def prompt_digest(kind: str, guidance: str) -> str:
+    """Hashes the templates of a kind of request. They name the reply's keys, so a change to those shows too."""
+    folder = files("gate.templates") / "prompts"
+    return digest([(folder / f"{name}.j2").read_text("utf-8") for name in ("frame", kind)], guidance)
 
 
 def fenced(texts: dict[str, str]) -> str:

@@ -1,9 +1,6 @@
 """What the requests that hold a question share: the earlier turns, in whose light the question is read."""
 
-from typing import ClassVar
-
 from gate.metrics.requests.requests import ChatRequest
-from gate.records.base import digest
 from gate.records.cases import Answer, Case, ChatMessage
 
 
@@ -14,12 +11,6 @@ def history_of(case: Case, answer: Answer) -> tuple[ChatMessage, ...]:
 
 class QuestionRequest(ChatRequest):
     """A request about a question that may follow earlier turns. With none, its prompt and key show no trace of them."""
-
-    on_history: ClassVar[str] = (
-        "Read the question in the light of the history, and judge only this turn. "
-        "What was said there may be repeated, and then counts as supported."
-    )
-    """What the model is told to do with the history."""
 
     question: str
     history: tuple[ChatMessage, ...] = ()
@@ -32,8 +23,4 @@ class QuestionRequest(ChatRequest):
         return {**self.earlier(), "question": self.question}
 
     def prompt_variables(self) -> dict[str, str | bool]:
-        return {"on_history": self.on_history} if self.history else {}
-
-    def key(self, fingerprint: str, suffix: str) -> str:
-        """Adds the instruction on the history, since a fingerprint covers only the prompt of a case without one."""
-        return super().key(digest(fingerprint, self.on_history) if self.history else fingerprint, suffix)
+        return {"history": bool(self.history)}

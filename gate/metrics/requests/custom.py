@@ -1,13 +1,12 @@
 """Asks for the grade of a user's own metric, from an LLM that follows their rubric or from their Python function."""
 
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator
 
 from gate.answers.preparation import PreparedAnswer
 from gate.metrics.requests.conversation import QuestionRequest, history_of
 from gate.metrics.requests.requests import VERDICT_TOKENS, Reply, Request, context_texts, tagged
-from gate.records.base import digest
 from gate.records.cases import Answer, Case
 from gate.records.findings import Finding
 from gate.records.rules import Metric
@@ -40,9 +39,6 @@ def _grade(given: object) -> object:
 
 class RubricRequest(QuestionRequest):
     kind = "rubric"
-    on_history = "Read the question in the light of the history, and grade only this answer."
-    on_grades: ClassVar[str] = "the one of these that fits best, and the lower one when in doubt between two:"
-    """What the model is told to do with the grades."""
 
     rubric: str
     levels: tuple[tuple[float, str], ...] = ()
@@ -73,12 +69,7 @@ class RubricRequest(QuestionRequest):
 
     def prompt_variables(self) -> dict[str, str | bool]:
         lines = (f'  "{_grade(grade)}"{": " * bool(text)}{" ".join(text.split())}' for grade, text in self.levels)
-        grades = "\n".join([self.on_grades, *lines]) if self.levels else ""
-        return {**super().prompt_variables(), "rubric": self.rubric.strip(), "grades": grades}
-
-    def key(self, fingerprint: str, suffix: str) -> str:
-        """Adds the instruction on the grades, since a fingerprint covers only the prompt of a yes/no rubric."""
-        return super().key(digest(fingerprint, self.on_grades) if self.levels else fingerprint, suffix)
+        return {**super().prompt_variables(), "rubric": self.rubric.strip(), "grades": "\n".join(lines)}
 
     def reply_fields(self) -> dict[str, Any]:
         if not self.levels:

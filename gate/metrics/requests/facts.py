@@ -4,10 +4,13 @@ from typing import Any, Self
 
 from gate.answers.preparation import PreparedAnswer
 from gate.metrics.requests.conversation import QuestionRequest, history_of
-from gate.metrics.requests.requests import VERDICT_TOKENS, Reply, numbered, tagged
+from gate.metrics.requests.numbering import ITEM_TOKENS, Checklist
+from gate.metrics.requests.requests import VERDICT_TOKENS, Reply, tagged
 from gate.records.cases import Case
 from gate.records.findings import Claim, Finding
 from gate.records.rules import Metric
+
+_FACTS = Checklist("missing", "stated")
 
 
 class FactsFinding(Finding):
@@ -18,7 +21,6 @@ class FactsFinding(Finding):
 
 class FactsRequest(QuestionRequest):
     kind = "facts"
-    on_history = "Read the question in the light of the history. A fact counts only if this answer states it."
 
     facts: tuple[str, ...]
     answer: str
@@ -35,16 +37,10 @@ class FactsRequest(QuestionRequest):
         return {**self.asked(), "answer": self.answer, **tagged("fact", self.facts)}
 
     def reply_fields(self) -> dict[str, Any]:
-        keys = numbered("fact", len(self.facts))
-        return {name: kind for key in keys for name, kind in ((f"{key}_reason", str), (f"{key}_stated", bool))}
+        return _FACTS.fields(len(self.facts))
 
     def read(self, reply: Reply) -> FactsFinding:
-        facts = tagged("fact", self.facts).items()
-        return FactsFinding(
-            facts=tuple(
-                Claim(text=text, holds=reply[f"{key}_stated"], reason=reply[f"{key}_reason"]) for key, text in facts
-            )
-        )
+        return FactsFinding(facts=_FACTS.read_all(reply, self.facts))
 
     def reply_tokens(self) -> int:
-        return VERDICT_TOKENS * len(self.facts)
+        return VERDICT_TOKENS + ITEM_TOKENS * len(self.facts)

@@ -2,19 +2,10 @@
 
 from typing import Any, Self
 
-from pydantic import BaseModel
-
 from gate.answers.preparation import PreparedAnswer
 from gate.metrics.requests.conversation import QuestionRequest, history_of
-from gate.metrics.requests.requests import (
-    VERDICT_TOKENS,
-    Reply,
-    context_texts,
-    count_tokens,
-    read_verdict,
-    tagged,
-    verdict_fields,
-)
+from gate.metrics.requests.numbering import ITEM_TOKENS, SUPPORT, number_sentences
+from gate.metrics.requests.requests import VERDICT_TOKENS, Reply, context_texts, read_verdict, tagged, verdict_fields
 from gate.records.cases import Case
 from gate.records.findings import Claim, Finding, Judgement
 from gate.records.rules import Metric
@@ -28,13 +19,6 @@ class GroundingFinding(Finding):
     relevant: Judgement
     citations: tuple[Claim, ...] = ()
     """For a `CitationRequest`: each cited sentence, which holds if its own sources support it."""
-
-
-class _Claim(BaseModel):
-    quote: str
-    claim: str
-    reason: str
-    supported: bool
 
 
 class GroundingRequest(QuestionRequest):
@@ -56,27 +40,24 @@ class GroundingRequest(QuestionRequest):
         )
 
     def texts(self) -> dict[str, str]:
-        return {**self.asked(), **tagged("context", self.contexts), "answer": self.answer}
+        return {**self.asked(), **tagged("context", self.contexts), "answer": number_sentences(self.answer).marked}
+
+    def prompt_variables(self) -> dict[str, str | bool]:
+        return super().prompt_variables() | {"citations": False}
 
     def reply_fields(self) -> dict[str, Any]:
-        verdicts = verdict_fields("grounded") | verdict_fields("relevant")
-        return verdict_fields("refusal") | {"claims": list[_Claim]} | verdicts
+        count = len(number_sentences(self.answer).sentences)
+        return SUPPORT.fields(count) | {"refusal": bool} | verdict_fields("relevant")
 
     def read(self, reply: Reply) -> GroundingFinding:
+        claims = SUPPORT.read_listed(reply, number_sentences(self.answer).sentences)
+        reasons = [claim.reason for claim in claims if not claim.holds]
         return GroundingFinding(
             refusal=reply["refusal"],
-            claims=tuple(map(self._read_claim, reply["claims"])),
-            grounded=read_verdict(reply, "grounded"),
+            claims=claims,
+            grounded=Judgement(holds=not reasons, reason=reasons[0] if reasons else ""),
             relevant=read_verdict(reply, "relevant"),
         )
 
     def reply_tokens(self) -> int:
-        """The answer is written out again as claims, with a quote and a reason for each."""
-        return VERDICT_TOKENS * 4 + 4 * count_tokens(self.answer)
-
-    def _read_claim(self, entry: Reply) -> Claim:
-        """Leaves out a quote that the model made up, because reports mark the quote in the answer."""
-        quote = entry["quote"].strip()
-        text = entry["claim"].strip() or quote
-        quote = quote if quote in self.answer and quote != text else ""
-        return Claim(text=text, quote=quote, holds=entry["supported"], reason=entry["reason"])
+        return 2 * VERDICT_TOKENS + ITEM_TOKENS * len(number_sentences(self.answer).sentences)

@@ -2,20 +2,16 @@
 
 from typing import Any, Self
 
-from pydantic import BaseModel
-
 from gate.answers.preparation import PreparedAnswer
 from gate.metrics.requests.conversation import QuestionRequest, history_of
-from gate.metrics.requests.requests import (
-    VERDICT_TOKENS,
-    Reply,
-    count_tokens,
-    not_blank,
-    numbered,
-    read_verdict,
-    tagged,
-    verdict_fields,
+from gate.metrics.requests.numbering import (
+    NumberedText,
+    count_sentences,
+    number_references,
+    number_sentences,
+    numbers_field,
 )
+from gate.metrics.requests.requests import VERDICT_TOKENS, Reply, numbered, read_verdict, tagged, verdict_fields
 from gate.records.base import Record
 from gate.records.cases import Case
 from gate.records.findings import Finding, Judgement
@@ -38,15 +34,8 @@ class ReferenceFinding(Finding):
     """One for each reference, in order."""
 
 
-class _Overlap(BaseModel):
-    both: list[str]
-    answer_only: list[str]
-    reference_only: list[str]
-
-
 class ReferenceRequest(QuestionRequest):
     kind = "reference"
-    on_history = "Read the question in the light of the history. Leave out claims that only repeat what was said there."
 
     references: tuple[str, ...]
     answer: str
@@ -60,20 +49,33 @@ class ReferenceRequest(QuestionRequest):
         )
 
     def texts(self) -> dict[str, str]:
-        return {**self.asked(), **tagged("reference", self.references), "answer": self.answer}
+        references = tagged("reference", [one.marked for one in number_references(self.references)])
+        return {**self.asked(), **references, "answer": number_sentences(self.answer).marked}
 
     def reply_fields(self) -> dict[str, Any]:
-        overlaps = dict.fromkeys(numbered("reference", len(self.references)), _Overlap)
-        return verdict_fields("refusal") | overlaps | verdict_fields("correct")
+        stated = {"stated": numbers_field(count_sentences(number_references(self.references)))}
+        extras = dict.fromkeys(self._extra_keys, numbers_field(len(number_sentences(self.answer).sentences)))
+        return stated | extras | {"refusal": bool} | verdict_fields("correct")
 
     def read(self, reply: Reply) -> ReferenceFinding:
-        overlaps = (reply[key] for key in numbered("reference", len(self.references)))
+        references = zip(number_references(self.references), self._extra_keys, strict=True)
         return ReferenceFinding(
             refusal=reply["refusal"],
             correct=read_verdict(reply, "correct"),
-            overlaps=tuple(Overlap(**{side: not_blank(said) for side, said in sides.items()}) for sides in overlaps),
+            overlaps=tuple(self._overlap(reference, reply["stated"], reply[key]) for reference, key in references),
         )
 
     def reply_tokens(self) -> int:
-        """For each reference, it and the answer are written out again as claims."""
-        return VERDICT_TOKENS * 3 + sum(count_tokens(self.answer, text) for text in self.references)
+        return VERDICT_TOKENS * (1 + len(self.references))
+
+    @property
+    def _extra_keys(self) -> list[str]:
+        return numbered("extra", len(self.references))
+
+    def _overlap(self, reference: NumberedText, stated: list[int], extra: list[int]) -> Overlap:
+        answer = number_sentences(self.answer)
+        return Overlap(
+            both=tuple(text for number, text in reference.sentences.items() if number in stated),
+            answer_only=tuple(text for number, text in answer.sentences.items() if number in extra),
+            reference_only=tuple(text for number, text in reference.sentences.items() if number not in stated),
+        )

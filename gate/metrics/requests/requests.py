@@ -14,8 +14,8 @@ from gate.records.rules import Metric
 Reply = dict[str, Any]
 """A model's reply, which has been checked against the request's `reply_fields`."""
 
-VERDICT_TOKENS = 35
-"""The tokens that a model writes for one verdict: a key, a short reason and a boolean."""
+VERDICT_TOKENS = 20
+"""The tokens that a model writes for one verdict: its keys, a boolean and perhaps a short reason."""
 
 _BYTES_A_TOKEN = 4
 
@@ -110,7 +110,7 @@ def tagged(name: str, texts: Sequence[str]) -> dict[str, str]:
 
 
 def verdict_fields(name: str) -> dict[str, Any]:
-    """Returns the reply's keys for one verdict, with the reason first so that the model reasons before it decides.
+    """Returns the reply's keys for one verdict. The reason comes first, so that a fault is named before the verdict.
 
     They are a flat pair because a nested object would cost 100 more characters of schema each time.
     """
@@ -119,11 +119,6 @@ def verdict_fields(name: str) -> dict[str, Any]:
 
 def read_verdict(reply: Reply, name: str) -> Judgement:
     return Judgement(holds=reply[name], reason=reply[f"{name}_reason"])
-
-
-def not_blank(texts: Sequence[str]) -> tuple[str, ...]:
-    """Strips the texts and drops the blank ones, because models write [""] for an empty list."""
-    return tuple(text.strip() for text in texts if text.strip())
 
 
 def count_tokens(*texts: str) -> int:

@@ -2,19 +2,9 @@
 
 from typing import Any, Self
 
-from pydantic import BaseModel
-
 from gate.metrics.requests.conversation import QuestionRequest, history_of
-from gate.metrics.requests.requests import (
-    VERDICT_TOKENS,
-    Reply,
-    context_texts,
-    count_tokens,
-    numbered,
-    read_verdict,
-    tagged,
-    verdict_fields,
-)
+from gate.metrics.requests.numbering import ITEM_TOKENS, SUPPORT, count_sentences, number_references, numbers_field
+from gate.metrics.requests.requests import VERDICT_TOKENS, Reply, context_texts, read_verdict, tagged, verdict_fields
 from gate.records.cases import Answer, Case
 from gate.records.findings import Claim, Finding, Judgement
 from gate.records.rules import Metric
@@ -26,18 +16,11 @@ class RetrievalFinding(Finding):
     useful: tuple[Judgement, ...]
     """One for each context, in order."""
     statements: tuple[tuple[Claim, ...], ...] = ()
-    """For each reference, its atomic statements."""
-
-
-class _Statement(BaseModel):
-    statement: str
-    reason: str
-    supported: bool
+    """For each reference, its statements."""
 
 
 class RetrievalRequest(QuestionRequest):
     kind = "retrieval"
-    on_history = "Read the question in the light of the history. Only the contexts can support a statement."
 
     contexts: tuple[str, ...]
     references: tuple[str, ...] = ()
@@ -52,30 +35,22 @@ class RetrievalRequest(QuestionRequest):
         )
 
     def texts(self) -> dict[str, str]:
-        return {**self.asked(), **tagged("context", self.contexts), **tagged("reference", self.references)}
+        references = tagged("reference", [one.marked for one in number_references(self.references)])
+        return {**self.asked(), **tagged("context", self.contexts), **references}
 
     def prompt_variables(self) -> dict[str, str | bool]:
         return {**super().prompt_variables(), "references": bool(self.references)}
 
     def reply_fields(self) -> dict[str, Any]:
-        fields: dict[str, Any] = {}
-        for key in numbered("context", len(self.contexts)):
-            fields |= {f"{key}_reason": str, f"{key}_useful": bool}
-        statements = dict.fromkeys(numbered("reference", len(self.references)), list[_Statement])
-        return fields | verdict_fields("relevant") | statements
+        support = SUPPORT.fields(count_sentences(number_references(self.references))) if self.references else {}
+        return {"useful": numbers_field(len(self.contexts))} | verdict_fields("relevant") | support
 
     def read(self, reply: Reply) -> RetrievalFinding:
-        contexts, references = numbered("context", len(self.contexts)), numbered("reference", len(self.references))
         return RetrievalFinding(
             relevant=read_verdict(reply, "relevant"),
-            useful=tuple(Judgement(holds=reply[f"{key}_useful"], reason=reply[f"{key}_reason"]) for key in contexts),
-            statements=tuple(tuple(map(_read_statement, reply[key])) for key in references),
+            useful=tuple(Judgement(holds=rank in reply["useful"]) for rank in range(1, len(self.contexts) + 1)),
+            statements=tuple(SUPPORT.read_listed(reply, one.sentences) for one in number_references(self.references)),
         )
 
     def reply_tokens(self) -> int:
-        """Each reference is written out again as statements, with a reason for each."""
-        return VERDICT_TOKENS * (len(self.contexts) + 2) + 3 * count_tokens(*self.references)
-
-
-def _read_statement(entry: Reply) -> Claim:
-    return Claim(text=entry["statement"], holds=entry["supported"], reason=entry["reason"])
+        return 2 * VERDICT_TOKENS + ITEM_TOKENS * count_sentences(number_references(self.references))

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from gate.answers.preparation import PreparedAnswer
 from gate.metrics.requests.conversation import QuestionRequest, history_of
-from gate.metrics.requests.requests import Models, Reply, count_tokens, not_blank, numbered
+from gate.metrics.requests.requests import Models, Reply, count_tokens, numbered
 from gate.records.cases import Case
 from gate.records.findings import Finding
 from gate.records.rules import Metric
@@ -22,7 +22,6 @@ class ReverseFinding(Finding):
 class ReverseRequest(QuestionRequest):
     kind = "reverse"
     embeds = True
-    on_history = "The answer replies to the next question after the history. Name the subject that it has from there."
 
     answer: str
     question: str
@@ -42,7 +41,7 @@ class ReverseRequest(QuestionRequest):
 
     def read(self, reply: Reply) -> ReverseFinding:
         """Reads the questions. `find` adds their cosines."""
-        return ReverseFinding(questions=not_blank([reply[key] for key in _QUESTIONS]), cosines=())
+        return ReverseFinding(questions=tuple(filter(None, (reply[key].strip() for key in _QUESTIONS))), cosines=())
 
     async def find(self, models: Models) -> ReverseFinding:
         finding = self.read(await models.reply(self))

@@ -6,6 +6,7 @@ from gate.metrics.requests.reference import ReferenceRequest
 from gate.metrics.requests.retrieval import RetrievalRequest
 from gate.metrics.requests.reverse import ReverseRequest
 from tests.support.frameworks import chat
+from tests.support.llm_answers import unmarked
 from tests.support.llm_judging import (
     AGAINST_REFERENCE,
     ANSWER,
@@ -35,12 +36,12 @@ CHATS = [RETRIEVAL, GROUNDING, AGAINST_REFERENCE, REVERSE, RUBRIC]
 def test_each_request_shows_only_what_it_may(llm, asked, seen):
     ask(llm, asked)
     (call,) = llm.chats
-    assert {text for text in (QUESTION, *CONTEXTS, REFERENCE, ANSWER) if text in str(call.body)} == seen
+    assert {text for text in (QUESTION, *CONTEXTS, REFERENCE, ANSWER) if text in unmarked(str(call.body))} == seen
     assert set(call.texts.values()) == seen
 
 
 def objects_in(schema):
-    assert schema["type"] in ("object", "array", "string", "boolean")
+    assert schema["type"] in ("object", "array", "string", "integer", "boolean")
     assert schema.keys() <= {"type", "properties", "required", "additionalProperties", "items"}
     if schema["type"] == "object":
         yield schema
@@ -54,7 +55,7 @@ def test_schemas_are_strict_and_portable_and_put_each_reason_first(asked):
         keys = list(schema["properties"])
         assert (schema["required"], schema["additionalProperties"]) == (keys, False)
         for before, key in zip(["", *keys], keys, strict=False):
-            assert schema["properties"][key]["type"] != "boolean" or before.endswith("reason")
+            assert schema["properties"][key]["type"] != "boolean" or key == "refusal" or before.endswith("reason")
 
 
 @pytest.mark.parametrize("asked", CHATS)
@@ -90,7 +91,7 @@ def test_guidance_reaches_the_prompts_that_it_names_as_plain_text(llm):
     assert [call.kind for call in llm.chats if "Noon means 12:00. {{ rubric }}" in call.prompt] == ["grounding"]
 
 
-def test_a_typical_case_takes_at_most_21000_characters_with_its_schemas(llm):
+def test_a_typical_case_takes_at_most_19000_characters_with_its_schemas(llm):
     def words(count):
         return " ".join(["quiet", "ferry", "harbor"] * count)[: round(count * 6.4)]  # as long as English words are
 
@@ -103,7 +104,7 @@ def test_a_typical_case_takes_at_most_21000_characters_with_its_schemas(llm):
         ReverseRequest(question=question, answer=answer),
     )
     assert len(llm.chats) == 4
-    assert sum(call.characters for call in llm.chats) <= 21_000
+    assert sum(call.characters for call in llm.chats) <= 19_000
 
 
 @pytest.mark.parametrize("asked", CHATS)

@@ -2,11 +2,15 @@ import json
 
 import pytest
 
+from gate.errors import CaseError
 from gate.metrics import ON_BY_DEFAULT, Evidence, define, plan_requests, score_answer
+from gate.metrics.requests.citations import CitationRequest, CitedSentence
 from gate.metrics.requests.custom import CustomFinding
+from gate.metrics.requests.facts import FactsRequest
 from gate.metrics.requests.grounding import GroundingRequest
 from gate.metrics.requests.reverse import ReverseRequest
 from gate.records.cases import Answer, Case, Context
+from gate.records.findings import Claim, Judgement
 from gate.records.rules import MetricOptions
 from tests.support.llm_answers import example
 from tests.support.llm_judging import (
@@ -44,16 +48,59 @@ def test_grounding_names_the_claim_without_support(llm):
     assert (finding.grounded.holds, finding.relevant.holds, finding.refusal) == (False, True, False)
 
 
-def test_a_quote_is_kept_only_if_the_answer_holds_it(llm):
-    def quoting(call):
-        claims = [
-            {"quote": quote, "claim": "Dogs need no ticket.", "reason": "", "supported": False}
-            for quote in ("Dogs travel free", "Cats travel free")
-        ]
-        return Reply(content=json.dumps(example(call.schema) | {"claims": claims}))
+def replying(llm, **fields):
+    llm.script = lambda call: Reply(content=json.dumps(example(call.schema, text="", items=0) | fields))
 
-    llm.script = quoting
-    assert [claim.quote for claim in ask(llm, GROUNDING).only.claims] == ["Dogs travel free", ""]
+
+def fault(number, reason="No context says so."):
+    return {"number": number, "reason": reason}
+
+
+def test_a_sentence_in_neither_list_is_no_claim_and_one_in_both_fails_with_its_reason(llm):
+    replying(llm, supported=[2, 3], unsupported=[fault(3, "Dogs are not mentioned.")])
+    finding = ask(llm, GROUNDING.replace(answer=f"Good question! {ANSWER}")).only
+    assert finding.claims == (
+        Claim(text="It leaves at noon from pier four.", holds=True),
+        Claim(text="Dogs travel free.", holds=False, reason="Dogs are not mentioned."),
+    )
+    assert finding.grounded == Judgement(holds=False, reason="Dogs are not mentioned.")
+
+
+@pytest.mark.parametrize(
+    ("asked", "fields"),
+    [
+        (GROUNDING, {"unsupported": [fault(3)]}),
+        (GROUNDING, {"supported": [0, 1]}),
+        (RETRIEVAL, {"useful": [3]}),
+        (AGAINST_REFERENCE, {"stated": [2]}),
+    ],
+)
+def test_a_reply_that_points_at_nothing_is_asked_for_again_and_never_scored(llm, asked, fields):
+    replying(llm, **fields)
+    assert isinstance(ask(llm, asked).only, CaseError)
+    assert len(llm.chats) == 2
+
+
+def test_a_fact_that_the_reply_leaves_out_is_not_stated(llm):
+    replying(llm, stated=[1], missing=[fault(3)])
+    finding = ask(llm, FactsRequest(question=QUESTION, answer=ANSWER, facts=("Noon.", "Pier four.", "Daily."))).only
+    assert [fact.holds for fact in finding.facts] == [True, False, False]
+
+
+def test_a_cited_sentence_is_held_against_its_own_sources(llm):
+    cited = tuple(CitedSentence(text="It leaves at noon from pier four.", ranks=(rank,)) for rank in (1, 2))
+    finding = ask(llm, CitationRequest(**dict(GROUNDING), cited=cited)).only
+    assert [(claim.holds, bool(claim.reason)) for claim in finding.citations] == [(True, False), (False, True)]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    ["👍", "# Fares\n\n| Pier | Fare |\n|---|---|\n| 4 | 2 |\n\n1. Pay first.\n2. Board.\n```sh\nferry --book\n```"],
+)
+def test_the_model_sees_the_whole_answer_and_each_claim_is_its_own_words(llm, answer):
+    finding = ask(llm, GROUNDING.replace(answer=answer)).only
+    assert llm.chats[0].texts["answer"] == answer
+    assert finding.claims and all(claim.text in answer for claim in finding.claims)
 
 
 def test_each_reference_has_its_overlap_and_its_cosine(llm):
@@ -62,6 +109,8 @@ def test_each_reference_has_its_overlap_and_its_cosine(llm):
         llm, AGAINST_REFERENCE.replace(references=references), SIMILARITY.replace(references=references)
     ).outcomes
     assert [len(overlap.both) for overlap in compared.overlaps] == [0, 2]
+    assert compared.overlaps[0].reference_only == ("Trams run hourly.",)
+    assert [len(overlap.answer_only) for overlap in compared.overlaps] == [2, 0]
     assert compared.correct.holds
     assert similar.cosines[0] < 0.5
     assert similar.cosines[1] == pytest.approx(1)
