@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -85,3 +85,13 @@ def bare_copy(recorded: Project, project: Project) -> Project:
     name = "default.baseline.json"
     (project.folder / name).write_bytes((recorded.folder / name).read_bytes())
     return project
+
+
+def table(title: str, columns: Sequence[str], rows: Mapping[str, Sequence[object]]) -> str:
+    """Returns a Markdown table."""
+    lines = [
+        [title, *columns],
+        ["---", *["--:"] * len(columns)],
+        *([name, *map(str, row)] for name, row in rows.items()),
+    ]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)

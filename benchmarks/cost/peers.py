@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from stat import S_ISREG
 
-from benchmarks.cost.bench import CASES, Bench, bare_copy, judged_by
+from benchmarks.cost.bench import CASES, Bench, bare_copy, judged_by, table
 from benchmarks.cost.endpoint import IN_FLIGHT, Traffic, endpoint, reply_to_ragas, watching
 from benchmarks.cost.processes import Took, measure
-from benchmarks.cost.table import table
 from gate.metrics import ON_BY_DEFAULT
 from tests.support.llm_server import EMBEDDING_MODEL, MODEL, LlmServer
 

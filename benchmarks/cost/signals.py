@@ -7,10 +7,9 @@ import time
 
 import psutil
 
-from benchmarks.cost.bench import Bench, judged_by
+from benchmarks.cost.bench import Bench, judged_by, table
 from benchmarks.cost.endpoint import endpoint, watching
 from benchmarks.cost.processes import quiet_environment
-from benchmarks.cost.table import table
 from tests.support.llm_server import STALL
 
 _APP = """

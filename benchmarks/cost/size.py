@@ -4,10 +4,9 @@ import statistics
 import time
 from dataclasses import dataclass
 
-from benchmarks.cost.bench import CASES, Bench, bare_copy, judged_by
+from benchmarks.cost.bench import CASES, Bench, bare_copy, judged_by, table
 from benchmarks.cost.endpoint import endpoint, watching
 from benchmarks.cost.processes import Took
-from benchmarks.cost.table import table
 from gate.storage.runfile import read_run
 from gate.verdict import decide
 

@@ -4,9 +4,8 @@ import json
 import random
 from collections import Counter
 
-from benchmarks.cost.bench import Bench, Project, bare_copy, judged_by
+from benchmarks.cost.bench import Bench, Project, bare_copy, judged_by, table
 from benchmarks.cost.endpoint import IN_FLIGHT, LATENCY, endpoint, watching
-from benchmarks.cost.table import table
 from tests.support.llm_server import BROKEN_JSON, STALL, Call, Reply, error
 
 
