@@ -75,7 +75,7 @@ def test_a_budget_without_a_price_is_an_error_before_any_request(llm, option, pl
 
 def test_the_budget_holds_even_if_every_reply_is_as_long_as_it_may_be(llm):
     llm.script = lambda call: using(completion_tokens=call.body["max_completion_tokens"])
-    judged = ask(llm, *groundings(30), budget_usd=0.5, prices=DEAR)
+    judged = ask(llm, *groundings(40), budget_usd=0.5, prices=DEAR)
     assert 0.4 < judged.judge.usage.cost_usd <= 0.5
     assert {type(outcome) for outcome in judged.outcomes} == {GroundingFinding, BudgetError}
 

@@ -68,7 +68,7 @@ def test_an_llm_is_sent_all_but_reasoning_and_citations_and_the_answer_is_stored
     ask(project, ({}, {"answer": said, "contexts": CONTEXTS}), ({}, {"answer": "I don't know.", "contexts": CONTEXTS}))
     project.use_llm(llm)
     assert scores(project, "answered") == [1, 0]
-    shown = {call.prompt.partition("<answer>\n")[2].partition("\n</answer>")[0] for call in llm.chats}
+    shown = {call.texts.get("answer", "") for call in llm.chats}
     assert shown == {"", "Hello! The context does not give a pier. It leaves at noon."}
     assert json.loads((project.out / "run.json").read_text())["cases"][0]["trials"][0]["answer"]["text"] == said
 

@@ -102,8 +102,8 @@ def _marked_sentences(*texts: str) -> dict[int, str]:
 
 
 def _checklist(failing: str, passing: str, shares: Mapping[int, float]) -> dict[str, Any]:
-    low = {number: share for number, share in shares.items() if share < 0.75}
-    faults = [{"number": number, "reason": f"Only {share:.0%} of it is there."} for number, share in low.items()]
+    low = {at: f"The contexts hold {share:.0%} of its words." for at, share in shares.items() if share < 0.75}
+    faults = [{"number": number, "reason": reason} for number, reason in low.items()]
     return {failing: faults, passing: [number for number in shares if number not in low]}
 
 

@@ -26,7 +26,7 @@ METRICS = [
 
 
 def test_the_keys_of_stored_findings_do_not_move_unnoticed():
-    """They rest on each request's fields, prompt and reply schema. When one moves, users pay for its findings again."""
+    """They rest on each request's fields and prompt. When one moves, users pay for its findings again."""
     options = LlmOptions(
         model="m",
         base_url="http://127.0.0.1:9/v1",
@@ -38,12 +38,12 @@ def test_the_keys_of_stored_findings_do_not_move_unnoticed():
     assert {
         slot: graders.key(request, "trial 2") for slot, request in plan_requests(CASE, ANSWER, METRICS).items()
     } == {
-        "reference": "7f5a0c67e6592fc1505c2321d58e1bde",
-        "grounding": "bd53af48bebd0bdaf8f99ff76246f998",
-        "retrieval": "c247b34ba574af9041ddf64e16642d87",
-        "reverse": "f10cb38fa88f5e2ba96cd3beadbd75f0",
+        "reference": "c4f7d142eea15c324d23f47a4ddbe1c8",
+        "grounding": "d72c57e959787f8e233210493173c669",
+        "retrieval": "42663f5425ba032d4f92632fb8ac9792",
+        "reverse": "5e96296de5c531a67ac2604eecaf4aa9",
         "similarity": "8c3ad7a4f7bb3191bae2f93a6c61c1c5",
-        "custom:tone": "343d33966ffc8d4ede0234307a2d601b",
+        "custom:tone": "6aa1f2bcce70941ac5a650f2dc7791e6",
         "custom:short": "fe9c7e25345e6ce46c14bdecaf2f1e8d",
     }
 
@@ -80,5 +80,5 @@ def test_a_process_that_only_reads_a_run_knows_the_kinds_of_finding():
         "import pathlib, sys; from gate.storage.runfile import read_run;"
         "print(*{type(one).__name__ for one in read_run(pathlib.Path(sys.argv[1])).findings.values()})"
     )
-    path = Path(__file__).parents[1] / "release" / "0.1.0" / "run.json"
+    path = Path(__file__).parents[2] / "release" / "0.1.0" / "run.json"
     assert "GroundingFinding" in subprocess.check_output([sys.executable, "-c", script, path], text=True).split()
