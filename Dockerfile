@@ -1,4 +1,4 @@
-# A runner builds this with no arguments. Another base needs `python` (3.11 or later) with pip, bash and apt-get.
+# A runner builds this with no arguments. Another base needs `python` (3.11 to 3.14) with pip, bash and apt-get.
 ARG BASE_IMAGE=python:3.12-slim
 FROM ${BASE_IMAGE}
 

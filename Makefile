@@ -1,4 +1,4 @@
-# Each target sets up what it needs in .venv, given only Python 3.11 or later.
+# Each target sets up what it needs in .venv, given only Python 3.11 to 3.14.
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python

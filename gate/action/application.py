@@ -168,7 +168,7 @@ def _within(job: Job, environment: Path) -> Job:
 
 def _forward_ports(step: Step, job: Job, gateway: str | None, stack: ExitStack) -> None:
     spec = job.spec
-    if spec.target and spec.target.http:
+    if spec.target and spec.target.http and not spec.target.http.start:
         patience = startup_seconds(spec.target)
         for address in _local_addresses(job, spec.target.http.url, spec.target.http.ready):
             stack.enter_context(forwarded(address, gateway, patience))

@@ -11,8 +11,7 @@ from packaging.requirements import Requirement
 
 from gate.action.step import MODES, Inputs
 from gate.cli.init.action_name import PLACEHOLDER
-from gate.cli.init.starter import StarterFiles
-from gate.cli.init.survey import survey
+from gate.cli.init.starter import ADAPTER, Starter
 from tests.support.git import ENV, Clone, Server
 from tests.support.tools import ROOT, program
 
@@ -73,8 +72,7 @@ def test_no_page_or_example_names_an_action_that_a_stranger_could_own():
 
 
 def test_the_page_shows_the_workflow_that_init_writes(tmp_path):
-    (tmp_path / "requirements.txt").touch()
-    starter = StarterFiles(tmp_path / "ragate.yml", survey(tmp_path, ENV), dataset=None, target="app:answer")
+    starter = Starter(tmp_path / "ragate.yml", tmp_path, ADAPTER, requirements=tmp_path / "requirements.txt")
     assert yaml.safe_load(workflows()["docs-ci-0"]) == yaml.safe_load(starter.workflow_text())
 
 

@@ -1,17 +1,20 @@
-"""`ragate init`."""
+"""`ragate init`.
+
+`survey.py` finds the candidates, `interview.py` chooses among them, and `starter.py` renders the files.
+"""
 
 import os
 import shlex
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
 from gate.cli.init.action_name import PLACEHOLDER, choose_action
-from gate.cli.init.choices import choose, explain
-from gate.cli.init.starter import StarterFiles
-from gate.cli.init.survey import survey
-from gate.cli.session import DEFAULT_SPEC, spec_option
+from gate.cli.init.interview import Interview
+from gate.cli.init.starter import ADAPTER, Starter
+from gate.cli.session import spec_arguments, spec_option
 from gate.errors import RagateError
 from gate.files import write_atomically
 from gate.report import as_log_text
@@ -20,64 +23,57 @@ from gate.spec import parse_spec
 
 @click.command("init")
 @spec_option
-@click.option("--dataset", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="Instead of a guess.")
-@click.option("--target", metavar="MODULE:NAME", help="The app's function or chain, instead of a guess.")
+@click.option("--dataset", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="The file of questions.")
+@click.option("--target", metavar="MODULE:NAME", help="The app's function or chain.")
 @click.option("--action", metavar="OWNER/REPO@REF", help="Your copy of ragate on GitHub, for the workflow.")
 def command(spec_path: Path, dataset: Path | None, target: str | None, action: str | None) -> None:
-    """Look for a dataset, an app and its documents, and write a spec and a GitHub workflow. No file is overwritten."""
+    """Look for the app, a dataset and documents, and write a spec and a GitHub workflow. No file is overwritten.
+
+    At a terminal it asks which candidates to use. Elsewhere it takes the likeliest, and lists the others.
+    """
     if target is not None and ":" not in target:
         raise RagateError("must be module:name", place="--target", fix="write it like app.rag:answer")
-    folder = spec_path.parent.resolve()
-    found = survey(folder, os.environ)
-    named = _relative(dataset.resolve(), folder) if dataset else None
-    starter = choose(folder / spec_path.name, found, named, target, choose_action(action, os.environ))
-    is_new = not _exists(starter.spec_path)
-    lines = []
-    if is_new:
-        parse_spec(starter.spec_text(os.environ), spec_path)  # a bad --target stops here, before anything is written
-        lines += [*explain(starter, dataset_given=bool(dataset), target_given=bool(target)), ""]
-    lines.append(_create(starter.spec_path, starter.spec_text(os.environ)))
-    about_action = [] if _exists(starter.workflow_path) else _about_action(starter.action)
+    action = choose_action(action, os.environ)
+    folder, is_new = spec_path.parent.resolve(), not os.path.lexists(spec_path)
+    asks = is_new and sys.stdin.isatty() and sys.stdout.isatty()
+    interview = Interview(folder / spec_path.name, os.environ, asks=asks, prints=is_new)
+    starter = interview.run(os.path.relpath(dataset.resolve(), folder) if dataset else None, target, action)
+    spec_text = starter.spec_text()
+    parse_spec(spec_text, spec_path)  # a bad --target stops here, before anything is written
+    lines = [""] * is_new + [_create(starter.spec_path, spec_text)]
+    if is_new and starter.app is ADAPTER:
+        lines.append(_create(starter.adapter_path, starter.adapter_text()))
+    about_action = [] if os.path.lexists(starter.workflow_path) else [_about_action(action)]
     lines += [_create(starter.workflow_path, starter.workflow_text()), *about_action]
-    click.echo(as_log_text("\n".join([*lines, "", *_next_steps(starter, spec_path, is_new)])))
+    click.echo(as_log_text("\n".join([*lines, "", *_next_steps(starter, spec_path, is_new=is_new)])))
 
 
 def _create(path: Path, text: str) -> str:
-    shown = _relative(path, Path.cwd())
-    if _exists(path):
-        return f"Kept {shown}, which already exists."
+    if os.path.lexists(path):
+        return f"Kept {os.path.relpath(path)}, which already exists."
     write_atomically(path, text)
-    return f"Wrote {shown}"
+    return f"Wrote {os.path.relpath(path)}"
 
 
-def _exists(path: Path) -> bool:
-    return path.is_symlink() or path.exists()
-
-
-def _about_action(action: str) -> list[str]:
+def _about_action(action: str) -> str:
     if action == PLACEHOLDER:
-        return [
-            f"  It cannot run yet: replace the placeholder {action} with the GitHub repository and tag of",
-            "  your copy of ragate, or delete the file and run `ragate init --action OWNER/REPO@REF`.",
-        ]
-    return [f"  It uses {action}. If that repository is private, allow it under its Settings, Actions, Access."]
+        return (
+            f"  It cannot run yet: replace the placeholder {action} with the repository and tag of your copy of ragate."
+        )
+    return f"  It uses {action}. If that repository is private, allow it under its Settings, Actions, Access."
 
 
-def _next_steps(starter: StarterFiles, spec_path: Path, is_new: bool) -> Iterator[str]:
-    option = "" if spec_path == DEFAULT_SPEC else f" --spec {shlex.quote(str(spec_path))}"
-    steps = {"validate": "try one case, and estimate a full run", "run": "get a verdict"}
-    generates = is_new and starter.corpus and starter.dataset is None
-    if generates:
-        steps = {"generate": "write cases from the documents", "validate": steps["validate"]}
-        steps["baseline update"] = "score the app as it is, to compare changes with"
-    yield "Next:"
-    yield from (
-        f"  ragate {(name + option).ljust(max(map(len, steps)) + len(option))}  # {steps[name]}" for name in steps
+def _next_steps(starter: Starter, spec_path: Path, *, is_new: bool) -> Iterator[str]:
+    steps = {"validate": "try one case, and estimate a full run", "baseline update": "score the app as it is"}
+    if is_new and starter.corpus and starter.dataset is None:
+        steps = {"generate": "write cases from the documents", **steps}
+    yield (
+        f"Next, fill in {os.path.relpath(starter.adapter_path)} and run:"
+        if is_new and starter.app is ADAPTER
+        else "Next:"
     )
-    files = "the cases and both files" if generates else "both files"
-    secrets = f", add the repository secret {' and '.join(starter.secrets)}," if starter.secrets else ""
-    yield f"Then commit {files}{secrets} and push. A push to {starter.found.branch} records the baseline."
-
-
-def _relative(path: Path, start: Path) -> str:
-    return Path(os.path.relpath(path, start)).as_posix()
+    commands = {shlex.join(["ragate", *name.split(), *spec_arguments(spec_path)]): why for name, why in steps.items()}
+    yield from (f"  {command.ljust(max(map(len, commands)))}  # {why}" for command, why in commands.items())
+    if secrets := [name for name, example in starter.variables.items() if not example]:
+        yield f"The workflow passes these repository secrets, so add those that are needed: {', '.join(secrets)}."
+    yield f"Then commit the spec, the cases and the workflow. A push to {starter.branch} records the baseline for CI."

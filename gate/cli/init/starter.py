@@ -1,102 +1,116 @@
-"""The text of a first spec and of its workflow."""
+"""The first spec, workflow and adapter, rendered from the user's choices."""
 
-import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+import yaml
+
 from gate.cli.init.action_name import PLACEHOLDER
-from gate.cli.init.entrypoints import EntryPoint
-from gate.cli.init.survey import Survey, find_requirements
+from gate.cli.init.apps import App
+from gate.cli.init.environment import is_secret_name
+from gate.cli.init.judge import JudgeChoice
 from gate.rendering import environment
 from gate.spec.model import safe_name
 
-_NEEDS_NO_QUOTES = re.compile(r"(?!(?:true|false|null|yes|no|on|off|y|n)$)[A-Za-z_](?:[\w./:-]*\w)?", re.I)
+ADAPTER = App("an adapter for you to fill in", {"python": "ragate_adapter:answer"})
+RECORDED = App("the answers in the dataset", {})
 
 
 @dataclass(frozen=True)
-class StarterFiles:
-    """Renders the two files from what the survey found and what the user chose."""
+class Starter:
+    """All that `init` has settled about a project."""
 
     spec_path: Path
-    """The absolute path at which the spec is to be written."""
-    found: Survey
-    dataset: str | None
-    target: str | None
+    root: Path
+    """The repository's top folder, or the spec's folder outside a repository."""
+    app: App
+    branch: str = "main"
     action: str = PLACEHOLDER
+    concurrent: bool = False
+    dataset: str | None = None
     corpus: str | None = None
-    gold_column: str | None = None
-    """The column of right answers, if a spec with no target would take it for the app's."""
+    store_text: bool = False
+    """The app answers from documents that are in the repository, so a baseline gives nothing away."""
+    requirements: Path | None = None
+    variables: Mapping[str, str | None] = field(default_factory=dict)
+    """What the workflow passes to ragate and the app, each with the value to use if there is no such secret."""
+    required_variables: tuple[str, ...] = ()
+    judge: JudgeChoice | None = None
+    budget: int | None = None
+    method: tuple[str, str] | None = None
+    """The module and the `Class.method` that the adapter is likely to call."""
 
     @property
     def name(self) -> str | None:
-        """Names the spec after its path, so that it has a baseline of its own. The repository's main spec needs no
-        name.
-        """
-        place = self.spec_path.relative_to(self.found.root).with_suffix("").as_posix()
-        return None if place == "ragate" else safe_name(place.replace("ragate", ""))
+        """Names a spec after its path, so that it has its own baseline. The repository's main spec needs no name."""
+        path = self.spec_path.relative_to(self.root).with_suffix("").as_posix()
+        return None if path == "ragate" else safe_name(path.replace("ragate", ""))
 
     @property
-    def check(self) -> str:
+    def secrets(self) -> list[str]:
+        return [name for name in self.variables if is_secret_name(name)]
+
+    @property
+    def job(self) -> str:
         """The job's name, by which a branch's rules require it."""
-        return f"ragate-{self.name.replace('.', '-')}" if self.name else "ragate"
+        return f"ragate-{self.name}" if self.name else "ragate"
 
     @property
     def workflow_path(self) -> Path:
-        return self.found.root / ".github" / "workflows" / (f"ragate-{self.name}.yml" if self.name else "ragate.yml")
+        return self.root / ".github" / "workflows" / f"{self.job}.yml"
 
     @property
-    def entry(self) -> EntryPoint | None:
-        entries = (*self.found.entry_points, *self.found.passed_over)
-        return next((entry for entry in entries if entry.target == self.target), None)
+    def adapter_path(self) -> Path:
+        return self.spec_path.with_name("ragate_adapter.py")
 
-    @property
-    def app_folder(self) -> Path:
-        return self.spec_path.parent / ((self.entry and self.entry.cwd) or "")
+    def spec_text(self) -> str:
+        return self._render("spec.yml")
 
-    @property
-    def requirements(self) -> str | None:
-        """The path of the app's requirements file, from the repository's top folder."""
-        return find_requirements(self.entry.file.parent if self.entry else self.app_folder, self.found.root)
-
-    @property
-    def secrets(self) -> tuple[str, ...]:
-        return self.entry.secrets if self.entry else ()
-
-    def spec_text(self, env: Mapping[str, str]) -> str:
-        # A key that is not set now may come from a .env file, and requiring it would stop the first run.
-        return self._render("init/spec.yml.j2", secrets_are_set=all(env.get(name) for name in self.secrets))
+    def adapter_text(self) -> str:
+        return self._render("adapter.py")
 
     def workflow_text(self) -> str:
-        spec = self.spec_path.relative_to(self.found.root)
-        inputs = {
-            "spec": spec.as_posix() if spec != Path("ragate.yml") else None,
-            "requirements": self.requirements if self.target else None,
+        spec = self.spec_path.relative_to(self.root)
+        inputs = {"spec": spec.as_posix()} if spec != Path("ragate.yml") else {}
+        # The cache is saved once for each key, so the key covers every file that names packages or models.
+        hashed = [spec.as_posix()]
+        if self.requirements:
+            inputs["requirements"] = self.requirements.relative_to(self.root).as_posix()
+            hashed += [inputs["requirements"], *["**/*.lock", "**/pylock.toml"] * (self.requirements.suffix != ".txt")]
+        files_hash = _expression(f"hashFiles({', '.join(map(_literal, hashed))})")
+        env = {
+            name: _expression(f"secrets.{name}" + (f" || {_literal(example)}" if example else ""))
+            for name, example in self.variables.items()
         }
-        # The cache is saved once for each key, so the key follows all that names packages or models.
-        pinning = [spec.as_posix(), *filter(None, [inputs["requirements"]])]
-        if pinning[-1].endswith(".toml"):
-            pinning += ["**/*.lock", "**/pylock.toml"]
         return self._render(
-            "init/workflow.yml.j2",
+            "workflow.yml",
             is_placeholder=self.action == PLACEHOLDER,
-            cache_key=f"{self.check}-${{{{ runner.arch }}}}-${{{{ hashFiles({', '.join(map(_quoted, pinning))}) }}}}",
-            inputs={name: value for name, value in inputs.items() if value},
+            cache_key=f"{self.job}-{_expression('runner.arch')}-{files_hash}",
+            inputs=inputs,
+            env=env,
             out=(spec.parent / ".ragate" / "out").as_posix(),
         )
 
     def _render(self, template: str, **values: object) -> str:
-        # Other delimiters than {{ }}, which workflows use themselves.
+        # Workflows use {{ }} themselves.
         templates = environment(variable_start_string="<<", variable_end_string=">>")
         templates.filters["yaml"] = _as_yaml
-        return templates.get_template(template).render(starter=self, **values)
+        return templates.get_template(f"init/{template}.j2").render(starter=self, **values)
 
 
-def _as_yaml(text: str) -> str:
-    return text if _NEEDS_NO_QUOTES.fullmatch(text) else json.dumps(text, ensure_ascii=False)
+def _as_yaml(value: object) -> str:
+    """Writes a mapping as a block, and anything else on one line."""
+    style = False if isinstance(value, dict) else None
+    text = yaml.safe_dump(value, default_flow_style=style, sort_keys=False, allow_unicode=True, width=float("inf"))
+    return re.sub(r"\n(?:\.\.\.\n)?\Z", "", text)
 
 
-def _quoted(text: str) -> str:
-    """Writes a text as a literal of a workflow's expression."""
+def _expression(text: str) -> str:
+    return "${{ " + text + " }}"
+
+
+def _literal(text: str) -> str:
+    """Quotes a string for a workflow's expression."""
     return "'" + text.replace("'", "''") + "'"

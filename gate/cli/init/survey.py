@@ -1,140 +1,136 @@
-"""Searches a repository for the datasets, apps, documents and requirements that a first spec and workflow can use."""
+"""Searches a repository for the apps, datasets and documents that a first spec can name. No code is run."""
 
 import os
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
-from gate.cli.init.documents import Documents, find_document_folders
-from gate.cli.init.entrypoints import Clue, EntryPoint, find_clues, find_entry_points
-from gate.cli.init.modules import Module
-from gate.datasets import SUFFIXES, DatasetOptions, load_dataset
+from gate.cli.init.apps import App, find_callables
+from gate.cli.init.services import find_services
+from gate.cli.init.source import Module
+from gate.datasets import NEVER_DATASETS, SUFFIXES, DatasetOptions, load_dataset
 from gate.errors import RagateError
+from gate.generation.corpus import find_documents
 from gate.records.cases import Dataset
-from gate.storage.git import Checkout, find_checkout
 
 _MAX_FILES = 5000
-_MAX_DEPTH = 4
+_MAX_DEPTH = 6
 _MAX_DATASETS_TRIED = 40
 _MAX_DATASET_BYTES = 50_000_000
-_SKIPPED = {"node_modules", "__pycache__", "site-packages", "build", "dist", "vendor", "conda-meta"}
+_SKIPPED_FOLDERS = {"node_modules", "__pycache__", "site-packages", "build", "dist", "vendor", "conda-meta"}
 _NOT_THE_APP = re.compile(r"(?:^|/)(?:tests?|docs?|migrations)/|(?:^|/)(?:test_[^/]*|conftest|setup)\.py$")
-_DATASET_WORDS = re.compile(r"eval|test|case|golden|question|quer|ragas|dataset|qa", re.I)
+_DATASET_WORDS = re.compile(r"eval|test|case|golden|truth|question|quer|ragas|dataset|qa", re.I)
 _RESULT_WORDS = re.compile(r"result|output|report|prediction|scores", re.I)
-_FILLS_AN_INDEX = re.compile(r"ingest|index|load|embed|populate|vector|config|settings")
-_NEVER_DATASETS = re.compile(r"\.baseline\.json$|^(?:run|result|package|package-lock|tsconfig)\.json$|^ragate|^~\$")
+_INDEXING_SCRIPT = re.compile(r"ingest|index|load|embed|populate|vector|config|settings")
+_NOT_A_DOCUMENT = re.compile(
+    r"(?:^|/)(?:readme|changelog|changes|history|contributing|code_of_conduct|security|authors|notice|todo|agents|claude"
+    r"|runtime|packages|\w*prompt\w*)\.\w+$"
+    r"|(?:^|/)(?:templates?|static|public|prompts?|frontend|tests?|build|dist|vendor|htmlcov|results?|reports?|logs?)/",
+    re.I,
+)
+_DOCUMENT_WORDS = re.compile(r"docs?$|document|data$|knowledge|kb$|content|corpus|handbook|manual|articles|wiki|pdfs")
 
 
-@dataclass(frozen=True)
-class Survey:
-    root: Path
-    """The repository's top folder; outside a repository, the spec's."""
-    branch: str
-    datasets: dict[str, Dataset]
-    """The datasets by their paths from the spec, the likeliest first."""
-    entry_points: list[EntryPoint]
-    """The functions and chains that may be the app, the likeliest first."""
-    passed_over: list[EntryPoint]
-    """Those that cannot be imported without starting an evaluation or a user interface."""
-    clues: list[Clue]
-    documents: list[Documents]
+class Documents(NamedTuple):
+    """A folder, a file or a pattern of documents."""
+
+    path: str
+    files: list[Path]
+    is_used: bool
+    """The app's code names it, or the dataset quotes it."""
 
 
-def survey(folder: Path, env: Mapping[str, str]) -> Survey:
-    """Searches `folder` and a few levels below it. No code is run."""
-    files = list(islice(_walk(folder), _MAX_FILES))
-    checkout = find_checkout(next(each for each in (folder, *folder.parents) if each.is_dir()), env)
-    root = checkout.root if checkout else folder
-    sources = [path for path in files if path.suffix == ".py" and not _NOT_THE_APP.search(_within(path, folder))]
-    imported: dict[Path, Module] = {}
-    entries, clues = list[EntryPoint](), list[Clue]()
-    for path in sources:
-        module = Module(path, folder, imported)
-        entries += find_entry_points(module)
-        clues += find_clues(module)
-    entries.sort(key=lambda entry: entry.rank)
-    usable = [entry for entry in entries if entry.effect is None]
-    return Survey(
-        root=root,
-        branch=_default_branch(checkout) if checkout else "main",
-        datasets=_datasets(files, folder, has_app=bool(usable)),
-        entry_points=usable,
-        passed_over=[entry for entry in entries if entry.effect],
-        clues=clues,
-        documents=find_document_folders(folder, _paths_in_code(sources, entries, folder)),
-    )
+class Project:
+    """The files in the spec's folder and a few levels below."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._files = [path.relative_to(folder).as_posix() for path in islice(_walk(folder), _MAX_FILES)]
+        cache: dict[Path, Module] = {}
+        sources = (folder / name for name in self._files if name.endswith(".py") and not _NOT_THE_APP.search(name))
+        self.modules = [cache.setdefault(path, Module(path, folder, cache)) for path in sources]
+
+    def find_apps(self) -> list[App]:
+        """Lists the services, functions and chains that may be the app, with the likeliest first."""
+        callables = (app for module in self.modules for app in find_callables(module))
+        return sorted([*find_services(self.modules), *callables], key=lambda app: app.rank)
+
+    def find_datasets(self, *, has_app: bool) -> list[str]:
+        """Lists the files that read as datasets, with the likeliest first."""
+        names = [name for name in self._files if not (name.endswith(".py") or NEVER_DATASETS.search(Path(name).name))]
+        small = [name for name in names if (self.folder / name).stat().st_size < _MAX_DATASET_BYTES]
+        ranks = {}
+        for name in sorted(small, key=lambda name: not _DATASET_WORDS.search(name))[:_MAX_DATASETS_TRIED]:
+            is_named = bool(_DATASET_WORDS.search(name))
+            try:
+                dataset = self.load(name)
+                has_answers, has_questions = _has_answers(dataset), any("?" in case.question for case in dataset.cases)
+            except RagateError:
+                continue
+            if is_named or has_answers or has_questions:
+                # An app needs a test set, not an earlier run of it. Without an app, only such a run can be judged.
+                is_a_run = bool(_RESULT_WORDS.search(name)) or self.holds_a_run(name)
+                ranks[name] = not has_answers, is_a_run == has_app, not is_named
+        return sorted(ranks, key=ranks.__getitem__)
+
+    def load(self, name: str, *, live: bool = False) -> Dataset:
+        return load_dataset(DatasetOptions(path=name), self.folder, live=live)
+
+    def holds_a_run(self, name: str) -> bool:
+        """Tells whether the file holds an app's answers. Those that a live run reads as the references do not count."""
+        try:
+            recorded, live = self.load(name), self.load(name, live=True)
+        except RagateError:
+            return False
+        references = [[case.reference for case in dataset.cases] for dataset in (recorded, live)]
+        return bool(recorded.answers) and references[0] == references[1]
+
+    def find_documents(self, app_modules: Sequence[Module], dataset: Dataset | None) -> list[Documents]:
+        """Lists the places that hold documents, with the likeliest first. None of them lies inside another."""
+        indexers = (module for module in self.modules if _INDEXING_SCRIPT.search(module.path.stem))
+        paths = {path for module in (*app_modules, *indexers) for path in module.relative_paths}
+        quoted = {
+            quote.source for case in (dataset.cases if dataset else ()) for quote in case.evidence if quote.source
+        }
+        common = os.path.commonpath([Path(source.lstrip("/")).parent for source in quoted]) if quoted else ""
+        named = {part for path in ([common] if common else paths) for part in path.split("/")}
+        inside, loose = defaultdict[Path, list[Path]](list), defaultdict[str, list[Path]](list)
+        for file in find_documents(["."], self.folder):
+            path = file.relative_to(self.folder)
+            if not _NOT_A_DOCUMENT.search(path.as_posix()):
+                for place in (*path.parents[:-1], *[path] * (path.name in named)):
+                    inside[place].append(file)
+                if file.parent == self.folder:
+                    loose[f"./*{path.suffix}"].append(file)
+
+        def likelihood(place: Path) -> tuple[bool, int, int]:
+            if place.name in named:  # code that names `data/manuals` means that folder, and not all of `data`
+                return True, 0 if place.suffix else len(place.parts), len(inside[place])
+            return False, bool(_DOCUMENT_WORDS.match(place.name.lower())), len(inside[place])
+
+        places: list[Path] = []
+        for place in sorted(inside, key=likelihood, reverse=True):
+            is_likely = any(likelihood(place)[:2]) or len(inside[place]) > 2
+            if is_likely and not any(place.is_relative_to(other) or other.is_relative_to(place) for other in places):
+                places.append(place)
+        found = [Documents(place.as_posix(), inside[place], place.name in named) for place in places]
+        beside_the_spec = (Documents(pattern, files, is_used=False) for pattern, files in loose.items())
+        return found or [each for each in beside_the_spec if len(each.files) > 1 or each.path.endswith(".pdf")]
 
 
 def _walk(folder: Path) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder):
-        is_deep = len(Path(parent).relative_to(folder).parts) >= _MAX_DEPTH
-        folders[:] = [] if is_deep else sorted(name for name in folders if _is_the_users(Path(parent, name)))
+        is_too_deep = len(Path(parent).relative_to(folder).parts) >= _MAX_DEPTH
+        if "pyvenv.cfg" in files or is_too_deep:
+            folders.clear()
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _SKIPPED_FOLDERS)
         paths = (Path(parent, name) for name in sorted(files) if not name.startswith("."))
         yield from (path for path in paths if path.suffix.lower() in (".py", *SUFFIXES) and path.is_file())
 
 
-def _is_the_users(folder: Path) -> bool:
-    is_environment = os.path.exists(folder / "pyvenv.cfg")  # noqa: PTH110 (Path.exists raises where it may not look)
-    return not (folder.name.startswith(".") or folder.name in _SKIPPED or is_environment)
-
-
-def _paths_in_code(sources: list[Path], entries: list[EntryPoint], folder: Path) -> set[str]:
-    """Collects the possible paths in the likeliest app and in the scripts that fill an index."""
-    loaders = (Module(path, folder).paths for path in sources if _FILLS_AN_INDEX.search(path.stem))
-    return set[str]().union(*(entry.paths for entry in entries[:1]), *loaders)
-
-
-def _datasets(files: list[Path], folder: Path, *, has_app: bool) -> dict[str, Dataset]:
-    """Loads the files that look like datasets, and puts the likeliest first."""
-    names = [
-        _within(path, folder)
-        for path in files
-        if path.suffix != ".py" and not _NEVER_DATASETS.search(path.name) and path.stat().st_size < _MAX_DATASET_BYTES
-    ]
-    found = {}
-    for name in sorted(names, key=lambda name: not _DATASET_WORDS.search(name))[:_MAX_DATASETS_TRIED]:
-        try:
-            dataset = load_dataset(DatasetOptions(path=name), folder, live=False)
-        except RagateError:
-            continue
-        if _DATASET_WORDS.search(name) or _has_truth(dataset) or any("?" in case.question for case in dataset.cases):
-            found[name] = dataset
-
-    def rank(name: str) -> tuple[bool, ...]:
-        # An app needs a test set, and not an earlier run of it. Without an app, only such a run can be judged.
-        is_a_run = holds_a_run(found[name]) or bool(_RESULT_WORDS.search(name))
-        return not _has_truth(found[name]), is_a_run == has_app, not _DATASET_WORDS.search(name)
-
-    return {name: found[name] for name in sorted(found, key=rank)}
-
-
-def _has_truth(dataset: Dataset) -> bool:
+def _has_answers(dataset: Dataset) -> bool:
+    """Tells whether the file holds more than questions."""
     return bool(dataset.answers) or any(case.reference or case.relevant_ids or case.evidence for case in dataset.cases)
-
-
-def holds_a_run(dataset: Dataset) -> bool:
-    """Tells whether a file's answers are plainly an app's: they have references beside them, and differ from those."""
-    answered = [(case, dataset.answers[case.id]) for case in dataset.cases if case.id in dataset.answers]
-    return any(case.reference and answer.text not in case.reference for case, answer in answered)
-
-
-def find_requirements(folder: Path, root: Path) -> str | None:
-    """Finds the nearest requirements file at or above `folder`."""
-    for parent in (folder, *folder.parents):
-        if not parent.is_relative_to(root):
-            break
-        for path in (parent / "requirements.txt", parent / "requirements/base.txt", parent / "pyproject.toml"):
-            if path.is_file() and (path.suffix == ".txt" or b"[project]" in path.read_bytes()):
-                return _within(path, root)
-    return None
-
-
-def _default_branch(checkout: Checkout) -> str:
-    local = next((name for name in ("main", "master") if checkout.resolve(f"refs/heads/{name}")), None)
-    return checkout.default_branch() or local or checkout.git.ask("symbolic-ref", "--short", "HEAD") or "main"
-
-
-def _within(path: Path, folder: Path) -> str:
-    return path.relative_to(folder).as_posix()

@@ -1,6 +1,8 @@
 import json
+import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -95,18 +97,12 @@ def test_a_bad_target_writes_nothing(tmp_path, target):
     assert not list(tmp_path.iterdir())
 
 
-def test_the_commented_lines_work_when_taken_in(tmp_path):
-    write(tmp_path, {"bot.py": LANGCHAIN_APP, "questions.csv": CASES})
-    ragate("init")
-    lines = (tmp_path / "ragate.yml").read_text().splitlines()
-    keys = ("columns", "timeout", "requires_env", "judge", "model", "fallback", "metrics", "limits", "faithfulness")
-    text = "\n".join(line.replace("# ", "", 1) if line.lstrip(" #").startswith(keys) else line for line in lines)
-    spec = parse_spec(text, "ragate.yml")
-    assert (spec.judge.fallback, spec.limits["faithfulness"].min, spec.target.requires_env) == (
-        "local",
-        0.85,
-        ("OPENAI_API_KEY",),
-    )
+def test_the_commented_lines_work_when_taken_in(init):
+    init({"bot.py": "def answer(question): os.environ['INDEX_KEY']", "questions.csv": CASES})
+    keys = "columns|timeout|requires_env|judge|provider|model|fallback|metrics|limits|faithfulness"
+    spec = parse_spec(re.sub(rf"(?m)^( *)# ( *(?:{keys}):)", r"\1\2", Path("ragate.yml").read_text()), "ragate.yml")
+    assert (spec.judge.fallback, spec.limits["faithfulness"].min) == ("local", 0.85)
+    assert spec.target.requires_env == ("INDEX_KEY",)
 
 
 @pytest.fixture
@@ -146,6 +142,7 @@ def test_the_workflow_fits_the_repository(monorepo_workflow):
 @pytest.mark.real
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
 def test_the_workflows_pass_actionlint(monorepo_workflow):
+    write(Path(), {".env.example": 'MODEL="Bob\'s }} best"'})
     ragate("init", "--spec", "empty/ragate.yml")
     workflows = list(monorepo_workflow.parent.iterdir())
     linted = subprocess.run(["actionlint", *workflows], capture_output=True, text=True, check=False)
