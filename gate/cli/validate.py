@@ -10,52 +10,54 @@ from gate.cli.session import open_job, spec_option, warn
 from gate.metrics.requests.conversation import history_of
 from gate.pipeline import Job, Preflight, preflight, read_template, run_to_end
 from gate.pipeline.plan import Plan, make_plan
+from gate.pipeline.preflight import check_files
 from gate.records.rules import AUTO
 from gate.records.runs import CorpusState
 from gate.report import as_log_text, wording
 from gate.spec import Spec, load_spec
 from gate.verdict import MOST_RERUNS, REPEATS
 
-_EXCERPT = 100
-_TURNS = 2
+_EXCERPT_LENGTH = 100
+_TURNS_SHOWN = 2
 _RERUNS = (
     f"up to {MOST_RERUNS} more answers for each case that breaks or is fixed; "
     f"if the app's answers vary, a first baseline takes {1 + REPEATS} full runs"
 )
-_MOST_PAGES = 50
+_PAGES_SHOWN = 50
 
 
 @click.command("validate")
 @spec_option
-@click.option("--files-only", is_flag=True, help="Check the spec and the dataset; start neither the app nor the judge.")
+@click.option("--files-only", is_flag=True, help="Check all that needs neither the app nor the judge to be started.")
 def command(spec_path: Path, files_only: bool) -> None:
     """Check the spec and the dataset, try the app and the judge on one case, and estimate a full run."""
     spec = load_spec(spec_path)
     if template := read_template(spec):
         template.check()
-    _say("Spec", f'{spec_path}, named "{spec.name}"')
+    _print_row("Spec", f'{spec_path}, named "{spec.name}"')
     with open_job(spec) as job:
         plan = make_plan(job)
-        _say("Dataset", _describe_cases(plan))
+        _print_row("Dataset", _describe_cases(plan))
         for heading, text in _describe_corpus(plan.corpus) if plan.corpus else ():
-            _say(heading, text)
+            _print_row(heading, text)
         for note in (*plan.notes, *_unused_tags(spec, plan)):
             warn(note)
         if files_only:
-            _say("Metrics", ", ".join(plan.metrics))
+            run_to_end(check_files(job, plan))
+            _print_row("Metrics", ", ".join(plan.metrics))
             return
         tried = run_to_end(preflight(replace(job, dataset=plan.dataset)))
     for heading, text in _describe_trial(job, tried):
-        _say(heading, text)
-    _say("Full run", _describe_estimate(tried))
+        _print_row(heading, text)
+    _print_row("Full run", _describe_estimate(tried))
     if spec.gate.trials == AUTO and spec.target and not spec.target.recorded:
-        _say("Reruns", _RERUNS)
+        _print_row("Reruns", _RERUNS)
     for note in tried.notes:
         if note not in plan.notes:
             warn(note)
 
 
-def _say(heading: str, text: str) -> None:
+def _print_row(heading: str, text: str) -> None:
     click.echo(click.style(f"{heading} ".ljust(11), bold=True) + as_log_text(text))
 
 
@@ -86,10 +88,10 @@ def _describe_corpus(corpus: CorpusState) -> Iterator[tuple[str, str]]:
     for case, pages in stale.items():
         sources = ", ".join(filter(None, pages))
         yield "  stale", f"{case}: its quote{f' from {sources}' if sources else ''} is in no document"
-    for page in uncovered[:_MOST_PAGES]:
+    for page in uncovered[:_PAGES_SHOWN]:
         yield "  no case", page
     if uncovered:
-        more = f"and {len(uncovered) - _MOST_PAGES:,} more; " if len(uncovered) > _MOST_PAGES else ""
+        more = f"and {len(uncovered) - _PAGES_SHOWN:,} more; " if len(uncovered) > _PAGES_SHOWN else ""
         yield "", f"{more}`ragate generate` adds cases for these first"
 
 
@@ -106,7 +108,7 @@ def _describe_trial(job: Job, tried: Preflight) -> Iterator[tuple[str, str]]:
     case, answer = tried.case, tried.trial.answer
     yield "Tried", case.id
     if job.store_text:
-        for turn in history_of(case, answer)[-_TURNS:]:
+        for turn in history_of(case, answer)[-_TURNS_SHOWN:]:
             yield f"  {turn.role}", _excerpt(turn.content)
         yield "  question", _excerpt(case.question)
         if case.reference:
@@ -135,5 +137,5 @@ def _describe_estimate(tried: Preflight) -> str:
 
 
 def _excerpt(text: str) -> str:
-    line = " ".join(text[: 10 * _EXCERPT].split())
-    return line if len(line) <= _EXCERPT else f"{line[: _EXCERPT - 3]}..."
+    line = " ".join(text[: 10 * _EXCERPT_LENGTH].split())
+    return line if len(line) <= _EXCERPT_LENGTH else f"{line[: _EXCERPT_LENGTH - 3]}..."

@@ -1,4 +1,4 @@
-"""Trying one case, and estimating a full run from it."""
+"""Checks a job before a run: by its files alone, or by trying one case and estimating the rest from it."""
 
 import asyncio
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from statistics import median
 
-from gate.errors import RagateError
+from gate.errors import MissingSecretError, RagateError
 from gate.judges import Judge
 from gate.metrics import plan_requests
 from gate.metrics.requests import JudgeRequest
@@ -18,6 +18,9 @@ from gate.pipeline.score import Scorer, open_judging
 from gate.records.cases import Answer, Case
 from gate.records.findings import Finding, JudgeIdentity, Usage
 from gate.records.runs import Trial
+from gate.storage.baselines import baseline_file
+from gate.storage.runfile import read_run
+from gate.targets import check_python_name, check_secrets, check_target
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,40 @@ class Preflight:
     usage: Usage
     """The estimate for a full run with every trial and an empty cache, if its answers are the size of this one."""
     seconds: float
+
+
+async def check_files(job: Job, plan: Plan) -> None:
+    """Raises the errors of a run that show without the app, the judge or the network. A missing secret only warns."""
+    spec, target = job.spec, job.spec.target
+    evaluators = {metric.options.python: name for name, metric in plan.metrics.items() if metric.options.python}
+    with spec.naming_lines():
+        if target:
+            check_target(target, spec.folder, job.env)
+        if target and target.python:
+            check_python_name(target.python, "target.python", target, spec.folder, job.env)
+        for function, metric in evaluators.items():
+            check_python_name(function, f"metrics.{metric}", target, spec.folder, job.env)
+    if target is None or target.recorded:
+        await _check_recorded_answers(job, plan)
+    if baseline_file(spec).exists():
+        read_run(baseline_file(spec))
+    try:
+        async with open_judging(job, [metric for metric in plan.metrics.values() if not metric.options.python]):
+            if target:
+                check_secrets(target, job.env)
+    except MissingSecretError as error:
+        job.warn(f"A run would stop here: {error.problem}.")
+
+
+async def _check_recorded_answers(job: Job, plan: Plan) -> None:
+    async with open_answering(job, plan) as answering:
+        answers = {case.id: await answering.ask(case, Round()) for case in plan.cases}
+    errors = {case: answer.error for case, answer in answers.items() if answer.error}
+    if len(errors) > job.spec.gate.max_errors * len(answers):
+        case, error = next(iter(errors.items()))
+        problem = f'{len(errors)} of {len(answers)} cases have no answer, such as "{case}": {error}'
+        raise RagateError(problem, place=job.spec.where("target" if job.spec.target else "dataset"))
+    expectations(job.spec, plan, None).check(list(answers.values()))
 
 
 async def preflight(job: Job) -> Preflight:

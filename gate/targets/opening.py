@@ -1,11 +1,14 @@
 """Makes the target that the spec's `target:` block describes."""
 
+import re
+import subprocess
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
 
 from gate.answers.replies import ReplyReader
+from gate.errors import RagateError
 from gate.records.cases import Answer, Case
 from gate.targets.command import CommandTarget
 from gate.targets.launch import Launch, check_secrets
@@ -14,6 +17,8 @@ from gate.targets.python import PythonTarget
 from gate.targets.service import Service
 from gate.targets.target import LiveTarget, LogLine
 from gate.targets.worker.conversation import Conversation
+
+_FIND_PACKAGE = "import importlib.util, sys; sys.exit(not importlib.util.find_spec(sys.argv[1]))"
 
 
 class RecordedTarget:
@@ -74,3 +79,22 @@ def check_target(options: TargetOptions, folder: Path, env: Mapping[str, str]) -
             launch.program(options.command[0])
         else:
             launch.python(options.interpreter)
+
+
+def check_python_name(name: str, key: str, options: TargetOptions | None, folder: Path, env: Mapping[str, str]) -> None:
+    """Raises an error if `module:name` names no module, or one whose source lacks the name. It imports nothing."""
+    launch = Launch.of(options, folder, env, lambda line: None, None)
+    roots = [root / inner for root in (launch.cwd, launch.folder) for inner in ("", "src")]
+    module, _, attribute = name.rpartition(":")
+    path = module.removesuffix(".py") if module.endswith(".py") or "/" in module else module.replace(".", "/")
+    files = [file for root in roots for file in (root / f"{path}.py", root / path / "__init__.py") if file.is_file()]
+    if files:
+        words = re.findall(r"import \*|\w+", files[0].read_text("utf-8", "replace"))
+        if {attribute.partition(".")[0], "import *", "__getattr__"}.isdisjoint(words):
+            raise RagateError(f'{module} has no "{attribute}"', key=key, fix="check the name after the colon")
+        return
+    package = path.partition("/")[0]
+    find = [launch.python(options.interpreter if options else None), "-c", _FIND_PACKAGE, package]
+    is_own = any((root / package).exists() for root in roots)
+    if is_own or subprocess.run(find, cwd=launch.cwd, env=launch.env, capture_output=True, check=False).returncode:
+        raise RagateError(f"there is no module {module}", key=key, fix="check its name, and the target's `cwd`")

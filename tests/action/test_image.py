@@ -5,10 +5,12 @@ import subprocess
 
 import pytest
 
+from tests.support.cli import ragate
 from tests.support.git import ENV, Clone
 from tests.support.image import BASE, RUNNER_USER, Buildah
+from tests.support.starter import ragate_step
 from tests.support.tools import copy_project, program
-from tests.support.workflow import answers, project, spec, wheel
+from tests.support.workflow import answers, cases, project, spec, wheel
 
 pytestmark = pytest.mark.real
 
@@ -70,6 +72,38 @@ def test_the_image_records_a_baseline_posts_its_comment_and_edits_it(buildah, gi
     assert 0 < float(fixed.outputs["overall"]) <= 1
     assert fixed.result["verdict"] == "pass"
     assert {path.lstat().st_uid for path in broken.workspace.parent.rglob("*")} == {RUNNER_USER}
+
+
+SERVICE = """
+import json
+from fastapi import FastAPI
+from pydantic import BaseModel
+
+app = FastAPI()
+ANSWERS = {row["id"]: row for row in map(json.loads, open("replies.txt"))}
+
+class Ask(BaseModel):
+    query: str
+
+@app.post("/ask")
+def ask(body: Ask):
+    return ANSWERS["q" + body.query.split()[-1][:-1]]
+"""
+
+
+def test_a_fastapi_service_goes_from_init_to_a_verdict_with_no_edit(buildah, new_team, monkeypatch):
+    team = new_team
+    files = {"main.py": SERVICE, "replies.txt": answers(), "cases.jsonl": cases()}
+    team.clone.write(files | {"requirements.txt": "fastapi\nuvicorn\n"})
+    monkeypatch.chdir(team.clone.path)
+    ragate("init")
+    inputs = ragate_step()["with"]
+
+    recorded = buildah.run(IMAGE, team.prepare(team.push(), **inputs))
+    assert (recorded.code, len(team.baselines())) == (0, 1), recorded.log
+    broken = buildah.run(IMAGE, team.prepare(team.pull({"replies.txt": answers(wrong=8)}), **inputs))
+    assert broken.status == (1, "fail"), broken.log
+    assert "Penguins juggle" in team.comment
 
 
 def test_watch_skips_in_a_checkout_with_lfs_files(buildah, team):

@@ -76,3 +76,43 @@ def test_it_counts_conversations_and_rules_and_tries_a_follow_up(project):
     output = " ".join(project.ragate("validate").split())
     assert "1 with earlier turns, 1 with an access rule, 1 that must pass" in output
     assert "Tried c2 user Tell me of barges. question Which" in output
+
+
+LIVE = {"target": {"python": "app:answer"}}
+
+
+@pytest.mark.parametrize(
+    ("keys", "files", "problem"),
+    [
+        ({"dataset": [{"question": "Is it open?", "reference": "Yes."}]}, {}, "there is no `target`"),
+        ({"target": {"recorded": "absent.jsonl"}}, {}, "absent.jsonl"),
+        (
+            {"target": {"recorded": "a.jsonl"}},
+            {"a.jsonl": '{"question": "Is valve 0 open?", "answer": "Yes."}'},
+            "9 of 10",
+        ),
+        (LIVE, {}, "there is no module app"),
+        (LIVE, {"app.py": "def ask(question): ..."}, 'app has no "answer"'),
+        ({"target": {"python": "bot.rag:answer"}}, {"bot/app.py": ""}, "there is no module bot.rag"),
+        ({"target": {"python": "app:answer", "cwd": "absent"}}, {}, "there is no folder"),
+        ({"target": {"command": ["no-such-program"]}}, {}, "no-such-program"),
+        ({"metrics": {"tone": {"python": "checks:tone"}}}, {}, "there is no module checks"),
+        ({"metrics": {"tone": {"rubric": "Is it polite?"}}}, {}, "only an LLM judge"),
+        ({}, {"default.baseline.json": "<<<<<<< HEAD"}, "default.baseline.json"),
+    ],
+)
+def test_files_only_refuses_what_a_run_refuses(ragate, tmp_path, keys, files, problem):
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    keys = {"metrics": ["exact_match"], **keys}
+    checked = ragate("validate", "--files-only", **keys)
+    assert (checked.exit_code, ragate("run", **keys).exit_code) == (2, 2)
+    assert problem in checked.output
+
+
+def test_files_only_takes_an_installed_module_and_only_warns_of_a_missing_key(ragate, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    result = ragate("validate", "--files-only", target={"python": "urllib.parse:quote"}, judge={"model": "any"})
+    assert result.exit_code == 0
+    assert "OPENAI_API_KEY" in result.stderr

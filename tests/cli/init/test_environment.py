@@ -14,6 +14,13 @@ class Settings(BaseSettings):
 URL, REGION = os.environ["SEARCH_URL"], os.getenv("REGION", "north")
 os.environ["TOKENIZERS_PARALLELISM"] = os.environ.get("GITHUB_SHA")
 """
+EXAMPLE = """
+export MODEL="Bob's best" # quoted
+REGION=south
+SEARCH_API_KEY=k-123
+SEARCH_URL=<your url>
+# OLD_KEY=
+"""
 
 
 def passed():
@@ -27,7 +34,7 @@ def test_the_workflow_passes_what_the_app_reads_and_spares_its_defaults(init):
             "store.py": "import settings",
             "settings.py": SETTINGS,
             "unrelated.py": "import os\nos.environ['DEPLOY_KEY']",
-            ".env.example": 'export MODEL="Bob\'s best" # quoted\nREGION=south\nSEARCH_API_KEY=k-123\nSEARCH_URL=<your url>\n# OLD_KEY=\n',
+            ".env.example": EXAMPLE,
             ".env": "PRIVATE_TOKEN=real",
         }
     )
