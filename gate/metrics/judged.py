@@ -20,6 +20,7 @@ from gate.records.rules import Metric
 from gate.records.runs import Score
 
 _REFUSED = Score(skipped="the answer is a refusal, so it makes no claims")
+NOT_ENGLISH = Score(skipped="the keyless judge measures this only in English")
 _SAME = 1 - 1e-5  # float32 leaves a text's cosine with itself just short of 1
 
 
@@ -41,8 +42,9 @@ def correctness(evidence: Evidence, metric: Metric) -> float:
 
 
 @_refusal_decides
-def relevance(evidence: Evidence, metric: Metric) -> float:
-    return evidence.finding(GroundingFinding).relevant.holds
+def relevance(evidence: Evidence, metric: Metric) -> float | Score:
+    finding = evidence.finding(GroundingFinding)
+    return NOT_ENGLISH if finding.not_english else finding.relevant.holds
 
 
 def groundedness(evidence: Evidence, metric: Metric) -> float | Score:
@@ -51,11 +53,14 @@ def groundedness(evidence: Evidence, metric: Metric) -> float | Score:
     return evidence.finding(GroundingFinding).grounded.holds and not retrieved_nothing(evidence.answer)
 
 
-def retrieval_relevance(evidence: Evidence, metric: Metric) -> float:
-    return evidence.finding(RetrievalFinding).relevant.holds
+def retrieval_relevance(evidence: Evidence, metric: Metric) -> float | Score:
+    finding = evidence.finding(RetrievalFinding)
+    return NOT_ENGLISH if finding.not_english else finding.relevant.holds
 
 
-def context_precision(evidence: Evidence, metric: Metric) -> float:
+def context_precision(evidence: Evidence, metric: Metric) -> float | Score:
+    if evidence.finding(RetrievalFinding).not_english:
+        return NOT_ENGLISH
     useful = evidence.finding(RetrievalFinding).useful[: len(evidence.answer.contexts or ())]
     ranks = [rank for rank, judgement in enumerate(useful, 1) if judgement.holds]
     return fmean(hits / rank for hits, rank in enumerate(ranks, 1)) if ranks else 0.0
@@ -78,13 +83,17 @@ def faithfulness(evidence: Evidence, metric: Metric) -> float | Score:
 
 @_refusal_decides
 def answer_relevancy(evidence: Evidence, metric: Metric) -> float | Score:
+    if evidence.finding(ReverseFinding).not_english:
+        return NOT_ENGLISH
     cosines = evidence.finding(ReverseFinding).cosines
     return _similarity(fmean(cosines)) if cosines else Score(skipped="the judge wrote no question for the answer")
 
 
 @_refusal_decides
-def answer_correctness(evidence: Evidence, metric: Metric) -> float:
+def answer_correctness(evidence: Evidence, metric: Metric) -> float | Score:
     reference = evidence.finding(ReferenceFinding)
+    if reference.not_english:
+        return NOT_ENGLISH
     cosines = evidence.finding(SimilarityFinding).cosines
     if not len(reference.overlaps) == len(cosines) == len(evidence.case.reference):
         raise CaseError("the stored findings do not match the references; run with --no-cache")

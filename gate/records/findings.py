@@ -26,6 +26,8 @@ class Finding(Record):
     """What came of one request. A subclass gives `kind` a default, under which stored findings are read back."""
 
     kind: str
+    not_english: bool = False
+    """The keyless judge read the texts with its multilingual model, and could not measure their topic or nearness."""
 
     by_kind: ClassVar[dict[str, type["Finding"]]] = {}
 

@@ -272,3 +272,32 @@ def test_text_checks(checks, expected):
 def test_a_bad_metric_is_explained(name, options, message):
     with pytest.raises(ValueError, match=message):
         define(name, MetricOptions(**options))
+
+
+def test_what_the_keyless_judge_cannot_measure_outside_english_is_left_unscored():
+    scores = scored(**{slot: {"not_english": True} for slot in PERFECT})
+    assert {name for name, score in scores.items() if score.value is not None} == {
+        *("correctness", "groundedness", "faithfulness", "context_recall", "answered")
+    }
+    assert "only in English" in scores["relevance"].skipped
+
+
+@pytest.mark.parametrize(
+    ("text", "reference", "pastes"),
+    [
+        ("{0}\n\n{1}", "At noon.", True),
+        ("Here is what I found: {1} {0} {2}", "At noon.", True),
+        ("{0}", "At noon.", False),
+        ("The ferry leaves at noon. Bicycles travel free.", "At noon.", False),
+        ("{0} {1}", "{0} {1}", False),
+    ],
+)
+def test_an_answer_that_only_pastes_several_passages_is_marked_for_the_judge(text, reference, pastes):
+    passages = (
+        "The ferry leaves at noon. It is back before the harbour closes.",
+        "Bicycles travel free. They are kept on the lower deck.",
+        "The kiosk sells soup.",
+    )
+    answer = Answer(text=text.format(*passages), contexts=tuple(Context(text=one) for one in passages))
+    case = CASE.replace(reference=(reference.format(*passages),))
+    assert plan_requests(case, answer, [define("correctness", MetricOptions())])["reference"].pastes_contexts is pastes

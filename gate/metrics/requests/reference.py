@@ -2,7 +2,9 @@
 
 from typing import Any, Self
 
+from gate.answers.folding import bare_words, holds_words
 from gate.answers.preparation import PreparedAnswer
+from gate.answers.sentences import split_sentences
 from gate.metrics.requests.conversation import QuestionRequest, history_of
 from gate.metrics.requests.numbering import (
     NumberedText,
@@ -16,6 +18,8 @@ from gate.records.base import Record
 from gate.records.cases import Case
 from gate.records.findings import Finding, Judgement
 from gate.records.rules import Metric
+
+_PASTED = 0.8  # of a passage's words, and of the answer's
 
 
 class Overlap(Record):
@@ -39,13 +43,19 @@ class ReferenceRequest(QuestionRequest):
 
     references: tuple[str, ...]
     answer: str
+    pastes_contexts: bool = False
+    """The answer is little more than several of its passages, which the keyless judge does not count as answering."""
 
     @classmethod
     def about(cls, case: Case, answer: PreparedAnswer, metric: Metric) -> Self | None:
         if answer.is_refusal or (case.unanswerable and not case.reference):
             return None
         return cls(
-            question=case.question, history=history_of(case, answer), references=case.reference, answer=answer.claimed
+            question=case.question,
+            history=history_of(case, answer),
+            references=case.reference,
+            answer=answer.claimed,
+            pastes_contexts=_pastes_contexts(answer, case),
         )
 
     def texts(self) -> dict[str, str]:
@@ -79,3 +89,17 @@ class ReferenceRequest(QuestionRequest):
             answer_only=tuple(text for number, text in answer.sentences.items() if number in extra),
             reference_only=tuple(text for number, text in reference.sentences.items() if number not in stated),
         )
+
+
+def _pastes_contexts(answer: PreparedAnswer, case: Case) -> bool:
+    """Tells whether the answer is made of two or more whole passages, and is far longer than its references."""
+    said = bare_words(answer.claimed)
+    if len(said) <= 2 * max((len(bare_words(reference)) for reference in case.reference), default=0):
+        return False
+    pasted = []
+    for text in {context.text for context in answer.contexts or () if len(context.text) < 2 * len(said)}:
+        sentences = [bare_words(sentence) for sentence in split_sentences(text)]
+        copied = sum(len(sentence) for sentence in sentences if holds_words(said, sentence))
+        if copied > _PASTED * sum(map(len, sentences)):
+            pasted.append(copied)
+    return len(pasted) > 1 and sum(pasted) > _PASTED * len(said)
