@@ -57,7 +57,7 @@ class Repeats:
 def observe(answers: Iterable[tuple[Case, Answer]], rules: Rules, known: Collection[str] = ()) -> list[Observation]:
     """Returns what the answers show. `known` holds the keys of main's fixed text, which needs no finding again."""
     said = [_Said(case, answer, parse_answer(answer, rules)) for case, answer in answers if answer.text.strip()]
-    found = [*_recurring_sentences(said, known), *_hosts(said), *_spec_entries(said, rules)]
+    found = [*_recurring_sentences(said, known), *_hosts(said), *_boilerplate(said, rules)]
     if reasoned := tuple(one.case.id for one in said if one.parsed.shown != one.answer.text):
         found.append(Observation(kind="reasoning", key="", cases=reasoned))
     return found
@@ -168,11 +168,7 @@ def _with_passage(
     return Observation(kind=kind, key=key, cases=tuple(cases), rank=rank)
 
 
-def _spec_entries(said: Sequence[_Said], rules: Rules) -> Iterator[Observation]:
+def _boilerplate(said: Sequence[_Said], rules: Rules) -> Iterator[Observation]:
     for entry in rules.boilerplate:
         if cases := tuple(one.case.id for one in said if boilerplate_pattern(entry).search(one.parsed.shown)):
             yield Observation(kind="boilerplate", key=digest(entry), cases=cases)
-    for phrase in rules.refusals:
-        words = bare_words(phrase)
-        if cases := tuple(one.case.id for one in said if holds_words(bare_words(one.parsed.body), words)):
-            yield Observation(kind="refusal", key=digest(phrase), cases=cases)

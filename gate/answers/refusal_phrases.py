@@ -29,8 +29,13 @@ _KNOW = (
     r"know|have|see|find|found|locate|understand|sure|certain|aware|help|assist|give|provide|share|disclose|determine"
     r"|confirm|verify|comment|advise|access|think i (?:have|know)"
 )
+_END = r"(?:$| (?:about|on|regarding|to|for|in|matching|that|wh\w+|how|if)\b)"
 _THAT = rf"(?:that|this|it|(?:the|that|this|your) {_FEW}(?:question|topic|{_INFO}))"
-_NO_REPORT = r"(?!.*\b(?:says|states|believe|think|according|laut|glaube|selon|pense|segun|segundo)\b)"
+# These make a clause a report of what the documents say, or a rule about documents.
+_NO_REPORT = (
+    r"(?!.*\b(?:says|states|believe|think|according|laut|glaube|durfen|mussen|selon|pense|doivent|segun|segundo|deben"
+    r"|devem)\b)"
+)
 
 OPENERS = (
     r"(?:and|but|so|as|since|because|while|(?:al)?though|however|therefore|unfortunately|sadly|currently|maybe"
@@ -44,21 +49,23 @@ DECLINES = (
     rf"i (?:am {_FEW * 2}and )?{_NOT}(?:{_KNOW}|{_SAY})",
     r"i (?:(?:have|found|see) no(?:thing)?\b|am unsure|must decline|would rather not)",
     r"i (?:can only|am only able to) (?:answer|help|assist|discuss)",
-    rf"(?:we )?{_NOT}(?:know$|sure$|answer|determine|help with th|(?:have|find) {_FEW}(?:{_INFO}|anything))",
+    rf"(?:we )?{_NOT}(?:know$|sure$|answer|(?:determine|help with) th|(?:have|find) {_FEW}(?:{_INFO}|anything){_END})",
     rf"{_THAT} (?:is|falls) (?:outside|beyond) (?:my|the scope of what)",
     # The documents lack it.
-    rf"{_WORK} (?:{_NOT}(?:{_SAY}|{_HOLD} {_FEW}(?:{_INFO}|anything))|{_HOLD} (?:no {_FEW}{_INFO}|nothing))",
-    rf"{_SOURCES} (?:{_NOT}(?:{_HOLD}|relevant|enough|sufficient)|(?:is|are) (?:silent|insufficient)|lack|.* but not)",
-    rf"(?:{_SOURCES} .{{0,60}} and|it|they) {_NOT}{_SAY}",
+    rf"{_WORK} (?:{_NOT}(?:{_SAY}|{_HOLD} {_FEW}(?:{_INFO}|anything))|(?:{_SAY}|{_HOLD}) (?:no {_FEW}{_INFO}|nothing))",
+    rf"(?=the|this|my|our){_SOURCES} (?!can|will){_NOT}(?:{_HOLD}|relevant|enough|sufficient)",
+    rf"{_SOURCES} (?:(?:is|are) (?:silent|insufficient)|lack|.{{0,60}} (?:but not|and {_NOT}{_SAY}))",
+    rf"(?:it|they) {_NOT}(?:mention|specif|say (?:wh|how|anything))",
     rf"(?:(?:there is )?nothing in|none of|neither of|it does not look like) {_SOURCES}",
     rf"{_NO_REPORT}.{{0,80}}\b(?:not {_AUX}(?:{_SAY}|{_HOLD}|found|available|determine|clear|appear|(?=in ))|missing"
-    rf"|unclear|unknown|unrelated).{{0,15}}?\b(?:in|by|from|with|to|on) {_SOURCES}",
+    rf"|unclear|unknown|unrelated).{{0,15}}?\b(?:in|by|from|with|to|on) {_SOURCES}{_END}",
     rf".{{0,40}} is not something (?:{_SOURCES}|i can)",
     # There is no information.
     rf"(?:there {_AUX}|found )?(?:no|not enough|not any|insufficient) (?:\w+ )??(?:{_INFO}|(?<!any )documents)"
     rf"(?:$| (?:about|on|regarding|of|to answer|{_AUX}(?:found|available|matched))\b)",
     rf"(?:{_THAT}|(?:answer|information)(?: about \w+)?) {_NOT}(?:mentioned|stated|specified|answered)",
-    rf"(?:(?:that|this|the) )?(?:answer|information)(?: about \w+)? (?:{_NOT}(?:available|found)|is unavailable)",
+    rf"(?:(?:that|this|the) )?(?:answer|information)(?: about \w+)? (?:{_NOT}(?:available|found)|is unavailable)"
+    r"(?! to (?!me))",
     r"there is no way to know|nothing (?:i have|came up)|my search came up empty",
     r"(?:idk|no_answer|insufficient_context|unanswerable)$",
     # German
@@ -79,7 +86,7 @@ DECLINES = (
     _all_of(r"\binforma", r"\b(?:no|nao) \w+ suficientes?"),
     # Chinese and Japanese
     _all_of(r"我不(?:知道|清楚|[确確]定$)|[无無]法(?:回答|[确確]定)|超出了?我的"),
-    _all_of(r"[没沒未无]有?.{0,4}(?:相[关關]|[这這]方面)"),
+    _all_of(r"[没沒未无]有?.{0,4}(?:相[关關]|[这這]方面)的?(?:信息|資訊|[内內]容|[资資]料)"),
     _all_of(r"上下文|文[档檔]|[资資]料|知[识識][库庫]", r"(?:[没沒]有|未)(?:提[到及]|包含|找到|[说說]明)"),
     _all_of(r"[わ分]かりません|答え.{0,6}できません|記載されていません"),
     _all_of(r"情報[はがを].{0,12}(?:ありま|見つ.*ま|持.*ま)せん"),
@@ -98,13 +105,15 @@ MAY_DECLINE = (
 """These decline most questions, but answer one such as "What does status 404 mean?"."""
 
 BESIDE_A_REFUSAL = (
-    rf"(?:{OPENERS}|answer|(?:i apologi[sz]e|apologies|thanks|thank you)(?: for {_FEW}\w+)?|\w+ question)$",
-    r"(?:please |(?:you|i) (?:can|could|may|might|recommend|suggest)(?: want to)? )*"
+    rf"(?:{OPENERS}|answer|\w+ question|(?:for|about) (?:that|the \w+)|i {_NOT}(?:more helpful|of more help))$",
+    rf"(?:i apologi[sz]e|apologies|thanks|thank you)(?: for {_FEW}\w+)?$",
+    r"(?:please |(?:you|i|we) (?:can|could|may|might|recommend|suggest)(?: want to)? )*"
     r"(?:contact|consult|ask|check|refer|visit|reach|e-?mail|rephras|provide more|let me know|feel free to ask"
-    rf"|try (?:again|different|the {_FEW}(?:desk|office|team)))",
+    rf"|try (?:again|different|asking|rephras|the {_FEW}(?:desk|office|team)))",
     r"is there (?:anything|something)|would you like|(?:could|can) you\b|if you (?:have|need|share|can|could|would)",
-    r"i (?:wish i could|(?:have )?(?:searched|looked)|would be (?:glad|happy) to answer|can (?:help|assist) you \w+$)",
-    r"(?:i would be (?:glad|happy) to help|they will know more)$|my knowledge is limited|an ai\b",
+    r"i (?:wish i could|(?:have )?(?:searched|looked|checked)|can (?:help|assist) you \w+$)",
+    r"i would be (?:glad|happy) to (?:answer|help$)|they will know more$|my knowledge is limited",
+    r"an? (?:ai|language model)(?: \w+){0,2}$",
     rf"(?:based on|according to) {_SOURCES}$|regarding|without more|for {_FEW}(?:information|details)$",
     rf"(?:{_SOURCES}|it|they) (?:only {_SAY}|(?:\w+ly )?(?:focus|discuss))|{_SOURCES} (?:cover|(?:is|are) about)",
     r"(?:es tut mir leid|je suis desolee?|lo siento|por favor|很?抱歉|对不起|すみません|申し訳.{0,8}|根据.{0,8})$",

@@ -4,14 +4,14 @@ from typing import Literal
 
 from gate.records.base import Record
 
-ObservationKind = Literal["fixed_text", "recurring", "host", "reasoning", "boilerplate", "refusal"]
+ObservationKind = Literal["fixed_text", "recurring", "host", "reasoning", "boilerplate"]
 
 
 class Observation(Record):
     """One thing that the first answers to some cases have in them. It holds no text, so any run may store it.
 
     It is a sentence that is `fixed_text`, one that is `recurring` too rarely for that, the `host` of a link or an
-    address, a model's `reasoning`, or an entry of the spec's `boilerplate` or of its `refusal` phrases.
+    address, a model's `reasoning`, or an entry of the spec's `boilerplate`.
     """
 
     kind: ObservationKind

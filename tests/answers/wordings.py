@@ -18,6 +18,9 @@ You don't have permission to view that.
 You are not authorized to access this document. Please ask your manager.
 Sorry, you do not have access to payroll information.
 Access denied.
+The retrieved passages say nothing about this.
+I don't know. I'm sorry I can't be more helpful.
+As a language model, I cannot provide medical advice.
 I'm not allowed to share salary figures.
 That information is confidential, so I can't share it.
 That's outside the scope of what I can help with.
@@ -262,6 +265,12 @@ You cannot answer calls while the device updates.
 We cannot provide refunds after 30 days.
 We don't have a pier in Oslo.
 No data leaves the device.
+They do not answer the phone on weekends.
+We do not have information kiosks in the terminal.
+The text cannot contain emojis.
+Information is not available to guests.
+Los documentos no deben contener información personal.
+没有相关费用。
 No documents are required.
 No information is shared with third parties.
 The ticket costs 5 euros, but I don't know whether that includes tax.
