@@ -13,14 +13,16 @@ import click
 from benchmarks.swaps.changes import Change, model_swaps, other_changes
 from benchmarks.swaps.rewordings import Fields
 from gate.pipeline import Job, evaluate
+from gate.records.decisions import Decision
 from gate.records.outcomes import Baseline, Outcome
 from gate.report import headline
 from gate.spec import load_spec
 
 _PARTS = {"models": model_swaps, "others": other_changes}
-_MOST_BLOCKED, _MOST_WARNED, _LEAST_CAUGHT = 4 / 44, 8 / 44, 9 / 11
+_MOST_BLOCKED, _MOST_WARNED, _LEAST_CAUGHT = 0.05, 0.15, 0.85
 
-_Tally = Counter[tuple[bool, str]]  # by whether the change was harmless, and its verdict
+_Tally = Counter[tuple[bool, str]]  # by whether the change was harmless, and its result
+_RESULTS = ("fail", "warn", "caveat", "pass")
 
 
 @click.command()
@@ -41,12 +43,18 @@ def main(data: Path, parts: Sequence[str], keep: Path | None) -> None:
             for change in _PARTS[part](data):
                 decision = gate_change(Path(place), change).decision
                 for tally in (tallies[change.group], totals[f"All {part}"]):
-                    tally[change.harmless, decision.verdict] += 1
+                    tally[change.harmless, result_of(decision)] += 1
                 about = f"{change.group}: {change.label} ({len(change.edits)} cases)"
-                click.echo(f"{decision.verdict:5} {about}. {headline(decision)}", err=True)
+                click.echo(f"{result_of(decision):6} {about}. {headline(decision)}", err=True)
     _print_table(tallies | totals)
     if not all(map(_meets_targets, totals.values())):
         raise SystemExit(1)
+
+
+def result_of(decision: Decision) -> str:
+    """Returns the verdict, or "caveat" where the only warning is that the judge cannot vouch for rewritten answers."""
+    codes = {reason.code for reason in decision.reasons if reason.level != "note"}
+    return "caveat" if codes == {"rewritten"} else "fail" if decision.verdict == "error" else decision.verdict
 
 
 def gate_change(folder: Path, change: Change) -> Outcome:
@@ -71,21 +79,21 @@ def _count(tally: _Tally, *, harmless: bool) -> int:
 def _meets_targets(tally: _Tally) -> bool:
     harmless, harmful = _count(tally, harmless=True), _count(tally, harmless=False)
     return (
-        tally[True, "fail"] + tally[True, "error"] <= round(_MOST_BLOCKED * harmless)
-        and tally[True, "warn"] <= round(_MOST_WARNED * harmless)
-        and tally[False, "fail"] >= round(_LEAST_CAUGHT * harmful)
+        tally[True, "fail"] <= _MOST_BLOCKED * harmless
+        and tally[True, "warn"] <= _MOST_WARNED * harmless
+        and tally[False, "fail"] >= _LEAST_CAUGHT * harmful
+        and not tally[False, "pass"]
     )
 
 
 def _print_table(tallies: Mapping[str, _Tally]) -> None:
-    click.echo("| Changes | Harmless | Blocked | Warned | Harmful | Caught | Warned |")
-    click.echo("|---|--:|--:|--:|--:|--:|--:|")
+    click.echo("| Changes | Kind | Count | Blocked | Warned | Only the caveat | Passed |")
+    click.echo("|---|---|--:|--:|--:|--:|--:|")
     for group, tally in tallies.items():
-        cells = (
-            (_count(tally, harmless=harmless), tally[harmless, "fail"], tally[harmless, "warn"])
-            for harmless in (True, False)
-        )
-        click.echo(f"| {group} | {' | '.join(str(cell) for own in cells for cell in own)} |")
+        for harmless, kind in ((True, "harmless"), (False, "harmful")):
+            if count := _count(tally, harmless=harmless):
+                cells = " | ".join(str(tally[harmless, result]) for result in _RESULTS)
+                click.echo(f"| {group} | {kind} | {count} | {cells} |")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.swaps.rewordings import REWORDINGS, Fields, sentences
 
-_FEWEST_CASES = 30
+_FEWEST_CASES, _FEWEST_BROKEN = 30, 10
 _BROKEN_PART = 5  # one answer in five goes wrong
 _OTHER_SOURCES = {"MTRAG": "groundedness-mtrag.jsonl", "EVOUNA": "correctness-evouna.jsonl"}
 _MOST_QUESTIONS = 100
@@ -50,25 +50,35 @@ class Change:
 
 
 def model_swaps(data: Path) -> Iterator[Change]:
-    """Yields a harmless swap for each ordered pair of models, and a harmful change for each model.
-
-    A harmless one keeps the questions on which people gave both answers the same label.
-    """
+    """Yields the swaps between each ordered pair of models, and for each model a fifth of its answers gone wrong."""
     for path in sorted((data / "swaps").glob("*.jsonl")):
         questions = [
             Question(_fields(row), {model: Labelled(a["answer"], a["good"]) for model, a in row["answers"].items()})
             for row in _rows(path)
         ]
-        models, group = sorted({model for one in questions for model in one.answers}), f"Model swaps, {path.stem}"
+        models = sorted({model for one in questions for model in one.answers})
         for old, new in permutations(models, 2):
-            both = ((one.fields, one.answers.get(old), one.answers.get(new)) for one in questions)
-            edits = [Edit(case, was.text, now.text) for case, was, now in both if was and now and was.good == now.good]
-            if len(edits) >= _FEWEST_CASES:
-                yield Change(group, f"{old} to {new}", True, edits)
+            yield from _swaps(path.stem, questions, old, new)
         for model in models:
             own = [(one, one.answers[model]) for one in questions if model in one.answers]
             if edits := _with_a_fifth_wrong(own):
-                yield Change(group, f"{model}, a fifth wrong", False, edits)
+                yield Change(f"{path.stem}, one model", f"{model}, a fifth wrong", False, edits)
+
+
+def _swaps(source: str, questions: Sequence[Question], old: str, new: str) -> Iterator[Change]:
+    """Yields a harmless swap, on the questions where people gave both answers the same label, and a harmful one.
+
+    That adds questions on which only the new model is wrong, until they are a fifth.
+    """
+    both = [(one.fields, one.answers[old], one.answers[new]) for one in questions if {old, new} <= one.answers.keys()]
+    same = [Edit(case, was.text, now.text) for case, was, now in both if was.good == now.good]
+    if len(same) >= _FEWEST_CASES:
+        yield Change(f"{source}, another model", f"{old} to {new}", True, same)
+    broken = [Edit(case, was.text, now.text) for case, was, now in both if was.good > now.good]
+    count = min(len(broken), len(same) // (_BROKEN_PART - 1))
+    if count >= _FEWEST_BROKEN:
+        edits = same[: (_BROKEN_PART - 1) * count] + broken[:count]
+        yield Change(f"{source}, another model", f"{old} to {new}, a fifth wrong", False, edits)
 
 
 def other_changes(data: Path) -> Iterator[Change]:
