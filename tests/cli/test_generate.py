@@ -111,6 +111,7 @@ def test_cases_that_people_wrote_keep_their_own_file(folder):
 def test_the_lines_that_it_proposes_bring_the_cases_and_their_documents_in(folder, dataset):
     spec = {"dataset": dataset, "corpus": "docs/alder.md", "target": {"python": "app:answer"}}
     write_spec(folder, **spec)
+    write_app(folder)
     (folder / "mine.jsonl").write_text('{"question": "Is there a sauna?"}')
     said = ragate("generate", "docs/birch.md", "--out", "more.jsonl")
     line = yaml.safe_load(re.search("this line: (.*)", said)[1])
