@@ -24,6 +24,7 @@ import click
 
 from benchmarks.cost.bench import table
 from benchmarks.cost.processes import measure
+from tests.support.llm_answers import example
 from tests.support.llm_server import Call, LlmServer, Reply
 
 Row = dict[str, Any]
@@ -41,7 +42,7 @@ SAMPLES = {
 }
 """For each metric, how many rows to take from each file."""
 
-_BATCH_REQUESTS, _BATCH_CHARACTERS = 60, 78_000
+_BATCH_REQUESTS, _BATCH_BYTES = 60, 75_000
 _RESAMPLES = 2000
 _PATH = click.Path(resolve_path=True, path_type=Path)
 
@@ -89,17 +90,37 @@ def _run(program: Path, metric: str, rows: list[Row], reply: Callable[[Call], Re
         return list(json.loads((folder / ".ragate/out/result.json").read_text(encoding="utf-8"))["cases"])
 
 
+def _requests(program: Path, metric: str, rows: list[Row]) -> list[Call]:
+    calls = {}
+
+    def keep(call: Call) -> Reply:
+        calls[call.prompt] = call
+        return Reply(content=json.dumps(example(call.schema or {}, verdict=False)))
+
+    _run(program, metric, rows, keep)
+    return [*calls.values()]
+
+
+def _shape(schema: Any) -> Any:
+    """A schema in short, such as {"stated": ["integer"]}."""
+    if schema["type"] == "object":
+        return {key: _shape(part) for key, part in schema["properties"].items()}
+    return [_shape(schema["items"])] if schema["type"] == "array" else schema["type"]
+
+
 def _batches(calls: Sequence[Call]) -> Iterator[str]:
     """Deals requests that share their instructions into batches, each of which states those and its schemas once."""
-    count = math.ceil(max(len(calls) / _BATCH_REQUESTS, sum(map(len, map(_texts, calls))) / _BATCH_CHARACTERS))
+    count = math.ceil(
+        max(len(calls) / _BATCH_REQUESTS, sum(len(_texts(call).encode()) for call in calls) / _BATCH_BYTES)
+    )
     by_size = sorted(calls, key=lambda call: len(call.prompt))
     for first in range(count):
         batch = sorted(by_size[first::count], key=lambda call: _short_hash(call.prompt))
-        schemas = list(dict.fromkeys(json.dumps(call.schema) for call in batch))
+        schemas = list(dict.fromkeys(json.dumps(_shape(call.schema)) for call in batch))
         parts = [f"===== INSTRUCTIONS for all {len(batch)} requests\n{batch[0].body['messages'][0]['content']}"]
         parts += [f"===== SCHEMA {number}\n{schema}" for number, schema in enumerate(schemas, 1)]
         for call in batch:
-            number = schemas.index(json.dumps(call.schema)) + 1
+            number = schemas.index(json.dumps(_shape(call.schema))) + 1
             parts.append(f"===== REQUEST {_short_hash(call.prompt)} (schema {number})\n{_texts(call)}")
         yield "\n\n".join(parts) + "\n"
 
@@ -157,9 +178,7 @@ def main() -> None:
 def record(data: Path, folder: Path, program: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for metric in SAMPLES:
-        calls = list[Call]()
-        _run(program, metric, sample(data, metric), calls.append)
-        for number, batch in enumerate(_batches([*{call.prompt: call for call in calls}.values()]), 1):
+        for number, batch in enumerate(_batches(_requests(program, metric, sample(data, metric))), 1):
             (folder / f"{metric}-{number}.txt").write_text(batch, encoding="utf-8")
 
 

@@ -10,6 +10,7 @@ from tests.support.llm_server import Call, LlmServer, Reply
 
 LATENCY = 0.2
 IN_FLIGHT = 16
+TOKENS_A_SECOND = 100
 _DIMENSIONS = 1536  # as text-embedding-3-small has
 
 _STATEMENTS = [f"The passage states fact number {number}." for number in range(3)]

@@ -5,7 +5,7 @@ from pathlib import Path
 from stat import S_ISREG
 
 from benchmarks.cost.bench import CASES, Bench, bare_copy, judged_by, table
-from benchmarks.cost.endpoint import IN_FLIGHT, Traffic, endpoint, reply_to_ragas, watching
+from benchmarks.cost.endpoint import IN_FLIGHT, TOKENS_A_SECOND, Traffic, endpoint, reply_to_ragas, watching
 from benchmarks.cost.processes import Took, measure
 from gate.metrics import ON_BY_DEFAULT
 from tests.support.llm_server import EMBEDDING_MODEL, MODEL, LlmServer
@@ -43,6 +43,21 @@ def peers(bench: Bench) -> str:
     return table(f"{CASES} cases", ["ragas", "ragate"], rows)
 
 
+def writing(bench: Bench) -> str:
+    """The endpoint also takes time for each token that it writes, as a hosted model does."""
+    with endpoint() as server:
+        server.token_delay = 1 / TOKENS_A_SECOND
+        with watching(server, reply_to_ragas) as their_traffic:
+            theirs = measure(_ragas_command(bench, server), bench.project({}).folder)
+        with watching(server) as our_traffic:
+            ours = bench.project(judged_by(server)).ragate("run")
+    rows = {
+        "Output tokens a case": [f"{traffic.output_tokens / CASES:,.0f}" for traffic in (their_traffic, our_traffic)],
+        "Wall time": _compared(theirs.seconds, ours.seconds),
+    }
+    return table(f"{CASES} cases, at {TOKENS_A_SECOND} output tokens a second", ["ragas", "ragate"], rows)
+
+
 def installed(bench: Bench) -> str:
     """Each environment with its bytecode. The keyless judge's model is a download of its own, and is not counted."""
     files = [[path.lstat() for path in environment.rglob("*")] for environment in (bench.ragas, bench.ragate)]
@@ -72,10 +87,7 @@ def _ragate(bench: Bench, server: LlmServer) -> _Tool:
 
 def _ragas(bench: Bench, server: LlmServer) -> _Tool:
     """Its timed run has no cache, which is its default. A second run fills one for the third."""
-    folder = bench.project({}).folder
-    script = Path(__file__).with_name("ragas_run.py")
-    command: list[str | Path] = [bench.ragas / "bin" / "python", "-I", script]
-    command += ["cases.jsonl", server.url, MODEL, EMBEDDING_MODEL, str(IN_FLIGHT)]
+    folder, command = bench.project({}).folder, _ragas_command(bench, server)
     with watching(server, reply_to_ragas) as traffic:
         first = measure(command, folder)
     with watching(server, reply_to_ragas):
@@ -83,3 +95,8 @@ def _ragas(bench: Bench, server: LlmServer) -> _Tool:
     with watching(server, reply_to_ragas) as traffic_again:
         again = measure([*command, "cache"], folder)
     return _Tool(float(first.output.split()[-1]), first, traffic, again, traffic_again)
+
+
+def _ragas_command(bench: Bench, server: LlmServer) -> list[str | Path]:
+    python, script = bench.ragas / "bin" / "python", Path(__file__).with_name("ragas_run.py")
+    return [python, "-I", script, "cases.jsonl", server.url, MODEL, EMBEDDING_MODEL, str(IN_FLIGHT)]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-_ACCOUNTS = ("OPENAI_", "AZURE_", "LANGSMITH_", "LANGCHAIN_", "GITHUB_")
+_ACCOUNTS = ("OPENAI_", "AZURE_", "ANTHROPIC_", "GEMINI_", "OPENROUTER_", "AWS_", "LANGSMITH_", "LANGCHAIN_", "GITHUB_")
 _MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10  # in the unit of ru_maxrss
 
 # A child's peak memory starts at its parent's, so a parent that holds nothing does the measuring.

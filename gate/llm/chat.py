@@ -9,19 +9,16 @@ from pydantic import BaseModel
 
 from gate.errors import CaseError, RagateError
 from gate.llm.client import Client, Completion
-from gate.llm.dialect import Dialect, ReplyForm, limit_overflows, messages_for
+from gate.llm.dialect import Dialect, ReplyForm, limit_named
 from gate.llm.endpoint import Endpoint
-from gate.llm.explanations import case_error, quoted
-from gate.llm.failures import RequestFailure
-from gate.llm.meter import PlannedRequest
+from gate.llm.failures import FailureKind, RequestFailure, case_error, quoted
+from gate.llm.meter import PlannedRequest, Tokens
 from gate.llm.options import ModelOptions
-from gate.llm.prices import Tokens
-from gate.llm.prompt import Prompt, ReplyT
-from gate.llm.replies import NotJsonError, SchemaMismatchError, read_reply
+from gate.llm.prompts import Message, NotJsonError, Prompt, ReplyT, SchemaMismatchError, json_schema, read_reply
 from gate.llm.sender import Prepared, Sender
 
 _TEMPLATE_TOKENS = 100  # what a chat template adds around the messages
-_FILTERED = ("content_filter", "safety", "prohibited_content", "recitation")
+_FILTERED = ("content_filter", "safety", "prohibited_content", "recitation", "refusal", "guardrail")
 _SMALLEST_WINDOW = 1000
 _CUT_ADVICE = "give the model a larger context window (on Ollama, OLLAMA_CONTEXT_LENGTH)"
 _CUT_NOTE = f"The judge counts far fewer prompt tokens than were sent, and may be cutting texts short; {_CUT_ADVICE}."
@@ -40,7 +37,7 @@ class _Exchange:
     complaint: str = ""
     unreadable: int = 0
     fills_window: bool = False
-    """Less is left of the model's window than the token limit, so none is sent."""
+    """Less is left of the model's window than the token limit, which vLLM and others reject, so none is sent."""
     sent: dict[str, Any] = field(default_factory=dict)
 
 
@@ -49,7 +46,7 @@ class Chat:
 
     def __init__(self, options: ModelOptions, endpoint: Endpoint, sender: Sender, client: Client) -> None:
         self._model, self._endpoint, self._sender, self._client = options.model, endpoint, sender, client
-        self._dialect = Dialect(options.parameters, endpoint.provider)
+        self._dialect = Dialect(options.parameters, endpoint.provider, has_budget=sender.meter.has_budget)
         self._notes: dict[str, None] = {}
         self._asking = 0
 
@@ -71,13 +68,11 @@ class Chat:
     async def _ask_until_readable(self, prompt: Prompt[ReplyT]) -> ReplyT:
         exchange = _Exchange(prompt)
         while True:
-            completion = await self._complete(exchange)
-            self._check(completion, prompt)
-            if completion.finish_reason in ("length", "max_tokens"):
+            if (completion := await self._complete(exchange)) is None:
                 self._after_cut(exchange)
                 continue
             try:
-                reply = read_reply(completion.text, prompt.schema)
+                reply = read_reply(_reply_text(completion), prompt.schema)
             except NotJsonError as error:
                 self._after_unreadable(exchange, f"was not JSON ({error})")
             except SchemaMismatchError as error:
@@ -86,32 +81,36 @@ class Chat:
                 self._dialect.worked(exchange.form)
                 return reply
 
-    async def _complete(self, exchange: _Exchange) -> Completion:
+    async def _complete(self, exchange: _Exchange) -> Completion | None:
+        """Sends the prompt until the endpoint takes the request. Returns None if the reply was cut off."""
         while True:
             try:
                 completion = await self._sender.send(partial(self._prepare, exchange), first=bool(exchange.sent))
             except RequestFailure as failure:
-                if limit_overflows(failure, exchange.sent):
+                if failure.kind is FailureKind.CUT_OFF:
+                    return None
+                if failure.kind is FailureKind.TOO_LONG and limit_named(failure, exchange.sent):
                     exchange.fills_window = True
                 elif not self._dialect.adapt(failure, exchange.sent, exchange.form):
                     raise self._error(failure) from None
             else:
                 written = completion.tokens.output if completion.tokens else 0
-                self._dialect.wrote(exchange.prompt, written)
+                self._dialect.limit.learn(exchange.prompt, exchange.sent, written)
                 if completion.system_fingerprint == "fp_ollama" or written > 2 * exchange.limit:
-                    self._dialect.ignored_limit()
-                return completion
+                    self._dialect.limit.use_older_field()
+                self._check(completion, exchange.prompt)
+                return None if completion.finish_reason in ("length", "max_tokens") else completion
 
     def _prepare(self, exchange: _Exchange) -> Prepared[Completion]:
         prompt = exchange.prompt
-        limit = exchange.limit = self._dialect.limit(prompt, above=exchange.cut_at) or exchange.limit
+        limit = exchange.limit = self._dialect.limit.choose(prompt, above=exchange.cut_at) or exchange.limit
         exchange.form = min(exchange.form, self._dialect.form)
         exchange.sent = self._dialect.fields(prompt, exchange.form, None if exchange.fills_window else limit)
-        messages = messages_for(prompt, exchange.form, exchange.complaint)
+        messages = _messages(exchange)
         # No tokenizer makes more than one token of a byte.
         size = sum(len(text.encode()) for _, text in messages) + len(json.dumps(exchange.sent)) + _TEMPLATE_TOKENS
         request = partial(self._client.complete, f"ragate {prompt.name}", messages, exchange.sent)
-        return PlannedRequest(self._model, Tokens(size, limit)), request
+        return PlannedRequest(self._model, Tokens(size, limit), is_limited=bool(self._dialect.limit.field)), request
 
     def _error(self, failure: RequestFailure) -> CaseError | RagateError:
         if name := self._dialect.blamed(failure):
@@ -128,7 +127,7 @@ class Chat:
         if completion.refusal:
             raise CaseError(f"the judge refused: {self._endpoint.redact(completion.refusal)[:300]}")
         if completion.finish_reason.startswith(_FILTERED):
-            raise CaseError("the judge's content filter blocked the reply")
+            raise CaseError(f"the judge's content filter blocked the reply ({completion.finish_reason[:100]})")
         if completion.tokens and _was_cut_short(completion.tokens.input, prompt):
             self._notes[_CUT_NOTE] = None
             if completion.tokens.input >= _SMALLEST_WINDOW:  # a smaller count is no window, but a proxy's guess
@@ -139,8 +138,8 @@ class Chat:
     def _after_cut(self, exchange: _Exchange) -> None:
         """Prepares a try with a higher token limit, if there is one."""
         exchange.cut_at = exchange.limit
-        self._dialect.wrote(exchange.prompt, exchange.limit)
-        if self._dialect.limit(exchange.prompt, above=exchange.cut_at) is None:
+        self._dialect.limit.learn(exchange.prompt, exchange.sent, exchange.limit)
+        if self._dialect.limit.choose(exchange.prompt, above=exchange.cut_at) is None:
             raise CaseError(
                 f"the judge's reply was cut off at its length limit ({exchange.limit} tokens, or the end of its "
                 "context window); raise max_completion_tokens in judge.parameters"
@@ -155,6 +154,29 @@ class Chat:
             exchange.form = weaker
         else:
             _complain(exchange, fault)
+
+
+def _messages(exchange: _Exchange) -> list[Message]:
+    """Returns the messages to send, with the schema added if the endpoint is not given it or has just ignored it."""
+    prompt = exchange.prompt
+    if exchange.form is ReplyForm.SCHEMA and not exchange.complaint:
+        return list(prompt.messages)
+    lines = [f"{exchange.complaint} Write the JSON object and nothing else."] if exchange.complaint else []
+    lines.append(f"JSON Schema: {json.dumps(json_schema(prompt.schema), separators=(',', ':'))}")
+    # Many chat templates allow one system message, at the start.
+    first, *rest = prompt.messages
+    if first.role == "system":
+        return [Message("system", "\n".join([first.text, *lines])), *rest]
+    return [Message("system", "\n".join(lines)), *prompt.messages]
+
+
+def _reply_text(completion: Completion) -> str:
+    """A server that misses the end of a model's reasoning sends the reply as the last part of it."""
+    if completion.text.strip() or not completion.reasoning:
+        return completion.text
+    if not completion.reasoning.rstrip("` \n").endswith("}"):
+        raise NotJsonError("it was all reasoning")
+    return completion.reasoning
 
 
 def _complain(exchange: _Exchange, fault: str) -> None:

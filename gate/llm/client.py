@@ -10,15 +10,16 @@ from typing import Any
 import httpx2
 import openai
 from langchain_core.messages import AIMessage
+from langchain_core.outputs import ChatResult
 from langchain_openai import ChatOpenAI
 from pydantic import BaseModel, FiniteFloat
 
 from gate.errors import RagateError
 from gate.llm.endpoint import Endpoint
 from gate.llm.failures import FailureKind, RequestFailure, failure_of
+from gate.llm.meter import Tokens
 from gate.llm.options import ModelOptions
-from gate.llm.prices import Tokens
-from gate.llm.prompt import Message
+from gate.llm.prompts import Message
 
 _CONNECT_SECONDS = 4.0
 # OpenAI's library reads the last one back from the request.
@@ -40,6 +41,7 @@ warnings.filterwarnings("ignore", message=".*OpenAI's structured output feature"
 @dataclass(frozen=True)
 class Completion:
     text: str
+    reasoning: str
     finish_reason: str
     refusal: str
     tokens: Tokens | None
@@ -66,6 +68,24 @@ class _EmbeddingsBody(BaseModel):
     error: Any = None
 
 
+class _ChatModel(ChatOpenAI):
+    """Reads two kinds of reply that other servers send, and that LangChain would trip over or drop."""
+
+    def _create_chat_result(
+        self, response: dict[str, Any] | openai.BaseModel, generation_info: dict[str, Any] | None = None
+    ) -> ChatResult:
+        body = response if isinstance(response, dict) else response.model_dump(warnings=False)
+        for choice in body.get("choices") or ():
+            if choice.get("finish_reason"):  # Gemini leaves out a message that its filter blocked
+                choice["message"] = choice.get("message") or {"role": "assistant"}
+        result = super()._create_chat_result(body, generation_info)
+        said = body["choices"][0]["message"]
+        result.generations[0].message.additional_kwargs["reasoning"] = said.get("reasoning_content") or said.get(
+            "reasoning"
+        )
+        return result
+
+
 class Client:
     """Sends each request once, and turns whatever goes wrong into a `RequestFailure`.
 
@@ -76,7 +96,7 @@ class Client:
         self._endpoint, self._embedding_model = endpoint, options.embeddings
         # In a caller's context, a LangSmith gateway would replace the address, and so receive the key.
         self._chat = Context().run(
-            ChatOpenAI,
+            _ChatModel,
             model=options.model,
             base_url=endpoint.url_for(options.model),
             api_key=_placeholder_key,
@@ -158,6 +178,7 @@ def _completion(message: AIMessage) -> Completion:
     about = message.response_metadata
     return Completion(
         text=str(message.text),
+        reasoning=str(message.additional_kwargs["reasoning"] or ""),
         finish_reason=str(about.get("finish_reason") or "").lower(),
         refusal=str(message.additional_kwargs.get("refusal") or ""),
         tokens=_tokens(about.get("token_usage") or {}),
@@ -186,7 +207,7 @@ def _as_failure() -> Iterator[None]:
         raise _connection_failure(error) from None
     except (openai.OpenAIError, ValueError, LookupError, TypeError, AttributeError) as error:
         # langchain raises the `error` of a reply with HTTP 200 as a plain ValueError, and trips over other bodies.
-        if type(error) is ValueError and not str(error).startswith("Unexpected response type"):
+        if type(error) is ValueError:
             raise failure_of(200, error.args[0], {}) from None
         raise RequestFailure(FailureKind.GARBLED, "the body is not what OpenAI's API sends", status=200) from error
 

@@ -1,13 +1,78 @@
-"""Counts the requests, tokens and dollars spent, and keeps them within the budget."""
+"""Prices requests, counts what was spent, and keeps it within the budget."""
 
 import asyncio
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Protocol
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, Protocol
 
 from gate.errors import RagateError
-from gate.llm.prices import Prices, Tokens
+from gate.llm.options import Price
 from gate.records.findings import Usage
+
+
+@dataclass(frozen=True)
+class Tokens:
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    """Part of `input`, as `cache_write` is."""
+    cache_write: int = 0
+
+
+class Prices:
+    """Prices tokens in dollars, by the spec's prices or else by those that genai-prices bundles."""
+
+    def __init__(self, overrides: Mapping[str, Price], url: str) -> None:
+        self._overrides = overrides
+        self._url = url
+
+    def cost(self, model: str, tokens: Tokens) -> float | None:
+        """Returns what the tokens cost, or None if the model has no known price."""
+        if price := self._overrides.get(model):
+            cached = price.input if price.cached_input is None else price.cached_input
+            fresh = tokens.input - tokens.cache_read
+            return (fresh * price.input + tokens.cache_read * cached + tokens.output * price.output) / 1e6
+
+        seller = _seller(model, self._url)
+        return None if seller is None else _list_price(model, tokens, seller)
+
+    def ceiling(self, model: str, tokens: Tokens) -> float | None:
+        """Returns the most that the tokens can cost, since some providers charge extra for caching a prompt."""
+        written = Tokens(tokens.input, tokens.output, cache_write=tokens.input)
+        costs = [cost for cost in (self.cost(model, tokens), self.cost(model, written)) if cost is not None]
+        return max(costs, default=None)
+
+
+@cache
+def _seller(model: str, url: str) -> str | None:
+    """Finds the provider whose price list has the model."""
+    import genai_prices
+
+    # A gateway's address says nothing, so the name has to tell who sells the model. OpenAI's embedding models
+    # do not tell, and a name with a tag (deepseek-r1:8b) is Ollama's own copy, which nobody sells.
+    hints: list[dict[str, Any]] = [{"provider_api_url": url}]
+    hints += [] if ":" in model else [{}, {"provider_id": "openai"}]
+    for hint in hints:
+        with suppress(LookupError):
+            return genai_prices.calc_price(genai_prices.Usage(), model, **hint).provider.id
+    return None
+
+
+def _list_price(model: str, tokens: Tokens, seller: str) -> float | None:
+    import genai_prices
+
+    try:
+        usage = genai_prices.Usage(
+            input_tokens=tokens.input,
+            output_tokens=tokens.output,
+            cache_read_tokens=tokens.cache_read,
+            cache_write_tokens=tokens.cache_write,
+        )
+        return float(genai_prices.calc_price(usage, model, provider_id=seller).total_price)
+    except (LookupError, ValueError):  # counts that cannot be, such as negative ones
+        return None
 
 
 class BudgetError(RagateError):
@@ -22,6 +87,8 @@ class PlannedRequest:
     most: Tokens
     """The most tokens that it can use."""
     embedding: bool = False
+    is_limited: bool = True
+    """The endpoint is told how many tokens the reply may have."""
 
     @property
     def model_key(self) -> str:
@@ -40,7 +107,11 @@ class BilledReply(Protocol):
 
 
 class Meter:
-    """Reserves the most that a request can cost before it is sent, so that parallel requests cannot overspend."""
+    """Reserves the most that a request can cost before it is sent, so that parallel requests cannot overspend.
+
+    Some endpoints ignore a token limit. Under a budget, requests therefore go one at a time until the model has
+    replied, and a reply beyond its limit raises every later reservation.
+    """
 
     def __init__(self, prices: Prices, models: Mapping[str, str], budget_usd: float | None) -> None:
         """`models` holds each model that may be paid for, with the spec's key that names it."""
@@ -50,6 +121,9 @@ class Meter:
         self._charged = 0.0
         """What counts against the budget: the cost, plus the most that requests of unknown outcome can have cost."""
         self._held: list[float] = []
+        self._has_replied = False
+        self._overrun = 0
+        """The tokens of the longest reply that passed its limit."""
         self._settled = asyncio.Event()
         self.notes: dict[str, None] = {}
         if budget_usd is not None and (model := self._unpriced()):
@@ -71,21 +145,29 @@ class Meter:
             cost_usd=self._cost if known else None,
         )
 
-    async def reserve(self, planned: PlannedRequest) -> float:
+    @property
+    def has_budget(self) -> bool:
+        return self._budget is not None
+
+    def reserve(self, planned: PlannedRequest) -> float | None:
         """Holds the most that the request can cost, and returns that amount.
 
-        If too little is left, it waits for the requests in flight, because they mostly cost less than they hold.
+        Returns None if it must wait for the requests in flight, which mostly cost less than they hold.
         """
         hold = 0.0
         if self._budget is not None:
-            hold = self._prices.ceiling(planned.model, planned.most) or 0.0
-            while self._charged + sum(self._held) + hold > self._budget:
-                if not self._held:
-                    raise self._exhausted(self._budget, hold)
-                self._settled.clear()
-                await self._settled.wait()
+            hold = self._ceiling(planned)
+            fits = self._charged + sum(self._held) + hold <= self._budget
+            if self._held and not (fits and (self._has_replied or planned.embedding)):
+                return None
+            if not fits:
+                raise self._exhausted(self._budget, hold)
         self._held.append(hold)
         return hold
+
+    async def next_settlement(self) -> None:
+        self._settled.clear()
+        await self._settled.wait()
 
     def count(self, planned: PlannedRequest) -> None:
         self._requests += 1
@@ -100,16 +182,29 @@ class Meter:
     def record(self, planned: PlannedRequest, reply: BilledReply) -> float | None:
         """Adds a reply's tokens, and returns their cost if it is known."""
         cost = None
+        self._has_replied |= not planned.embedding
         if (tokens := reply.tokens) is None:
             self.notes[f'The endpoint reports no token counts for "{planned.model}", so the cost is unknown.'] = None
         else:
             self._input_tokens += tokens.input
             self._output_tokens += tokens.output
+            if tokens.output > planned.most.output:
+                self._overrun = max(self._overrun, tokens.output)
             cost = self._prices.cost(planned.model, tokens)
             if cost is None and reply.model:  # an Azure deployment's reply names the model behind it
                 cost = self._prices.cost(reply.model, tokens)
         self._cost = None if cost is None or self._cost is None else self._cost + cost
         return cost
+
+    def _ceiling(self, planned: PlannedRequest) -> float:
+        if not planned.is_limited:
+            raise RagateError(
+                "cannot be kept without a limit on reply tokens, which the endpoint rejects or the spec turns off",
+                key="budget_usd",
+                fix="remove it, or give judge.parameters a max_completion_tokens that the endpoint takes",
+            )
+        longest = 0 if planned.embedding else max(planned.most.output, 2 * self._overrun)
+        return self._prices.ceiling(planned.model, replace(planned.most, output=longest)) or 0.0
 
     def _unpriced(self) -> str | None:
         return next((model for model in self._models if self._prices.cost(model, Tokens(input=1)) is None), None)

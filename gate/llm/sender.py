@@ -11,8 +11,7 @@ from tenacity import AsyncRetrying, retry_if_exception_type
 
 from gate.errors import RagateError
 from gate.llm.endpoint import Endpoint
-from gate.llm.explanations import fatal_error, outage_error
-from gate.llm.failures import FailureKind, RequestFailure
+from gate.llm.failures import FailureKind, RequestFailure, fatal_error, outage_error
 from gate.llm.limiter import Limiter, Slot
 from gate.llm.meter import BilledReply, Meter, PlannedRequest
 from gate.llm.options import ModelOptions
@@ -30,7 +29,7 @@ _TRIES = {
     FailureKind.TIMEOUT: 3,
 }
 _TRIES_TO_CONNECT = 2  # to an endpoint that has never answered
-_MAY_BE_BILLED = (FailureKind.TIMEOUT, FailureKind.DROPPED, FailureKind.GARBLED)
+_MAY_BE_BILLED = (FailureKind.TIMEOUT, FailureKind.DROPPED, FailureKind.GARBLED, FailureKind.CUT_OFF)
 _LONGEST_BACKOFF = 30.0
 _LONGEST_WAIT = 180.0
 _OUTAGE = 8  # requests that were given up while none succeeded
@@ -60,7 +59,8 @@ class Sender:
 
     def __init__(self, options: ModelOptions, endpoint: Endpoint, meter: Meter, backoff: float) -> None:
         """`backoff` is the seconds before a second try. It doubles with each further one."""
-        self._timeout, self._endpoint, self._meter, self._backoff = options.timeout, endpoint, meter, backoff
+        self._timeout, self._endpoint, self.meter, self._backoff = options.timeout, endpoint, meter, backoff
+        self._concurrency = options.concurrency
         self._limiter = Limiter(options.concurrency)
         self._successes = 0
         self._given_up = 0
@@ -97,9 +97,12 @@ class Sender:
         return await retrying(self._try, prepare, tries, first)
 
     def rejected(self, failure: RequestFailure) -> None:
-        """Notes a rejection that the caller could not mend. While no request has passed, these count as an outage."""
-        if failure.kind is FailureKind.REJECTED and not self._successes:
-            self._give_up(failure)
+        """Notes a rejection that the caller could not mend. Many in a row are an outage, such as a spending cap.
+
+        Once the endpoint has answered, it takes more than the requests in flight, since rejections come back first.
+        """
+        if failure.kind is FailureKind.REJECTED:
+            self._give_up(failure, _OUTAGE + (2 * self._concurrency if self._successes else 0))
 
     async def _try(self, prepare: Callable[[], Prepared[R]], tries: _Tries, first: bool) -> R:
         """Makes one try in a slot of the limiter. The slot is free again during the wait for the next."""
@@ -107,8 +110,8 @@ class Sender:
         if tries.successes_before is None:
             tries.successes_before = self._successes
         try:
-            planned, request = prepare()
-            reply = await self._within_budget(planned, request)
+            hold, planned, request = await self._reserve(prepare)
+            reply = await self._send_reserved(hold, planned, request)
         except RequestFailure as failure:
             queued = failure.kind is FailureKind.TIMEOUT and self._after_timeout(failure, slot, tries)
             tries.add(failure, self._backoff, counts=not queued)
@@ -127,24 +130,32 @@ class Sender:
         finally:
             self._limiter.release()
 
-    async def _within_budget(self, planned: PlannedRequest, request: Callable[[], Awaitable[R]]) -> R:
-        """Sends the request once its cost is reserved. If it may have been billed unseen, all of that is charged."""
-        self._check_running()
-        hold = await self._meter.reserve(planned)
-        charge = 0.0
+    async def _reserve(
+        self, prepare: Callable[[], Prepared[R]]
+    ) -> tuple[float, PlannedRequest, Callable[[], Awaitable[R]]]:
+        """Waits until the budget has room for the request, which is prepared afresh after each wait."""
+        while True:
+            if self._stopped:
+                raise self._stopped
+            planned, request = prepare()
+            if (hold := self.meter.reserve(planned)) is not None:
+                return hold, planned, request
+            await self.meter.next_settlement()
+
+    async def _send_reserved(self, hold: float, planned: PlannedRequest, request: Callable[[], Awaitable[R]]) -> R:
+        """Sends the request. If it may have been billed unseen, the budget is charged all that was held for it."""
+        charge = hold
+        self.meter.count(planned)
         try:
-            self._check_running()
-            self._meter.count(planned)
-            charge = hold
             reply = await self._within_deadline(request)
-            cost = self._meter.record(planned, reply)
+            cost = self.meter.record(planned, reply)
             charge = hold if cost is None else cost
             return reply
         except RequestFailure as failure:
             charge = hold if failure.kind in _MAY_BE_BILLED else 0.0
             raise
         finally:
-            self._meter.settle(hold, charge)
+            self.meter.settle(hold, charge)
 
     async def _within_deadline(self, request: Callable[[], Awaitable[R]]) -> R:
         try:
@@ -179,15 +190,11 @@ class Sender:
         if never_reached or (failure.kind in _TRIES and wait > _LONGEST_WAIT):
             self._stop(outage_error(failure, self._endpoint))
 
-    def _give_up(self, failure: RequestFailure) -> None:
+    def _give_up(self, failure: RequestFailure, most: int = _OUTAGE) -> None:
         self._given_up += 1
-        if self._given_up >= _OUTAGE:
+        if self._given_up >= most:
             self._stop(outage_error(failure, self._endpoint))
 
     def _stop(self, error: RagateError) -> NoReturn:
         self._stopped = self._stopped or error
         raise self._stopped from None
-
-    def _check_running(self) -> None:
-        if self._stopped:
-            raise self._stopped

@@ -1,5 +1,7 @@
 """What the judge does about a reply that it cannot use, and about parameters that an endpoint rejects."""
 
+import json
+
 import pytest
 
 from gate.errors import CaseError, RagateError
@@ -128,47 +130,84 @@ def test_wrong_keys_are_retried_once_with_the_complaint(llm):
     assert len(llm.chats) == 4
 
 
-def test_a_cut_reply_is_asked_for_again_with_a_higher_limit_then_is_an_error(llm):
-    cut = Reply(content='{"refusal_reason": "The', finish_reason="length")
-    llm.queue(cut, Reply(), cut, cut, cut)
-    mended, failed = ask(llm, *groundings(2), in_turn=True).outcomes
-    assert isinstance(mended, GroundingFinding)
-    assert "cut off" in str(failed)
-    first, second, learned, *later = limits(llm)
-    assert first < learned < 4096
-    assert [second, *later] == [4096, 4096, 16384]
-
-
 def limits(llm):
     return [call.body["max_completion_tokens"] for call in llm.chats]
 
 
-def test_the_first_limit_is_sized_to_the_request(llm):
+CUT = Reply(content='{"unsupported": [', finish_reason="length")
+CUT_WITH_AN_ERROR = error(400, "Could not finish the message because max_tokens or model output limit was reached.")
+
+
+@pytest.mark.parametrize("cut", [CUT, CUT_WITH_AN_ERROR])
+def test_a_cut_reply_is_asked_for_again_with_a_higher_limit_then_is_an_error(llm, cut):
+    llm.queue(Reply(), cut, Reply(), cut, cut)
+    judged = ask(llm, *groundings(3), in_turn=True)
+    _, mended, failed = judged.outcomes
+    assert isinstance(mended, GroundingFinding)
+    assert "cut off" in str(failed)
+    _, small, *later = limits(llm)
+    assert small < 500 and later == [4096, 4096, 16384]
+    assert judged.judge.notes == ()
+
+
+def test_limits_shrink_to_the_request_once_the_model_is_seen_not_to_reason(llm):
     long = GROUNDING.replace(answer="The ferry leaves at noon. " * 150)
-    ask(llm, *case_requests(0)[:4], long, in_turn=True)
-    *short, longest = limits(llm)
-    assert sum(short) < 3000
+    ask(llm, GROUNDING, *case_requests(0)[:4], long, in_turn=True)
+    _, *short, longest = limits(llm)
+    assert sum(short) < 2000
     assert 2 * long.reply_tokens() <= longest < 16384
 
 
-def test_a_model_that_reasons_is_cut_off_once_and_then_has_room(llm):
-    def reasoning(call):
-        limit = call.body["max_completion_tokens"]
-        usage = {"prompt_tokens": 500, "completion_tokens": min(1500, limit)}
-        return Reply(finish_reason="length" if limit < 1500 else "stop", fields={"usage": usage})
-
-    llm.script = reasoning
-    assert all_found(ask(llm, *groundings(5), in_turn=True))
-    assert len(llm.chats) == 6
+@pytest.mark.parametrize(("budget_usd", "wasted"), [(None, 0), (1, 1)])
+@pytest.mark.parametrize("cut", [CUT, CUT_WITH_AN_ERROR])
+def test_a_model_that_reasons_unasked_does_not_waste_a_wave_of_requests(llm, cut, budget_usd, wasted):
+    reasoned = Reply(fields={"usage": {"prompt_tokens": 500, "completion_tokens": 1500}})
+    llm.script = lambda call: cut if call.body["max_completion_tokens"] < 1500 else reasoned
+    assert all_found(ask(llm, *groundings(20), budget_usd=budget_usd))
+    assert len(llm.chats) == 20 + wasted
 
 
 def test_a_model_that_is_told_to_reason_has_room_at_once(llm):
-    ask(llm, GROUNDING, parameters={"reasoning_effort": "high"})
-    assert limits(llm) == [4096]
+    ask(llm, *groundings(2), in_turn=True, budget_usd=1, parameters={"reasoning_effort": "high"})
+    assert limits(llm) == [4096, 4096]
 
 
-def test_the_users_own_limit_is_never_raised(llm):
-    llm.queue(Reply(finish_reason="length"))
+def test_the_users_own_limit_is_never_dropped(llm):
+    llm.script = lambda call: error(400, "max_tokens must be at least 100")
+    stop = ask(llm, GROUNDING, parameters={"max_completion_tokens": 50}).only
+    assert stop.place == "judge.parameters.max_completion_tokens"
+    assert [call.body.get("max_completion_tokens", call.body.get("max_tokens")) for call in llm.chats] == [50, 50]
+
+
+def test_a_limit_that_has_worked_is_not_dropped_for_one_error_that_names_it(llm):
+    llm.queue(Reply(), error(400, "The model ran out of max_completion_tokens"))
+    outcomes = ask(llm, *groundings(3), in_turn=True).outcomes
+    assert [type(outcome) for outcome in outcomes] == [GroundingFinding, CaseError, GroundingFinding]
+    assert len(limits(llm)) == 3
+
+
+@pytest.mark.parametrize("field", ["reasoning_content", "reasoning"])
+def test_a_reply_at_the_end_of_the_reasoning_is_read(llm, field):
+    clean = ask(llm, GROUNDING).only
+    draft = '{"unsupported": [], "supported": [1, 2], "refusal": false, "relevant_reason": "", "relevant": true}'
+    llm.script = lambda call: Reply(message={"content": None, field: f"Perhaps {draft}. No, dogs: {call.content()}"})
+    assert ask(llm, GROUNDING).only == clean
+    assert len(llm.chats) == 2
+
+    llm.script = lambda call: Reply(message={"content": None, field: f"Perhaps {draft}. But the dogs"})
+    assert "all reasoning" in str(ask(llm, GROUNDING).only)
+
+
+def test_a_damaged_reply_costs_no_further_request(llm):
+    clean = ask(llm, GROUNDING).only
+    llm.script = lambda call: Reply(content=repr(json.loads(call.content())))
+    assert ask(llm, GROUNDING).only == clean
+    assert len(llm.chats) == 2
+
+
+@pytest.mark.parametrize("cut", [CUT, CUT_WITH_AN_ERROR])
+def test_the_users_own_limit_is_never_raised(llm, cut):
+    llm.queue(cut)
     assert "50 tokens" in str(ask(llm, GROUNDING, parameters={"max_completion_tokens": 50}).only)
     assert len(llm.chats) == 1
 

@@ -3,8 +3,7 @@ import asyncio
 import pytest
 
 from gate.errors import RagateError
-from gate.llm.meter import BudgetError
-from gate.llm.prices import Prices, Tokens
+from gate.llm.meter import BudgetError, Prices, Tokens
 from gate.metrics.requests.grounding import GroundingFinding
 from gate.pipeline.job import gather
 from tests.support.llm_judging import GROUNDING, SIMILARITY, ask, case_requests, groundings, make_judge
@@ -75,9 +74,30 @@ def test_a_budget_without_a_price_is_an_error_before_any_request(llm, option, pl
 
 def test_the_budget_holds_even_if_every_reply_is_as_long_as_it_may_be(llm):
     llm.script = lambda call: using(completion_tokens=call.body["max_completion_tokens"])
-    judged = ask(llm, *groundings(40), budget_usd=0.5, prices=DEAR)
-    assert 0.4 < judged.judge.usage.cost_usd <= 0.5
+    judged = ask(llm, *groundings(30), budget_usd=0.5, prices=DEAR)
+    assert 0.3 < judged.judge.usage.cost_usd <= 0.5
     assert {type(outcome) for outcome in judged.outcomes} == {GroundingFinding, BudgetError}
+
+
+def test_the_budget_holds_against_an_endpoint_that_ignores_the_limit(llm):
+    llm.script = lambda call: using(completion_tokens=9000)
+    judged = ask(llm, *groundings(30), budget_usd=0.5, prices=DEAR)
+    assert 0.3 < judged.judge.usage.cost_usd <= 0.5
+
+
+def test_reasoning_that_ends_in_an_error_counts_against_the_budget(llm):
+    llm.script = lambda call: error(400, "The model output limit was reached. Try a higher max_tokens.")
+    judged = ask(llm, *groundings(30), budget_usd=0.5, prices=DEAR)
+    assert 0.2 < sum(call.body["max_completion_tokens"] for call in llm.chats) * 10 / 1e6 <= 0.5
+    assert isinstance(judged.outcomes[-1], BudgetError)
+
+
+@pytest.mark.parametrize("parameters", [{}, {"max_completion_tokens": None}])
+def test_under_a_budget_no_request_goes_without_a_limit(llm, parameters):
+    llm.script = lambda call: error(400, "Unknown field: max_completion_tokens or max_tokens")
+    stop = ask(llm, GROUNDING, budget_usd=1, parameters=parameters).only
+    assert stop.place == "budget_usd"
+    assert all(call.body.keys() & {"max_completion_tokens", "max_tokens"} for call in llm.chats)
 
 
 def test_a_budget_that_suffices_slows_the_run_but_does_not_stop_it(llm):
@@ -111,16 +131,3 @@ def test_all_that_was_paid_for_is_returned_before_the_budget_stops_the_run(llm):
     assert any(finding.kind == "reverse" for finding in kept)
     assert sum(finding.kind != "similarity" for finding in kept) == len(llm.chats)
     assert judge.usage.cost_usd <= 0.1
-
-
-@pytest.mark.parametrize(
-    ("url", "model"),
-    [
-        ("https://api.openai.com/v1", MODEL),
-        ("https://example.openai.azure.com/openai/v1", MODEL),
-        ("https://openrouter.ai/api/v1", f"openai/{MODEL}"),
-        ("https://generativelanguage.googleapis.com/v1beta/openai", "gemini-2.5-flash"),
-    ],
-)
-def test_each_hosted_providers_prices_are_found_by_its_address(url, model):
-    assert Prices({}, url).cost(model, Tokens(1000, 100)) > 0

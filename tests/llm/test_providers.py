@@ -1,10 +1,15 @@
-"""Each provider's known quirks, played by the loopback server."""
+"""The table of providers, and each one's documented or reported behaviour as the loopback server plays it."""
 
 import json
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import pytest
 
-from gate.errors import CaseError, RagateError
+from gate.errors import CaseError, MissingSecretError, RagateError
+from gate.llm import PROVIDERS, Prices, Tokens
+from gate.llm.endpoint import Endpoint
+from gate.llm.options import ModelOptions
 from gate.metrics.requests.grounding import GroundingFinding
 from tests.support.llm_answers import embed
 from tests.support.llm_judging import GROUNDING, SIMILARITY, ask, case_requests, groundings
@@ -16,6 +21,145 @@ LONG = GROUNDING.replace(contexts=("The pier was painted in spring. " * 2000,))
 
 def gemini_error(status, message, name):
     return Reply(status=status, body=[{"error": {"code": status, "message": message, "status": name}}])
+
+
+@dataclass(frozen=True)
+class Documented:
+    """How a provider is reached. `reply` plays what it does differently from the loopback server."""
+
+    model: str
+    url: str
+    env: dict
+    reply: Callable = lambda call: None
+
+
+def openai(call):
+    if "max_tokens" in call.body:
+        return error(400, "Use 'max_completion_tokens' instead.", param="max_tokens")
+    if "temperature" in call.body and call.body.get("reasoning_effort") != "none":
+        return error(400, "Only the default (1) value is supported.", param="temperature")
+    return None
+
+
+def anthropic(call):
+    """Its docs say that it ignores `response_format`, and its models then like a code fence."""
+    if "temperature" in call.body:
+        return error(400, "`temperature` is deprecated for this model.", type="invalid_request_error")
+    return Reply(content=f"```json\n{call.content()}\n```")
+
+
+def gemini(call):
+    return Reply(content="Let me see. " * 99, finish_reason="length") if call.body.get("temperature") == 0 else None
+
+
+def ollama(call):
+    written = call.body.get("max_tokens", 99_999) // 100
+    return Reply(fields={"usage": {"prompt_tokens": 400, "completion_tokens": written}})
+
+
+DOCUMENTED = {
+    "openai": Documented("gpt-6-luna", "https://api.openai.com/v1", {"OPENAI_API_KEY": "the-key"}, openai),
+    "azure": Documented(
+        "gpt-6-luna",
+        "https://harbour.openai.azure.com/openai/v1",
+        {"AZURE_OPENAI_API_KEY": "the-key", "AZURE_OPENAI_ENDPOINT": "https://harbour.openai.azure.com/"},
+        openai,
+    ),
+    "anthropic": Documented(
+        "claude-haiku-5-5", "https://api.anthropic.com/v1", {"ANTHROPIC_API_KEY": "the-key"}, anthropic
+    ),
+    "gemini": Documented(
+        "gemini-3.5-flash-lite",
+        "https://generativelanguage.googleapis.com/v1beta/openai",
+        {"GEMINI_API_KEY": "the-key"},
+        gemini,
+    ),
+    "bedrock": Documented(
+        "global.openai.gpt-6-luna",
+        "https://bedrock-runtime.eu-west-1.amazonaws.com/openai/v1",
+        {"AWS_BEARER_TOKEN_BEDROCK": "the-key", "AWS_REGION": "eu-west-1"},
+        openai,
+    ),
+    "openrouter": Documented("openai/gpt-6-luna", "https://openrouter.ai/api/v1", {"OPENROUTER_API_KEY": "the-key"}),
+    "ollama": Documented("qwen3:8b", "http://localhost:11434/v1", {}, ollama),
+}
+ALL_KEYS = {row.key_variable: f"key-of-{name}" for name, row in PROVIDERS.items() if row.key_variable}
+
+
+def endpoint_of(env, **options):
+    """Works out an address, and sends nothing there."""
+    return Endpoint(ModelOptions(**options), env)
+
+
+@pytest.mark.parametrize("name", PROVIDERS)
+def test_a_provider_has_its_documented_address_and_its_suggested_model_has_a_price(name):
+    documented = DOCUMENTED[name]
+    env = documented.env | ({} if name == "openai" else {"OPENAI_BASE_URL": "http://127.0.0.1:9/v1"})
+    assert endpoint_of(env, provider=name, model=documented.model).public_url == documented.url
+    assert PROVIDERS[name].model in (None, documented.model)
+    assert bool(Prices({}, documented.url).cost(documented.model, Tokens(1000, 100))) is (name != "ollama")
+
+
+@pytest.mark.parametrize("is_as_init_writes_it", [False, True])
+@pytest.mark.parametrize("name", PROVIDERS)
+def test_a_provider_judges_with_its_own_key_and_no_other(llm, name, is_as_init_writes_it):
+    documented, clean = DOCUMENTED[name], ask(llm, GROUNDING).only
+    llm.calls.clear()
+    llm.script, llm.key = documented.reply, "the-key" if documented.env else None
+    parameters = dict(PROVIDERS[name].parameters) if is_as_init_writes_it else {}
+    options = {"provider": name, "model": documented.model, "api_key_env": "", "parameters": parameters}
+    judged = ask(llm, GROUNDING, GROUNDING, in_turn=True, env=ALL_KEYS | documented.env, **options)
+    assert judged.outcomes == [clean, clean]
+    assert sum(call.status == 200 for call in llm.chats) == 2
+    assert "key-of" not in str([call.headers for call in llm.calls])
+    assert all(("max_tokens" in call.body) is (name == "ollama") for call in llm.chats)
+    if is_as_init_writes_it and PROVIDERS[name].model:
+        assert (len(llm.chats), judged.judge.notes) == (2, ())
+
+
+@pytest.mark.parametrize(
+    ("model", "name"),
+    [
+        ("gpt-6-luna", "openai"),
+        ("ft:gpt-4.1-mini:harbour::a1b2", "openai"),
+        ("claude-sonnet-5", "anthropic"),
+        ("models/gemini-3.8-flash", "gemini"),
+        ("openai.gpt-oss-20b-1:0", "bedrock"),
+        ("us.openai.gpt-6-luna", "bedrock"),
+        ("llama3.2:3b", "ollama"),
+    ],
+)
+def test_a_models_name_shows_its_provider(model, name):
+    assert endpoint_of(ALL_KEYS | {"AWS_REGION": "eu-west-1"}, model=model).provider is PROVIDERS[name]
+
+
+@pytest.mark.parametrize(
+    ("options", "env", "host"),
+    [
+        ({"base_url": "http://127.0.0.1:9/v1"}, {}, "127.0.0.1:9"),
+        ({}, {"OPENAI_BASE_URL": "http://127.0.0.1:9/v1"}, "127.0.0.1:9"),
+        ({"api_key_env": "OPENAI_API_KEY"}, {}, "api.openai.com"),
+    ],
+)
+def test_the_name_decides_nothing_once_an_address_or_a_key_is_given(options, env, host):
+    endpoint = endpoint_of(ALL_KEYS | env, model="claude-sonnet-5", **options)
+    assert (endpoint.host, endpoint.headers) == (host, {"authorization": "Bearer key-of-openai"})
+
+
+@pytest.mark.parametrize(
+    ("options", "env", "is_secret", "words"),
+    [
+        ({"model": "claude-sonnet-5"}, {"OPENAI_API_KEY": "k"}, True, "ANTHROPIC_API_KEY, is not set"),
+        ({"model": "us.openai.gpt-6-luna"}, ALL_KEYS, False, "AWS_REGION: is not set"),
+        ({"model": "prod", "provider": "azure"}, ALL_KEYS, False, "AZURE_OPENAI_ENDPOINT: is not set"),
+        ({"model": "prod", "provider": "azure"}, {}, True, "AZURE_OPENAI_API_KEY, is not set"),
+        ({"model": "qwen/qwen3.8-flash"}, ALL_KEYS, False, "provider: openrouter"),
+    ],
+)
+def test_what_a_provider_lacks_is_named_and_only_a_missing_key_allows_the_fallback(options, env, is_secret, words):
+    with pytest.raises(RagateError, match=words) as raised:
+        endpoint_of(env, **options)
+    assert isinstance(raised.value, MissingSecretError) is is_secret
 
 
 def test_openai_reasoning_models_reject_the_default_temperature_and_the_report_says_so(llm):
@@ -79,7 +223,7 @@ def test_an_entra_id_token_is_a_bearer_token_on_both_of_azures_apis(llm, path, v
 def test_ollama_is_given_the_only_limit_that_it_knows(llm):
     llm.script = lambda call: Reply(fields={"system_fingerprint": "fp_ollama"})
     ask(llm, *groundings(2), in_turn=True)
-    assert llm.chats[1].body["max_tokens"] == llm.chats[0].body["max_completion_tokens"]
+    assert "max_tokens" in llm.chats[1].body and "max_completion_tokens" not in llm.chats[1].body
 
 
 def test_ollama_cutting_a_prompt_is_an_error_and_a_warning(llm):
@@ -141,13 +285,13 @@ def test_gemini_takes_100_texts_a_batch_and_leaves_out_index_0(llm):
     requests = [SIMILARITY.replace(references=tuple(f"noon n{n} pier" + " four" * (n % 2) for n in range(250)))]
     clean = ask(llm, *requests).outcomes
 
-    def gemini(call):
+    def batched(call):
         if len(call.inputs) > 100:
             return gemini_error(400, "At most 100 requests can be in one batch", "INVALID_ARGUMENT")
         rows = [{"embedding": embed(text, 64)} | ({"index": n} if n else {}) for n, text in enumerate(call.inputs)]
         return Reply(body={"data": rows[::-1]})
 
-    llm.script = gemini
+    llm.script = batched
     assert ask(llm, *requests).outcomes == clean
     assert {call.status for call in llm.calls} == {200}
 
@@ -183,11 +327,23 @@ def test_content_may_come_as_blocks(llm):
 
 
 COSTS_A_CASE = {
+    "gemini filter": (
+        Reply(fields={"choices": [{"index": 0, "finish_reason": "content_filter: PROHIBITED_CONTENT"}]}),
+        "content filter blocked the reply (content_filter: prohibited_content)",
+    ),
+    "anthropic refusal": (Reply(content="", finish_reason="refusal"), "content filter"),
+    "anthropic overflow": (error(400, "prompt is too long: 250000 tokens > 200000 maximum"), "context window"),
     "azure filter": (error(400, "The prompt was filtered.", code="content_filter", param="prompt"), "content filter"),
     "llama.cpp overflow": (error(400, "request is too big", type="exceed_context_size_error"), "context window"),
     "openrouter moderation": (error(403, "Your input was flagged for violence", code=403), "content filter"),
 }
 STOPS_THE_RUN = {
+    "anthropic spend limit": (error(400, "You have reached your specified API usage limits."), "no quota or credit"),
+    "anthropic workspace": (error(400, "You have reached your specified workspace API usage limits."), "no quota"),
+    "anthropic credit": (error(400, "Your credit balance is too low."), "no quota or credit"),
+    "anthropic model": (error(404, "model: claude-x", code="not_found_error", type="invalid_request_error"), "unknown"),
+    "bedrock model": (error(400, "The provided model identifier is invalid.", code="validation_error"), "is unknown"),
+    "bedrock key": (Reply(status=403, body={"Message": "Authentication failed: check your API Key."}), "rejected a"),
     "azure deployment": (error(404, "The API deployment is missing.", code="DeploymentNotFound"), "is unknown"),
     "azure retirement": (error(410, "Gone", code="ModelDeprecated"), "has been retired"),
     "ollama model": (Reply(status=404, body={"error": 'model "m" not found, try pulling it first'}), "is unknown"),

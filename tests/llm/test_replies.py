@@ -3,7 +3,7 @@ import json
 import pytest
 from pydantic import BaseModel
 
-from gate.llm.replies import NotJsonError, SchemaMismatchError, read_reply
+from gate.llm.prompts import NotJsonError, SchemaMismatchError, read_reply
 
 
 class Verdict(BaseModel):
@@ -32,6 +32,30 @@ FINAL, DRAFT = json.dumps(MEANT), '{"reason": "draft", "meets_rubric": false}'
 )
 def test_the_final_object_is_found_and_its_strings_are_untouched(text):
     assert read_reply(text, Verdict) == Verdict(**MEANT)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (r"""{"reason": "It says \'noon\'.", "meets_rubric": false}""", "It says 'noon'."),
+        ("{'reason': 'It isn't there.', 'meets_rubric': False}", "It isn't there."),
+        ('{"reason": "It says "noon" twice.", "meets_rubric": false}', 'It says "noon" twice.'),
+        ('Sure:\n```json\n{reason: "Late.", // a remark\n meets_rubric: false,}\n```', "Late."),
+        ('<reasoning>Well.</reasoning>{"reason": "Late." "meets_rubric": false', "Late."),
+        ("{“reason”: “Late.”, “meets_rubric”: false}", "Late."),
+        ('{"reason": "Fine.", "meets_rubric": true}\nOr rather:\n{"reason": "Late.", "meets_rubric": false}', "Late."),
+    ],
+)
+def test_a_damaged_reply_is_read(text, reason):
+    assert read_reply(text, Verdict) == Verdict(reason=reason, meets_rubric=False)
+
+
+def test_a_list_that_breaks_off_is_not_closed():
+    class Numbers(BaseModel):
+        stated: list[int]
+
+    with pytest.raises(NotJsonError):
+        read_reply('{"stated": [1, 2', Numbers)
 
 
 def test_a_raw_line_break_in_a_string_is_accepted():

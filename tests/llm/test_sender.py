@@ -172,3 +172,10 @@ def test_cancelling_ends_every_call_and_sends_nothing_more(llm):
 
     asyncio.run(run())
     assert len(llm.calls) == 2
+
+
+def test_an_endpoint_that_starts_to_reject_everything_stops_the_run(llm):
+    llm.script = lambda call: error(400, "This month's allowance is gone.") if len(llm.calls) > 5 else None
+    stop = ask(llm, *groundings(60), concurrency=2).outcomes[-1]
+    assert isinstance(stop, RagateError) and "allowance is gone" in str(stop)
+    assert len(llm.calls) < 25

@@ -132,6 +132,8 @@ class LlmServer:
     ) -> None:
         """Each reply takes `delay` seconds. Past `capacity` requests at once it says 429; without `key`, 401."""
         self.delay, self.capacity, self.key, self.dimensions = delay, capacity, key, dimensions
+        self.token_delay = 0.0
+        """Further seconds for each token that the model writes."""
         self.script: Callable[[Call], Reply | None] = lambda call: None
         self.calls: list[Call] = []
         self.in_flight = self.peak = 0
@@ -177,6 +179,8 @@ class LlmServer:
         try:
             body = self._body(call, reply)
             delay = self.delay if reply.delay is None else reply.delay
+            if self.token_delay and call.is_chat and reply.body is None:
+                delay += self.token_delay * json.loads(body)["usage"]["completion_tokens"]
             self._closing.wait(call.at + delay - time.monotonic())
             return reply, body
         finally:

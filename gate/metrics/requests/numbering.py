@@ -50,8 +50,8 @@ def numbers_field(count: int) -> Any:
 
 @cache
 def _faults_field(count: int) -> Any:
-    fault = create_model("Fault", number=Annotated[int, Field(ge=1, le=count)], reason=str)
-    return list[fault]  # type: ignore[valid-type]
+    fault: Any = create_model("Fault", number=Annotated[int, Field(ge=1, le=count)], reason=str)
+    return list[fault]
 
 
 class Checklist(NamedTuple):
