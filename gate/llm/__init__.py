@@ -4,8 +4,9 @@ The package knows nothing of what is asked. Its messages speak of "the judge" on
 the `judge:` block, which is where a user mends a fault.
 """
 
-from gate.llm.meter import BudgetError, Prices, Tokens
+from gate.llm.meter import BudgetError
 from gate.llm.model import Llm
+from gate.llm.prices import Prices, Tokens
 from gate.llm.prompts import Message, ReplyT, json_schema
 from gate.llm.providers import PROVIDERS, Provider
 

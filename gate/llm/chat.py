@@ -12,8 +12,9 @@ from gate.llm.client import Client, Completion
 from gate.llm.dialect import Dialect, ReplyForm, limit_named
 from gate.llm.endpoint import Endpoint
 from gate.llm.failures import FailureKind, RequestFailure, case_error, quoted
-from gate.llm.meter import PlannedRequest, Tokens
+from gate.llm.meter import PlannedRequest
 from gate.llm.options import ModelOptions
+from gate.llm.prices import Tokens
 from gate.llm.prompts import Message, NotJsonError, Prompt, ReplyT, SchemaMismatchError, json_schema, read_reply
 from gate.llm.sender import Prepared, Sender
 

@@ -17,8 +17,8 @@ from pydantic import BaseModel, FiniteFloat
 from gate.errors import RagateError
 from gate.llm.endpoint import Endpoint
 from gate.llm.failures import FailureKind, RequestFailure, failure_of
-from gate.llm.meter import Tokens
 from gate.llm.options import ModelOptions
+from gate.llm.prices import Tokens
 from gate.llm.prompts import Message
 
 _CONNECT_SECONDS = 4.0

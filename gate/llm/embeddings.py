@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 
 from gate.llm.endpoint import Endpoint
 from gate.llm.failures import FailureKind, RequestFailure, case_error
-from gate.llm.meter import PlannedRequest, Tokens
+from gate.llm.meter import PlannedRequest
 from gate.llm.minilm import Embedder
+from gate.llm.prices import Tokens
 from gate.llm.sender import Prepared, Sender
 
 if TYPE_CHECKING:

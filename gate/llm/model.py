@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from gate.errors import RagateError
 from gate.llm.endpoint import Endpoint
-from gate.llm.meter import Meter, Prices
+from gate.llm.meter import Meter
 from gate.llm.options import LOCAL_EMBEDDINGS, ModelOptions
+from gate.llm.prices import Prices
 from gate.llm.prompts import Message, Prompt, ReplyT
 from gate.reading import well_formed
 from gate.records.base import digest

@@ -9,8 +9,9 @@ import pytest
 from gate.errors import RagateError
 from gate.llm.endpoint import Endpoint
 from gate.llm.limiter import Limiter
-from gate.llm.meter import Meter, PlannedRequest, Prices, Tokens
+from gate.llm.meter import Meter, PlannedRequest
 from gate.llm.options import ModelOptions
+from gate.llm.prices import Prices, Tokens
 from gate.llm.sender import Sender
 
 

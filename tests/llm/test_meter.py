@@ -3,7 +3,8 @@ import asyncio
 import pytest
 
 from gate.errors import RagateError
-from gate.llm.meter import BudgetError, Prices, Tokens
+from gate.llm.meter import BudgetError
+from gate.llm.prices import Prices, Tokens
 from gate.metrics.requests.grounding import GroundingFinding
 from gate.pipeline.job import gather
 from tests.support.llm_judging import GROUNDING, SIMILARITY, ask, case_requests, groundings, make_judge
