@@ -13,7 +13,7 @@ from gate.answers.contexts import Document, stable_names, without_decimal_zero
 from gate.answers.folding import plain_characters
 from gate.reading import fold, well_formed
 from gate.records.base import digest
-from gate.records.cases import WITHHELD_TEXT, Answer, Breach, Case, Context, Requirement
+from gate.records.cases import WITHHELD_TEXT, Answer, Breach, Case, Context, Requirement, ToolCall
 
 Check = Callable[[Context], Iterable[Breach]]
 
@@ -149,13 +149,21 @@ def withheld(answer: Answer, breaches: Iterable[Breach]) -> Answer:
         latency=answer.latency,
         breaches=tuple(dict.fromkeys(breaches)),
         censored=True,
+        tool_calls=_names_only(answer),
+        usage=answer.usage,
     )
 
 
 def without_message(answer: Answer) -> Answer:
     """Cuts an error down to its kind, such as the exception's name, since the rest may quote a forbidden passage."""
     kind, *rest = _QUOTING.split(answer.error or "", maxsplit=1)
-    return Answer(error=f"{kind}: {_WITHHELD_MESSAGE}" if rest else kind, latency=answer.latency)
+    error = f"{kind}: {_WITHHELD_MESSAGE}" if rest else kind
+    return Answer(error=error, latency=answer.latency, tool_calls=_names_only(answer), usage=answer.usage)
+
+
+def _names_only(answer: Answer) -> tuple[ToolCall, ...] | None:
+    """Keeps what `forbidden_tools` is checked by. Arguments may quote a passage."""
+    return answer.tool_calls and tuple(ToolCall(name=call.name) for call in answer.tool_calls)
 
 
 def passage_digest(text: str) -> str:

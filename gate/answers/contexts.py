@@ -1,8 +1,5 @@
-"""Finding what the app retrieved, and an id for each piece that stays the same from run to run."""
+"""Finds what the app retrieved, and an id for each piece that stays the same from run to run."""
 
-import ast
-import contextlib
-import json
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
@@ -14,19 +11,19 @@ from gate.answers.names import (
     ID_KEYS,
     METADATA_KEYS,
     PLACE_KEYS,
+    RANKING_KEYS,
     SOURCE_KEYS,
+    STRUCTURED,
     TEXT_KEYS,
-    TOOL_RESULTS,
     VAGUE_KEYS,
 )
-from gate.answers.text import as_text, describe, find_answer, message_role
+from gate.answers.text import as_text, describe
 from gate.errors import CaseError
 from gate.reading import fold
 
 Document = dict[str, Any]
 """One context as the app gave it, with its `text` and its `metadata` under those keys."""
 
-_RANKING_KEYS = ("score", "rank")
 _NAME = re.compile(r"[!-~]{1,300}")
 _GENERATED = re.compile(r"[0-9a-f]{8}-?[0-9a-f]{4}-?4[0-9a-f]{3}-?[89ab][0-9a-f]{3}-?[0-9a-f]{12}|[0-9a-f]{64}", re.I)
 
@@ -42,14 +39,20 @@ class UnreadableContextError(CaseError):
         )
 
 
-def find_documents(holders: Iterable[dict[str, Any]], retrieved: list[Document] | None) -> list[Document] | None:
-    """Returns the first contexts that the mappings hold, else those `retrieved`, else `None` for "not known"."""
+def find_documents(
+    holders: Iterable[dict[str, Any]],
+    retrieved: list[Document] | None,
+    from_tools: Callable[[], list[Document] | None],
+) -> list[Document] | None:
+    """Returns the first contexts that the mappings hold, else the tools', else those `retrieved`, else `None`."""
     found, holders = None, list(holders)
     listed = [ids for holder in holders for key in CONTEXT_ID_KEYS if isinstance(ids := holder.get(key), list) and ids]
-    for documents in _candidates(holders, retrieved or []):
+    for documents in _candidates(holders, retrieved or [], from_tools):
         if documents:
             return _with_ids(documents, listed)
         found = documents
+    if (ranked := _of_last_component(holders)) is not None:
+        return ranked
     if listed and not retrieved:
         return _with_ids([_bare("")] * len(listed[0]), listed)
     return found if retrieved is None else retrieved
@@ -67,7 +70,7 @@ def read_documents(value: Any) -> list[Document]:
         if not (len(value) == 2 and len(items) == 1):  # only a document and its score, in either order, shed a number
             items = value
         return [document for item in items if item is not None for document in _read_item(item)]
-    if document := _as_document(value) or _only_named(value):
+    if document := as_document(value) or _only_named(value):
         return [document]
     raise UnreadableContextError(value)
 
@@ -151,21 +154,38 @@ def _named_text(item: Any) -> Document | None:
     return None
 
 
-def _candidates(holders: list[dict[str, Any]], retrieved: list[Document]) -> Iterator[list[Document]]:
+def _candidates(
+    holders: list[dict[str, Any]], retrieved: list[Document], from_tools: Callable[[], list[Document] | None]
+) -> Iterator[list[Document]]:
     for key in CONTEXT_KEYS:
         if values := [holder[key] for holder in holders if holder.get(key) is not None]:
             is_joined = len(values) == 1 and isinstance(values[0], str)
-            yield _split(values[0], retrieved) if is_joined else merge_documents(values)
+            yield split_joined(values[0], retrieved) if is_joined else merge_documents(values)
     for holder in holders:
         for value in (holder.get(key) for key in VAGUE_KEYS):
-            if isinstance(value, list) and all(map(_as_document, value)):
+            if isinstance(value, list) and all(map(as_document, value)):
                 yield read_documents(value)
-        messages = holder.get("messages")
-        if results := _tool_results(messages) if isinstance(messages, list) else holder.get(TOOL_RESULTS):
-            yield [document for result in results for document in _tool_documents(result, retrieved)]
-        for part in holder.values():  # Haystack, with include_outputs_from={"retriever"}
-            if isinstance(part, dict) and list(part) == ["documents"]:
-                yield read_documents(part["documents"])
+    if (documents := from_tools()) is not None:
+        yield documents
+
+
+def _of_last_component(holders: list[dict[str, Any]]) -> list[Document] | None:
+    """Reads a Haystack result, whose components are in the order that they ran. The model saw the last one's."""
+    outputs = {
+        name: read_documents(part["documents"])
+        for holder in holders
+        for name, part in holder.items()
+        if isinstance(part, dict) and list(part) == ["documents"] and name != STRUCTURED
+    }
+    if not outputs:
+        return None
+    *earlier, last = outputs.values()
+    if earlier and not {one["text"] for one in last} <= {one["text"] for found in earlier for one in found}:
+        raise CaseError(
+            f"the components {', '.join(outputs)} hold different documents; "
+            f"point `target.contexts` at those that the model saw, such as {[*outputs][-1]}.documents"
+        )
+    return last
 
 
 def _read_item(item: Any) -> list[Document]:
@@ -173,7 +193,7 @@ def _read_item(item: Any) -> list[Document]:
     return [_bare(text)] if isinstance(text := as_text(item), str) else read_documents(item)
 
 
-def _as_document(value: Any) -> Document | None:
+def as_document(value: Any) -> Document | None:
     """Reads a mapping that holds a text, itself or in its metadata."""
     if not isinstance(value, dict):
         return None
@@ -190,7 +210,7 @@ def _as_document(value: Any) -> Document | None:
 
 def _only_named(value: Any) -> Document | None:
     """Reads a mapping that holds an id and nothing that could be a text, which is enough for the ranking metrics."""
-    known = {*map(fold, (*ID_KEYS, *SOURCE_KEYS, *METADATA_KEYS, *_RANKING_KEYS))}
+    known = {*map(fold, (*ID_KEYS, *SOURCE_KEYS, *METADATA_KEYS, *RANKING_KEYS))}
     if not isinstance(value, dict) or not known.issuperset(map(fold, value)):
         return None
     document = {**value, "text": "", "metadata": _metadata(value)}
@@ -201,47 +221,8 @@ def _metadata(context: dict[str, Any]) -> dict[str, Any]:
     return next((value for value in _values((context,), METADATA_KEYS) if isinstance(value, dict)), {})
 
 
-def _tool_results(messages: list[Any]) -> list[dict[str, Any]]:
-    """Returns what an agent's tools said since the last question."""
-    results = list[dict[str, Any]]()
-    for message in messages:
-        if message_role(message) in ("human", "user"):
-            results.clear()
-        elif message_role(message) == "tool" and message.get("status") != "error":
-            results.append(message)
-    return results
-
-
-def _tool_documents(message: dict[str, Any], retrieved: list[Document]) -> list[Document]:
-    """Reads the documents behind a tool's result, which have ids. Where there are none, reads its text."""
-    content = message.get("content")
-    found = find_answer(content)
-    text = found.text if found else ""
-    for items in (message.get("artifact"), _decode(text), None if isinstance(content, str) else content):
-        if isinstance(items, dict):  # as a Haystack component gives {"documents": [...]}
-            items = next((value for value in items.values() if _are_documents(value)), None)
-        is_message = items is content and found
-        if isinstance(items, list) and not is_message and all(isinstance(i, str) or _as_document(i) for i in items):
-            return read_documents(items)
-    return _split(json.dumps(content) if isinstance(content, dict) and not found else text, retrieved)
-
-
-def _are_documents(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and all(map(_as_document, value))
-
-
-def _split(text: str, retrieved: list[Document]) -> list[Document]:
+def split_joined(text: str, retrieved: list[Document]) -> list[Document]:
     """Returns the retrieved documents that were joined into `text`, if it is nothing else, to keep their ids."""
     inside = sorted((item for item in retrieved if item["text"] in text), key=lambda item: text.index(item["text"]))
     is_all = "".join(text.split()) == "".join("".join(item["text"] for item in inside).split())
     return inside if is_all else read_documents(text)
-
-
-def _decode(text: str) -> Any:
-    """Parses a tool's result, which LangChain writes as JSON, or as Python's repr when it holds Documents."""
-    with contextlib.suppress(ValueError, SyntaxError, TypeError, AttributeError, MemoryError):
-        if not text.startswith("[Document("):
-            return json.loads(text)
-        listed: Any = ast.parse(text, mode="eval").body
-        return [{given.arg: ast.literal_eval(given.value) for given in call.keywords} for call in listed.elts]
-    return None

@@ -1,4 +1,4 @@
-"""Reading a reply, as JSON data, into an `Answer`.
+"""Reads a reply, as JSON data, into an `Answer`.
 
 Every answer comes through here, whether an app just gave it or a file or a request holds it, so that the same reply
 gets the same scores wherever it came from.
@@ -6,23 +6,84 @@ gets the same scores wherever it came from.
 
 import json
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from gate.answers.access import breaches_of, with_labels
-from gate.answers.contexts import Document, find_documents, id_of, merge_documents, read_documents
+from gate.answers.contexts import (
+    Document,
+    UnreadableContextError,
+    find_documents,
+    id_of,
+    merge_documents,
+)
 from gate.answers.given_citations import cited_names, read_citations
-from gate.answers.names import REFUSED, STREAM
-from gate.answers.streams import essential_pieces
+from gate.answers.messages import (
+    STRUCTURED_RESULT,
+    Part,
+    accounts,
+    lists_calls,
+    merged,
+    read_steps,
+    structured_answer,
+    why_unfinished,
+)
+from gate.answers.names import EVENTS, REFUSED, RETRIEVED, STREAM, STRUCTURED
+from gate.answers.streams import join_stream, pieces_of, with_streams_joined
 from gate.answers.text import Found, as_text, describe, find_answer, message_role
+from gate.answers.tool_results import tool_documents
+from gate.answers.usage import read_usage
 from gate.errors import CaseError
 from gate.reading import well_formed
-from gate.records.cases import Answer, Case, Context
+from gate.records.cases import Answer, Case, Context, ToolCall
+
+Observed = Mapping[str, Any]
+"""What a framework's callbacks saw of a call: `retrievals`, `tool_calls`, and the models' `responses`."""
 
 _GIVEN_ANYWAY = ("answer", "contexts", "documents", STREAM)
 _DEEPEST_OUTPUT = 30
+_LONGEST_TOOL_NAME = 128
+_UNNAMED_TOOL = "unnamed"
+
+
+class ReplyError(CaseError):
+    """A reply gives no answer. `done` has the tool calls and the usage up to there, which hard rules still cover."""
+
+    def __init__(self, problem: str, done: Answer) -> None:
+        super().__init__(problem)
+        self.done = done
+
+
+class _Reply:
+    """A reply with its stream joined, and what it shows of the app's work."""
+
+    def __init__(self, data: Any, answer_path: str | None, observed: Observed, question: str) -> None:
+        self.data, self.question, self.is_pointed_at = data, question, bool(answer_path)
+        self.found, self.holders = _search_reply(data, question)
+        if answer_path:
+            self.found = _picked_answer(answer_path, data)
+            self.holders = (*(self.found.holders if self.found else ()), *self.holders)
+            self.holders = tuple({id(holder): holder for holder in self.holders}.values())
+        seen = [{"tool_calls": observed["tool_calls"]}] if observed.get("tool_calls") is not None else []
+        told = accounts(self.holders, question)
+        self.steps = merged(map(read_steps, [*told, seen]))
+        if final := structured_answer(self.steps, self.holders):
+            self.steps = [step for step in self.steps if step.name != final.name]
+            if self.found and self.found.text.startswith(STRUCTURED_RESULT):
+                given = find_answer({STRUCTURED: final.args})
+                self.found = given and Found(given.text, (*given.holders, *self.holders))
+        calls = (
+            ToolCall(name=well_formed(step.name[:_LONGEST_TOOL_NAME]) or _UNNAMED_TOOL, args=_storable(step.args))
+            for step in self.steps
+        )
+        self.done = Answer(
+            tool_calls=tuple(calls) if self.steps or lists_calls([*self.holders, *seen]) else None,
+            usage=read_usage(self.holders, [observed.get("responses") or [], *told]),
+        )
+        streamed = (holder[RETRIEVED] for holder in self.holders if RETRIEVED in holder)
+        self.retrieved = next(streamed, observed.get("retrievals"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,28 +97,36 @@ class ReplyReader:
     """Keeps the contexts' metadata and the reply's further outputs, for users' evaluators."""
 
     def read(
-        self, data: Any, relevant_ids: Collection[str] = (), *, retrieved: Any = None, case: Case | None = None
+        self,
+        data: Any,
+        relevant_ids: Collection[str] = (),
+        *,
+        observed: Observed | None = None,
+        case: Case | None = None,
     ) -> Answer:
         """Returns the answer in `data`, or raises `CaseError`.
 
-        A context with several ids takes the one among the case's `relevant_ids`. `retrieved` is what the app's
-        retrievers were seen to return, which counts when `data` has no contexts. If the `case` has access rules, the
+        A context with several ids takes the one among the case's `relevant_ids`. If the `case` has access rules, the
         contexts keep what those are checked by.
         """
         try:
-            if not self.answer_path and isinstance(data, dict) and isinstance(data.get(STREAM), list):
-                data = {**data, STREAM: essential_pieces(data[STREAM])}
-            found = self._before_an_error(data, case) or self._answer(data)
-            documents = self._documents(data, found, retrieved)
+            reply = _Reply(data, self.answer_path, observed or {}, case.question if case else "")
+            try:
+                found = self._before_an_error(reply, case) or self._answer(reply)
+                documents = self._documents(reply, found)
+                contexts = [self._context(each, relevant_ids) for each in documents or ()]
+            except UnreadableContextError:
+                raise
+            except CaseError as error:
+                raise ReplyError(str(error), reply.done) from None
         except RecursionError:
             raise CaseError("the reply is nested too deeply to read") from None
         outputs = data if self.keep_outputs and isinstance(data, dict) else {}
-        contexts = [self._context(each, relevant_ids) for each in documents or ()]
         if case and case.has_access_rules:
             contexts = [with_labels(*pair, case) for pair in zip(contexts, documents or (), strict=True)]
         text = well_formed(found.text)
         citations = read_citations(found.holders, text)
-        return Answer(
+        return reply.done.replace(
             text=text,
             contexts=None if documents is None else tuple(contexts),
             citations=citations,
@@ -67,48 +136,50 @@ class ReplyReader:
         )
 
     def lacks_answer(self, data: Any) -> str | None:
-        """Says why `data` is neither an answer nor the app's report of an error. Returns `None` if it is one."""
+        """Says why `data` is neither an answer nor the app's report of a failure. Returns `None` if it is one."""
         try:
-            self._answer(data)
-        except CaseError as error:
-            return None if _reported_error(data) else str(error)
+            reply = _Reply(data, self.answer_path, {}, "")
+            if not _failure(reply):
+                self._answer(reply)
+        except (CaseError, RecursionError) as error:
+            return str(error)
         return None
 
-    def _before_an_error(self, data: Any, case: Case | None) -> Found | None:
-        """Stands in for the answer where a reply reports an error after a breach, so that the error hides nothing."""
-        if not (case and case.has_access_rules and _reported_error(data)):
+    def _before_an_error(self, reply: _Reply, case: Case | None) -> Found | None:
+        """Stands in for the answer where a reply fails after a breach, so that the failure hides nothing."""
+        if not (case and case.has_access_rules and (_reported_error(reply) or _failure(reply))):
             return None
-        found = Found("", tuple(piece for piece in _pieces(data) if isinstance(piece, dict)))
+        found = Found("", reply.holders)
         with suppress(CaseError):
-            for document in self._documents(data, found, None) or ():
+            for document in self._documents(reply, found) or ():
                 if any(breaches_of(case, with_labels(self._context(document, ()), document, case))):
                     return found
         return None
 
-    def _answer(self, data: Any) -> Found:
-        path = self.answer_path
-        found = _picked_answer(path, data) if path else find_answer(_named(data))
-        # An error in a stream means that the text before it is incomplete.
-        if (error := _reported_error(data)) and (found is None or not found.text or STREAM in data):
-            raise CaseError(f"the app reported an error: {error}")
-        if found:
-            return found
-        if _refused(_pieces(data)):
-            return Found("", tuple(piece for piece in _pieces(data) if isinstance(piece, dict)))
-        if path:
-            raise CaseError(f"`answer: {path}` finds no text in the reply, which is {describe(data)}")
+    def _answer(self, reply: _Reply) -> Found:
+        if failure := _failure(reply):
+            raise CaseError(failure)
+        if reply.found:
+            return reply.found
+        if _refused(_pieces(reply.data)):
+            return Found("", reply.holders)
+        if path := self.answer_path:
+            raise CaseError(f"`answer: {path}` finds no text in the reply, which is {describe(reply.data)}")
         raise CaseError(
-            f"the app returned {describe(data)}, in which ragate finds no answer; return a text or "
+            f"the app returned {describe(reply.data)}, in which ragate finds no answer; return a text or "
             '{"answer": ..., "contexts": [...]}, or point `target.answer` at the text'
         )
 
-    def _documents(self, data: Any, found: Found, retrieved: Any) -> list[Document] | None:
+    def _documents(self, reply: _Reply, found: Found) -> list[Document] | None:
         if path := self.contexts_path:
-            picked = [value for piece in _pieces(data) if (value := _search(path, piece)) is not None]
+            picked = [value for piece in _pieces(reply.data) if (value := _search(path, piece)) is not None]
             if not picked:
-                raise CaseError(f"`contexts: {path}` finds nothing in the reply, which is {describe(data)}")
+                raise CaseError(f"`contexts: {path}` finds nothing in the reply, which is {describe(reply.data)}")
             return merge_documents(picked)
-        return find_documents(found.holders, None if retrieved is None else read_documents(retrieved))
+        retrieved = None if reply.retrieved is None else merge_documents(reply.retrieved)
+        written = [holder.get(STRUCTURED) for holder in found.holders]
+        holders = [holder for holder in found.holders if not any(holder is one for one in written if one)]
+        return find_documents(holders, retrieved, lambda: tool_documents(reply.steps, reply.question, retrieved or []))
 
     def _context(self, document: Document, relevant_ids: Collection[str]) -> Context:
         if path := self.context_id_path:
@@ -128,25 +199,39 @@ def holder_of(path: str, data: Any) -> Any:
     return _search(parent, data) if parent.replace(".", "_").isidentifier() else None
 
 
-def _named(data: Any) -> Any:
-    """Turns the pair of `return answer, contexts` into a mapping."""
-    is_pair = isinstance(data, list) and len(data) == 2 and isinstance(data[1], list)
-    return {"answer": data[0], "contexts": data[1]} if is_pair else data
+def work_before_failure(observed: Observed) -> Answer:
+    """Returns the tool calls and the usage of a call that raised an exception."""
+    return _Reply(None, None, observed, "").done
+
+
+def _search_reply(data: Any, question: str) -> tuple[Found | None, tuple[Part, ...]]:
+    """Returns the answer, and the mappings that lead to it. With no answer, returns those that may tell why."""
+    if (pieces := pieces_of(data)) is not None:
+        joined = join_stream(pieces, question)
+        return joined.found, joined.holders
+    if isinstance(data, list) and len(data) == 2 and isinstance(data[1], list):  # return answer, contexts
+        data = {"answer": data[0], "contexts": data[1]}
+    if found := find_answer(with_streams_joined(data)):
+        return found, found.holders
+    outermost = {"messages": data} if isinstance(data, list) else data
+    inner = outermost.get("value") if isinstance(outermost, dict) else None
+    return None, tuple(holder for holder in (inner, outermost) if isinstance(holder, dict))
 
 
 def _pieces(data: Any) -> list[Any]:
-    pieces = data.get(STREAM) if isinstance(data, dict) else None
-    return pieces if isinstance(pieces, list) else [data]
+    pieces = pieces_of(data)
+    return [data] if pieces is None else pieces
 
 
 def _picked_answer(path: str, data: Any) -> Found | None:
     pieces = _pieces(data)
     picked = [as_text(value) for piece in pieces if (value := _search(path, piece)) is not None]
-    found = find_answer({STREAM: picked}) if picked else None
+    found = None if not picked else join_stream(picked).found if len(pieces) > 1 else _search_reply(picked[0], "")[0]
     if found is None:
         return None
     beside = [holder_of(path, piece) for piece in pieces]
-    return Found(found.text, tuple(item for item in (*found.holders, *beside, *pieces) if isinstance(item, dict)))
+    holders = (item for item in (*found.holders, *beside, *pieces) if isinstance(item, dict) and EVENTS not in item)
+    return Found(found.text, tuple(holders))
 
 
 def _search(path: str, data: Any) -> Any:
@@ -164,8 +249,17 @@ def _refused(holders: Iterable[Any]) -> bool | None:
     return any(said) if said else None
 
 
-def _reported_error(data: Any) -> str | None:
-    for piece in _pieces(data):
+def _failure(reply: _Reply) -> str | None:
+    """Says how the app failed or stopped short, if it did. A text that `target.answer` points at counts as whole."""
+    has_text = bool(reply.found and reply.found.text)
+    # An error in a stream means that the text before it is incomplete.
+    if (error := _reported_error(reply)) and (not has_text or pieces_of(reply.data) is not None):
+        return f"the app reported an error: {error}"
+    return None if has_text and reply.is_pointed_at else why_unfinished(reply.holders, has_text=has_text)
+
+
+def _reported_error(reply: _Reply) -> str | None:
+    for piece in [reply.data] if pieces_of(reply.data) is None else reply.holders:
         if isinstance(piece, dict) and (error := piece.get("error") or (message_role(piece) == "error" and piece)):
             return error if isinstance(error, str) else json.dumps(error)
     return None

@@ -1,92 +1,324 @@
-"""Reduces the events of an agent's stream to its answer, its tools' results and its error.
+"""Joins the pieces of a stream into one reply.
 
-The Vercel AI SDK, OpenAI's Responses API and AG-UI send reasoning and tool arguments in the same `delta` as the answer,
-and LangGraph sends its whole state again and again. Joining their pieces as they come would score all of that.
+Agents send reasoning and tool traffic among the words of their answer, LangGraph sends its state again and again, and
+LangChain sends the output of every step. Joining the pieces as they come would score all of that.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
-from gate.answers.names import TOOL_RESULTS
-from gate.answers.text import find_answer, is_aside, message_role, type_words
+from gate.answers.messages import Part, flattened, response_status
+from gate.answers.names import CONTEXT_KEYS, EVENTS, INTERRUPT, RETRIEVED, STREAM, TEXT_KEYS, VAGUE_KEYS
+from gate.answers.text import Found, as_message, find_answer, is_tool_part, message_role, text_of, type_words
 
-_ERROR_EVENTS = ("RUN_ERROR", "response.failed")
-_TOOL_RESULT_EVENTS = ("tool-output-available", "tool-result", "TOOL_CALL_RESULT")
-_TOOL_WORDS = {"tool", "function", "mcp"}
-_GRAPH_MODES = ("values", "updates", "messages", "messages/partial", "messages/complete")
-
-
-def essential_pieces(pieces: list[Any]) -> list[Any]:
-    """Returns the pieces in a form that the reader of plain streams can join."""
-    pieces = _with_graph_state(pieces)
-    added = [found for piece in pieces if (found := _error(piece))]
-    if results := [message for piece in pieces for message in _tool_results(piece)]:
-        added.append({TOOL_RESULTS: results})
-    return [*_without_announcements(pieces), *added]
+_TOKEN_KEYS = ("token", "delta", "chunk")
+_ONE_CONTEXT = ("context", "source", "document", "doc", "passage", "citation")
+_ASIDE_WORDS = {
+    *("reasoning", "thinking", "thought", "thoughts", "plan", "status", "activity", "state", "audio"),
+    *("arguments", "args", "shell", "human", "user", "system"),
+}
+_MESSAGE_MODES = ("messages", "messages/partial", "messages/complete")
+_GRAPH_MODES = ("values", "updates", *_MESSAGE_MODES, "custom", "debug", "tasks", "checkpoints")
 
 
-def _error(piece: Any) -> dict[str, Any] | None:
-    if message_role(piece) not in _ERROR_EVENTS:
-        return None
-    response = piece.get("response")
-    return {"error": piece.get("message") or (isinstance(response, dict) and response.get("error")) or piece["type"]}
+@dataclass(frozen=True)
+class Joined:
+    """A whole stream. `text` is `None` if it holds no answer."""
+
+    text: str | None
+    holders: tuple[Part, ...]
+
+    @property
+    def found(self) -> Found | None:
+        return None if self.text is None else Found(self.text, self.holders)
 
 
-def _tool_results(piece: Any) -> Iterator[dict[str, Any]]:
-    if not isinstance(piece, dict) or piece.get("preliminary"):
-        return
-    if piece.get("type") in _TOOL_RESULT_EVENTS:
-        yield {"content": next((piece[key] for key in ("output", "result", "content") if key in piece), None)}
-    item = piece.get("item") if piece.get("type") == "response.output_item.done" else None
-    if isinstance(item, dict) and item.get("type") == "file_search_call" and item.get("results"):
-        yield {"content": item["results"]}
+def pieces_of(value: Any) -> list[Any] | None:
+    """Returns a stream's pieces, and `None` for anything else."""
+    pieces = value.get(STREAM) if isinstance(value, dict) else None
+    return pieces if isinstance(pieces, list) else None
 
 
-def _without_announcements(pieces: list[Any]) -> list[Any]:
-    """Drops what an agent said before it called a tool ("Let me look that up"), provided that it answered after."""
-    last_text = max((at for at, piece in enumerate(pieces) if _is_text_event(piece)), default=0)
-    last_tool = max((at for at, piece in enumerate(pieces[:last_text]) if _TOOL_WORDS & type_words(piece)), default=0)
-    return [piece for at, piece in enumerate(pieces) if at >= last_tool or not _is_text_event(piece)]
+def with_streams_joined(reply: Any) -> Any:
+    """Joins the streams among a reply's values, as in `{"answer": llm.stream(prompt), "contexts": [...]}`."""
+
+    def joined(value: Any) -> Any:
+        return value if (pieces := pieces_of(value)) is None else join_stream(pieces).found or value
+
+    if isinstance(reply, dict):
+        return {key: value if key in CONTEXT_KEYS else joined(value) for key, value in reply.items()}
+    return joined(reply)
 
 
-def _is_text_event(piece: Any) -> bool:
-    return "text" in type_words(piece) and not is_aside(piece) and isinstance(piece.get("delta"), str)
-
-
-def _with_graph_state(pieces: list[Any]) -> list[Any]:
-    """Replaces a LangGraph stream's events, in whichever modes it has them, by the state in which the graph ended."""
-    others, values = list[Any](), None
-    updated: dict[str, Any] = {}
-    messages: dict[Any, dict[str, Any]] = {}
+def join_stream(pieces: list[Any], question: str = "") -> Joined:
+    """Reads a stream. A graph's or a chain's final state goes before the text of the other pieces."""
+    graph, text = _Graph(), _Text()
+    bare_mode = _bare_mode(pieces, question)
     for piece in pieces:
-        mode, payload = _graph_event(piece)
-        if mode == "values":
-            values = payload
-        elif mode == "updates":
-            _apply_updates(updated, payload)
-        elif mode:
-            _add_messages(messages, payload, are_chunks=mode == "messages" and _is_chunk_with_metadata(payload))
+        if _is_chain_event(piece):
+            graph.add_chain_event(piece)
+            continue
+        is_inner, mode, payload = _graph_event(piece, bare_mode)
+        if mode in (None, "custom"):
+            text.add(payload)
         else:
-            others.append(piece)
-    said: dict[str, Any] = {"messages": list(messages.values())} if messages else {}
-    states = [state for state in (values, updated, said) if state]
-    return [*others, next(filter(find_answer, states), states[0])] if states else pieces
+            graph.add(mode, payload, is_inner=is_inner)
+    states = graph.states()
+    found = next(filter(None, map(find_answer, states)), None)
+    holders = [*(found.holders if found else states[:1]), *text.holders, *graph.further_holders()]
+    events = {EVENTS: [*graph.events, *text.events]}
+    said = found.text if found else text.joined() if pieces else ""
+    return Joined(said, tuple(holder for holder in (*holders, events) if isinstance(holder, dict)))
 
 
-def _graph_event(piece: Any) -> tuple[str | None, Any]:
-    """Returns the mode and the data of an event, as the server sends it or as `graph.stream` yields it."""
+class _Text:
+    """Collects the pieces of text by kind, because many apps stream tokens and then send the whole answer."""
+
+    def __init__(self) -> None:
+        self.events: list[Part] = []
+        self.holders: list[Part] = []
+        self._answers: list[str] = []
+        # Each tool call starts a new list, so that "Let me look that up" is no part of the answer.
+        self._tokens: list[list[str]] = [[]]
+        self._others: list[list[str]] = [[]]
+        self._has_asides = False
+        self._all_typed = True
+
+    def add(self, piece: Any) -> None:
+        self._all_typed &= bool(type_words(piece))
+        piece = _plain(piece)
+        if isinstance(piece, dict):
+            self.events.append(piece)
+        if _is_aside(piece):
+            self._has_asides = True
+        else:
+            self._add_text(piece)
+        if _calls_a_tool(piece):
+            self._tokens.append([])
+            self._others.append([])
+
+    def _add_text(self, piece: Any) -> None:
+        self.holders += [piece] if isinstance(piece, dict) else []
+        if (token := _token(piece)) is not None:
+            self._tokens[-1].append(token)
+        elif found := find_answer(with_streams_joined(piece)):
+            is_named = any("answer" in holder for holder in found.holders)
+            (self._answers if is_named else self._others[-1]).append(found.text)
+            self.holders += found.holders[:-1]
+
+    def joined(self) -> str | None:
+        kinds = [self._answers, *reversed(self._tokens), *reversed(self._others)]
+        if not any(kinds) and not (self._has_asides and self._all_typed):
+            return None
+        return next(filter(str.strip, map(_join, kinds)), "")
+
+
+def _plain(piece: Any) -> Any:
+    """Takes a piece out of its protocol's envelope."""
+    kind = message_role(piece)
+    if kind.startswith("response."):
+        return _of_openai(piece, kind)
+    if kind == "RUN_ERROR":
+        return {"error": piece.get("message") or kind}
+    if kind.startswith(("message_start", "message_stop", "content_block_")):
+        return _of_anthropic(piece, kind)
+    if kind in _ONE_CONTEXT and any(isinstance(piece.get(key), str) for key in TEXT_KEYS):
+        return {"contexts": [piece]}
+    if kind in ("answer", "usage", "tool_calls", *_TOKEN_KEYS, *CONTEXT_KEYS, *VAGUE_KEYS) and kind not in piece:
+        inner = next((piece[key] for key in ("data", "content", "value") if key in piece), None)
+        return {kind: inner} if inner is not None else {kind: piece} if kind == "usage" else piece
+    return piece
+
+
+def _of_openai(event: Part, kind: str) -> Any:
+    response, item = event.get("response"), event.get("item")
+    if kind in ("response.output_text.delta", "response.refusal.delta"):
+        return {"token": event.get("delta")}
+    if kind == "response.output_item.done" and isinstance(item, dict):
+        return item
+    if kind == "response.failed":
+        return {"error": (isinstance(response, dict) and response.get("error")) or kind}
+    if kind in ("response.completed", "response.incomplete") and isinstance(response, dict):
+        ending = response_status({**response, "object": "response", "status": kind.removeprefix("response.")})
+        return {"finish_reason": ending, **{key: response.get(key) for key in ("id", "model", "usage")}, "object": kind}
+    return {"type": "status"}
+
+
+def _of_anthropic(event: Part, kind: str) -> Any:
+    inner = event.get({"message_start": "message", "content_block_start": "content_block"}.get(kind, "delta"))
+    if not isinstance(inner, dict):
+        return {"type": "status"}
+    if "partial_json" in inner:
+        return {**inner, "type": "tool_use", "index": event.get("index")}
+    if is_tool_part(inner):
+        return {**inner, "index": event.get("index")}
+    if kind == "message_start":
+        return {"type": "message_start", **{key: inner.get(key) for key in ("id", "model", "usage")}}
+    return {"token": inner["text"]} if "text" in inner else {"type": "status"}
+
+
+def _is_aside(piece: Any) -> bool:
+    """Tells whether a piece is reasoning, a tool's traffic or a status, and so no part of the answer."""
+    if not isinstance(piece, dict) or piece.get("answer"):
+        return False
+    return is_tool_part(piece) or bool(_ASIDE_WORDS & {*type_words(piece), message_role(piece)})
+
+
+def _calls_a_tool(piece: Any) -> bool:
+    return isinstance(piece, dict) and any(map(is_tool_part, flattened(piece)))
+
+
+def _token(piece: Any) -> str | None:
+    if isinstance(piece, str):
+        return piece
+    if not isinstance(piece, dict) or piece.get("answer"):
+        return None
+    return next((piece[key] for key in _TOKEN_KEYS if isinstance(piece.get(key), str)), None)
+
+
+def _join(texts: list[str]) -> str:
+    """Joins the pieces, unless each is the answer so far or the last repeats all the others."""
+    texts = [text for text in texts if text]
+    if len(texts) > 2:
+        growing = len(texts[-1]) > len(texts[0]) and all(map(str.startswith, texts[1:], texts))
+        if growing or "".join(texts[:-1]).strip() == texts[-1].strip():
+            return texts[-1]
+    return "".join(texts)
+
+
+class _Graph:
+    """Follows a LangGraph stream in any of its modes, or LangChain's `astream_events`, to the state at its end."""
+
+    def __init__(self) -> None:
+        self._values: Any = None
+        self._updated: Part = {}
+        self._inner: dict[str, Part] = {}
+        self._messages: dict[str, list[Part]] = {}
+        self._tool_events: list[Part] = []
+        self._retrievals: dict[str, Part] = {}
+        self._interrupt: Any = None
+
+    @property
+    def events(self) -> list[Part]:
+        return [*self._tool_events, *(chunk for chunks in self._messages.values() for chunk in chunks)]
+
+    def states(self) -> list[Any]:
+        """Lists the forms of the final state, the most complete first."""
+        chunks = next(reversed(self._messages.values()), None)
+        last = chunks and {"messages": [_whole_message(chunks)]}
+        return [state for state in (self._values, self._updated or None, last) if state is not None]
+
+    def further_holders(self) -> Iterator[Part]:
+        yield {INTERRUPT: self._interrupt, "messages": list(self._inner.values())}
+        # The outermost retrievers count: a reranker's result, and not that of the search inside it.
+        outer = [end for end in self._retrievals.values() if self._retrievals.keys().isdisjoint(_parents(end))]
+        if outer:
+            yield {RETRIEVED: [end["data"].get("output") for end in outer]}
+
+    def add(self, mode: str | None, payload: Any, *, is_inner: bool) -> None:
+        if isinstance(payload, dict):
+            self._interrupt = payload.get(INTERRUPT, self._interrupt)
+        if mode in _MESSAGE_MODES and isinstance(payload, list):
+            is_chunk = _is_chunk_with_metadata(payload)
+            for message in payload[:1] if is_chunk else payload:
+                self._add_message(message, continues=is_chunk and message_role(message).endswith("Chunk"))
+        elif mode == "values" and not is_inner:
+            self._values = payload
+        elif mode in ("values", "updates") and isinstance(payload, dict):
+            for update in [payload] if mode == "values" else _updates(payload):
+                self._update(update, is_inner=is_inner)
+
+    def add_chain_event(self, event: Part) -> None:
+        name, data, run = event["event"], event["data"], str(event.get("run_id"))
+        if name == "on_tool_start":
+            self._tool_events.append({"type": "tool_call", "id": run, "name": event.get("name"), **data})
+        elif name == "on_tool_end":
+            self._tool_events.append({"type": "tool_result", "id": run, "name": event.get("name"), **data})
+        elif name == "on_retriever_end":
+            self._retrievals[run] = event
+        elif name in ("on_chat_model_stream", "on_chat_model_end"):
+            message = data.get("chunk") or data.get("output")
+            if isinstance(message, dict):  # its calls are left to the tools' own events
+                kept = {key: message.get(key) for key in ("type", "usage_metadata", "response_metadata")}
+                self._add_message({**kept, "id": run, "content": text_of(message)}, continues="chunk" in data)
+        elif name == "on_chain_end" and not _parents(event):
+            self._values = data.get("output")
+        elif name == "on_chain_stream" and isinstance(data.get("chunk"), dict):
+            self._interrupt = data["chunk"].get(INTERRUPT, self._interrupt)
+
+    def _add_message(self, message: Any, *, continues: bool) -> None:
+        if isinstance(message, dict):
+            key = str(message.get("id") or len(self._messages))
+            if continues:
+                self._messages.setdefault(key, []).append(message)
+            else:
+                self._messages[key] = [message]
+
+    def _update(self, update: Part, *, is_inner: bool) -> None:
+        added = update.get("messages") or []
+        messages = added if isinstance(added, list) and not (added and isinstance(added[0], str)) else [added]
+        if is_inner:
+            listed = (message for message in map(as_message, messages) if isinstance(message, dict))
+            self._inner |= {str(message.get("id") or id(message)): message for message in listed}
+        else:
+            self._updated |= {**update, "messages": [*self._updated.get("messages", ()), *messages]}
+
+
+def _whole_message(chunks: list[Part]) -> Part:
+    calls = [call for chunk in chunks if isinstance(more := chunk.get("tool_call_chunks"), list) for call in more]
+    return {**chunks[-1], "content": "".join(map(text_of, chunks)), "tool_call_chunks": calls}
+
+
+def _is_chain_event(piece: Any) -> bool:
+    is_event = isinstance(piece, dict) and str(piece.get("event")).startswith("on_")
+    return is_event and "run_id" in piece and isinstance(piece.get("data"), dict)
+
+
+def _parents(event: Part) -> list[str]:
+    parents = event.get("parent_ids")
+    return [str(parent) for parent in parents] if isinstance(parents, list) else []
+
+
+def _updates(by_node: Part) -> Iterator[Part]:
+    for node, update in by_node.items():
+        listed = update if isinstance(update, list) else [update]
+        yield from (one for one in listed if isinstance(one, dict) and not node.startswith("__"))
+
+
+def _graph_event(piece: Any, bare_mode: str | None) -> tuple[bool, str | None, Any]:
+    """Returns whether an event is a subgraph's, its mode and its data. A piece that is no graph's has no mode."""
+    namespace, piece = _without_namespace(piece)
     if _is_chunk_with_metadata(piece):
-        return "messages", piece
+        return namespace, "messages", piece
     if isinstance(piece, list) and len(piece) == 2 and piece[0] in _GRAPH_MODES:
-        return piece[0], piece[1]
+        return namespace, piece[0], piece[1]
     if not isinstance(piece, dict):
-        return None, None
-    if piece.get("type") in _GRAPH_MODES:
-        is_wrapped = "ns" in piece and "data" in piece
-        return piece["type"], piece["data"] if is_wrapped else {key: piece[key] for key in piece if key != "type"}
-    if len(piece) == 1 and (mode := next(iter(piece))) in _GRAPH_MODES[2:] and isinstance(piece[mode], list):
-        return mode, piece[mode]
-    return ("values", piece) if isinstance(piece.get("messages"), list) and not message_role(piece) else (None, None)
+        return False, None, piece
+    if piece.get("type") == "event" and isinstance(params := piece.get("params"), dict):
+        return bool(params.get("namespace")), str(piece.get("method")), params.get("data")
+    # A server names a subgraph's event `mode|namespace`.
+    mode, _, inner = str(piece.get("type")).partition("|")
+    if mode in _GRAPH_MODES and "ns" in piece and "data" in piece:
+        paused = {INTERRUPT: piece["interrupts"]} if piece.get("interrupts") and isinstance(piece["data"], dict) else {}
+        return bool(piece["ns"]), mode, {**piece["data"], **paused} if paused else piece["data"]
+    if mode in ("values", "updates"):
+        return bool(inner), mode, {key: value for key, value in piece.items() if key != "type"}
+    mode, _, inner = next(iter(piece), "").partition("|")
+    if len(piece) == 1 and mode in _MESSAGE_MODES and isinstance(payload := next(iter(piece.values())), list):
+        is_state = mode == "messages" and not _is_chunk_with_metadata(payload)
+        return (namespace, "values", piece) if is_state else (bool(inner), mode, payload)
+    is_state = isinstance(piece.get("messages"), list) and not message_role(piece)
+    return namespace, "values" if is_state else bare_mode, piece
+
+
+def _without_namespace(piece: Any) -> tuple[bool, Any]:
+    """With `subgraphs=True`, each event starts with the path of its graph, which is empty for the outermost."""
+    path = piece[0] if isinstance(piece, list) and len(piece) in (2, 3) else None
+    if not (isinstance(path, list) and all(isinstance(step, str) for step in path)):
+        return False, piece
+    return bool(path), piece[1] if len(piece) == 2 else piece[1:]
 
 
 def _is_chunk_with_metadata(value: Any) -> bool:
@@ -94,25 +326,26 @@ def _is_chunk_with_metadata(value: Any) -> bool:
     return is_pair and "langgraph_node" in value[1]
 
 
-def _apply_updates(state: dict[str, Any], by_node: Any) -> None:
-    for update in by_node.values() if isinstance(by_node, dict) else ():
-        for key, value in update.items() if isinstance(update, dict) else ():
-            added = value if isinstance(value, list) else [value]
-            state[key] = [*state.get(key, ()), *added] if key == "messages" else value
+def _bare_mode(pieces: list[Any], question: str) -> str | None:
+    """Tells the mode of `graph.stream(...)` from its pieces, which do not name it when there is only one."""
+    events = [_without_namespace(piece)[1] for piece in pieces]
+    if not events or not all(isinstance(event, dict) and not message_role(event) for event in events):
+        return None
+    if all(map(_is_update, events)):
+        # The same key twice in a row, each time with a text, is a stream of tokens and not of nodes.
+        repeats = (new for old, new in pairwise(events) if old.keys() == new.keys())
+        is_text = any(
+            "messages" not in one and (_token(one) or find_answer(one)) for new in repeats for one in _updates(new)
+        )
+        return None if is_text else "updates"
+    # Each state holds the question. A stream of tokens that echoes it has no more in its last piece than in its first.
+    all_ask = bool(question) and all(question in event.values() for event in events)
+    return "values" if all_ask and not text_of(events[0]) and events[0].keys() < events[-1].keys() else None
 
 
-def _add_messages(messages: dict[Any, dict[str, Any]], payload: Any, *, are_chunks: bool) -> None:
-    """Keeps one message for each id. A chunk continues its message, and anything else replaces it."""
-    listed = payload if isinstance(payload, list) else []
-    for message in listed[:1] if are_chunks else listed:
-        if not isinstance(message, dict):
-            continue
-        key = str(message.get("id") or len(messages))
-        if are_chunks and key in messages and message_role(message).endswith("Chunk"):
-            message = {**message, "content": _text(messages[key]) + _text(message)}
-        messages[key] = message
-
-
-def _text(message: dict[str, Any]) -> str:
-    found = find_answer(message.get("content"))
-    return found.text if found else ""
+def _is_update(event: Part) -> bool:
+    nodes = [key for key in event if not key.startswith("__")]
+    if not nodes:
+        return bool(event)
+    is_node = len(nodes) == 1 and nodes[0] not in (*_TOKEN_KEYS, "data", "message", "usage", "error")
+    return is_node and (event[nodes[0]] is None or isinstance(event[nodes[0]], dict))

@@ -1,20 +1,19 @@
-"""Finding the answer's text in the shapes that apps and their frameworks return."""
+"""Finds the answer's text in a whole reply: a mapping, a message, a conversation or a list of content blocks."""
 
 import json
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
-from gate.answers.names import ANSWER_KEYS, CONTEXT_KEYS, OBJECT, STREAM, TEXT_KEYS, VAGUE_KEYS
+from gate.answers.names import ANSWER_KEYS, OBJECT, STREAM, STRUCTURED, WRAPPED_TOOL_KEYS
 
-_PIECE_KEYS = ("token", "delta", "chunk")
-_WRAPPER_KEYS = ("data", "outputs")
-_NOT_ANSWERS = {"human", "user", "system", "thinking", "reasoning", "status", "tool_use", "tool_call", "tool_result"}
-_ASIDE_WORDS = {
-    *("reasoning", "thinking", "thought", "thoughts", "plan", "status", "activity", "state", "audio"),
-    *("tool", "function", "call", "arguments", "args", "mcp", "shell"),
-}
-_ONE_CONTEXT = ("context", "source", "document", "doc", "passage", "citation")
+USER_ROLES = ("human", "user")
+MODEL_ROLES = ("ai", "assistant", "model", "AIMessageChunk")
+
+_NOT_ANSWERS = {*USER_ROLES, "system", "thinking", "reasoning", "status", "tool_use", "tool_call", "tool_result"}
+_TOOL_WORDS = {"tool", "function", "call", "mcp"}
+_UNTYPED_BLOCK_KEYS = {"text", "thought", "thought_signature", "thoughtSignature", "reasoningContent"}
 _DEEPEST = 12
 
 
@@ -24,21 +23,19 @@ class Found:
 
     text: str
     holders: tuple[dict[str, Any], ...] = ()
-    """The mappings that lead to the text, innermost first. The contexts are in one of them."""
+    """The mappings that lead to the text, innermost first. The contexts and the tool calls are in them."""
 
 
 def find_answer(value: Any, depth: int = 0) -> Found | None:
-    """Finds the answer in a text, a mapping, a message or a stream. Returns `None` if there is none."""
-    if isinstance(value, str):
-        return Found(value)
+    """Returns the answer in a reply, or `None` if there is none. A stream in it must be `Found` already."""
+    if isinstance(value, str | Found):
+        return Found(value) if isinstance(value, str) else value
     if depth > _DEEPEST:
         return None
     if isinstance(value, list):
         return _in_list(value, depth)
     if not isinstance(value, dict) or message_role(value) in _NOT_ANSWERS:
         return None
-    if isinstance(value.get(STREAM), list):
-        return _in_stream(value[STREAM], depth)
     for candidate in _candidates(value):
         if found := find_answer(candidate, depth + 1):
             return Found(found.text, (*found.holders, value))
@@ -46,9 +43,25 @@ def find_answer(value: Any, depth: int = 0) -> Found | None:
     return Found("", (value,)) if any(value.get(key, "") is None for key in ("answer", "response")) else None
 
 
+def text_of(value: Any) -> str:
+    found = find_answer(value)
+    return found.text if found else ""
+
+
 def as_text(value: Any) -> Any:
     """Writes a number or a truth value as text, for when one stands where a text belongs."""
     return json.dumps(value) if isinstance(value, int | float) else value
+
+
+def as_message(message: Any) -> Any:
+    """Turns a pair such as `("assistant", "...")` into a mapping."""
+    is_pair = isinstance(message, list) and len(message) == 2
+    return {"role": message[0], "content": message[1]} if is_pair else message
+
+
+def first_of(mapping: dict[str, Any], keys: tuple[str, ...]) -> Any:
+    """Returns the first value under these keys that is not `None`."""
+    return next((mapping[key] for key in keys if mapping.get(key) is not None), None)
 
 
 def message_role(message: Any) -> str:
@@ -57,17 +70,24 @@ def message_role(message: Any) -> str:
     return role if isinstance(role, str) else ""
 
 
-def type_words(event: Any) -> set[str]:
+def type_words(event: Any) -> frozenset[str]:
     """Splits an event's type into words, as in `reasoning-delta`, `TOOL_CALL_ARGS` or `toolCallDelta`."""
     name = (event.get("type") or event.get("event")) if isinstance(event, dict) else None
-    return {word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+", name)} if isinstance(name, str) else set()
+    return _words(name) if isinstance(name, str) else frozenset()
 
 
-def is_aside(event: Any) -> bool:
-    """Tells whether a piece of a stream is reasoning, a tool's traffic or a status, and so no part of the answer."""
-    if message_role(event) in _NOT_ANSWERS:
-        return True
-    return bool(_ASIDE_WORDS & type_words(event)) and not event.get("answer")
+@lru_cache(maxsize=256)
+def _words(name: str) -> frozenset[str]:
+    return frozenset(word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+", name))
+
+
+def is_tool_part(part: Any) -> bool:
+    """Tells whether a message, a content block or an event is a tool call, a tool's result, or a piece of either."""
+    if not isinstance(part, dict):
+        return False
+    if message_role(part):
+        return message_role(part) in ("tool", "function") or bool(_TOOL_WORDS & type_words(part))
+    return bool(_TOOL_WORDS & type_words(part) or first_of(part, ("tool_name", *WRAPPED_TOOL_KEYS)))
 
 
 def describe(value: Any) -> str:
@@ -76,8 +96,9 @@ def describe(value: Any) -> str:
         return f"an object of type {value[OBJECT]}"
     if isinstance(value, dict) and isinstance(value.get(STREAM), list):
         return f"a stream that starts with {describe(next(iter(value[STREAM]), None))}"
-    if isinstance(value, dict) and isinstance(value.get("answer"), dict | list):
-        return f'a mapping whose "answer" is {describe(value["answer"])}'
+    for key in ("answer", STRUCTURED):
+        if isinstance(value, dict) and isinstance(value.get(key), dict | list):
+            return f'a mapping whose "{key}" is {describe(value[key])}'
     if isinstance(value, dict):
         return f"a mapping with the keys {', '.join(list(value)[:12])}" if value else "an empty mapping"
     names = {type(None): "nothing (None)", list: "a list", str: "a text", bool: "true or false"}
@@ -88,14 +109,24 @@ def _candidates(mapping: dict[str, Any]) -> list[Any]:
     """Lists the values that may be the answer, likeliest first."""
     if mapping.get("answer") is not None:
         return [as_text(mapping["answer"])]
+    messages = mapping.get("messages")
+    last = as_message(messages[-1]) if isinstance(messages, list) and messages else None
     found = [mapping.get(key) for key in ANSWER_KEYS]
-    found.append(_last_message(mapping.get("messages")))
-    found += [_first(mapping.get(key)) for key in ("choices", "answers", "replies")]
-    found += [mapping.get("content"), mapping.get("text")]
-    found += [mapping[key] for key in ("message", "delta", *_WRAPPER_KEYS) if isinstance(mapping.get(key), dict)]
+    if mapping.get("object") == "response":  # OpenAI's `output_text` includes what was said before a tool call
+        found.insert(0, mapping.get("output"))
+    if isinstance(structured := mapping.get(STRUCTURED), dict):
+        is_prose = message_role(last) in MODEL_ROLES and not text_of(last).lstrip().startswith("{")
+        texts = [value for value in structured.values() if isinstance(value, str)]
+        return [*found, structured, last if is_prose else texts[0] if len(texts) == 1 else None]
+    found.append(last)
+    found += [_first(mapping.get(key)) for key in ("choices", "candidates", "answers", "replies")]
+    found += [_with_types(mapping.get("content")), _with_types(mapping.get("parts")), mapping.get("text")]
+    found += [mapping[key] for key in ("message", "delta", "data", "outputs") if isinstance(mapping.get(key), dict)]
+    if "interrupts" in mapping:  # LangGraph's invoke(version="v2")
+        found.append(mapping.get("value"))
     if "documents" in mapping and "query" in mapping:  # Haystack's GeneratedAnswer
         found.append(mapping.get("data"))
-    for key in ("answers", "replies"):  # a Haystack pipeline's result has one mapping for each component
+    for key in ("answers", "replies", "last_message"):  # a Haystack pipeline has one mapping for each component
         found += [part for part in mapping.values() if isinstance(part, dict) and key in part]
     return found
 
@@ -104,71 +135,43 @@ def _first(items: Any) -> Any:
     return items[0] if isinstance(items, list) and items else None
 
 
-def _last_message(messages: Any) -> Any:
-    last = messages[-1] if isinstance(messages, list) and messages else None
-    is_pair = isinstance(last, list) and len(last) == 2  # ("assistant", "...")
-    return {"role": last[0], "content": last[1]} if is_pair and last else last
+def _with_types(blocks: Any) -> Any:
+    """Gives a type to the blocks of Gemini, Bedrock and Haystack, which have none."""
+    if not isinstance(blocks, list):
+        return blocks
+    return [{**block, "type": "text"} if _is_untyped_block(block) else block for block in blocks]
+
+
+def _is_untyped_block(block: Any) -> bool:
+    keys = {key for key, value in block.items() if value is not None} if isinstance(block, dict) else set()
+    return bool(keys) and keys <= _UNTYPED_BLOCK_KEYS
 
 
 def _in_list(items: list[Any], depth: int) -> Found | None:
-    """Reads a conversation, or a message's content blocks without their reasoning, images and tool calls."""
-    if not any(map(message_role, items)) or not all(isinstance(item, str) or message_role(item) for item in items):
-        return None
-    if message_role(items[-1]) in ("ai", "assistant", "human", "user"):
+    """Reads a conversation, or content blocks without their reasoning and what was said before a tool call."""
+    if items and all(isinstance(item, dict) and message_role(item.get("content")) for item in items):
+        items = [{**item, **item["content"], "content": None} for item in items]  # ADK's events
+    if items and message_role(items[-1]) in (*USER_ROLES, *MODEL_ROLES, "tool"):
         return find_answer({"messages": items}, depth + 1)
-    texts = [text for item in items if (text := item if isinstance(item, str) else _block_text(item)) is not None]
-    has_blocks = texts or all(message_role(item) in _NOT_ANSWERS for item in items)
-    return Found("".join(texts)) if has_blocks else None
-
-
-def _block_text(block: dict[str, Any]) -> str | None:
-    text = block.get("text")
-    return text if isinstance(text, str) and message_role(block) in ("text", "output_text") else None
-
-
-def _in_stream(pieces: list[Any], depth: int) -> Found | None:
-    """Joins the pieces of one kind only, because many apps stream tokens and then send the whole `answer`."""
-    answers, tokens, others = list[str](), list[str](), list[str]()
-    holders: list[dict[str, Any]] = []
-    for piece in map(_untagged, pieces):
-        holders += [piece] if isinstance(piece, dict) else []
-        if is_aside(piece):
-            continue
-        if (token := _token(piece)) is not None:
-            tokens.append(token)
-        elif found := find_answer(piece, depth + 1):
-            is_named = any("answer" in holder for holder in found.holders)
-            (answers if is_named else others).append(found.text)
-            holders += found.holders[:-1]
-    only_thought = any(map(is_aside, pieces)) and all(map(type_words, pieces))
-    if pieces and not (answers or tokens or others or only_thought):
+    # Several mappings with nothing but a text may as well be passages, or alternative answers.
+    if len(items) == 1 or any(is_tool_part(item) or (_is_untyped_block(item) and len(item) > 1) for item in items):
+        items = _with_types(items)
+    blocks = [item for item in items if not isinstance(item, str)]
+    if not blocks or not all(message_role(block) or is_tool_part(block) for block in blocks):
         return None
-    return Found(_join(answers) or _join(tokens) or _join(others), tuple(holders))
-
-
-def _untagged(piece: Any) -> Any:
-    """Turns `{"type": "sources", "data": X}` into `{"sources": X}`, and a lone context into `{"contexts": [it]}`."""
-    tag = message_role(piece)
-    if tag in _ONE_CONTEXT and any(isinstance(piece.get(key), str) for key in TEXT_KEYS):
-        return {"contexts": [piece]}
-    if tag not in ("answer", *_PIECE_KEYS, *CONTEXT_KEYS, *VAGUE_KEYS) or tag in piece:
-        return piece
-    return next(({tag: piece[key]} for key in ("data", "content", "value") if key in piece), piece)
-
-
-def _token(piece: Any) -> str | None:
-    if isinstance(piece, str):
-        return piece
-    if not isinstance(piece, dict) or piece.get("answer"):
+    said = [""]
+    for item in items:
+        if is_tool_part(item):
+            said.append("")
+        else:
+            said[-1] += item if isinstance(item, str) else _block_text(item)
+    known = (*_NOT_ANSWERS, "text", "output_text")
+    if not any(said) and not all(message_role(block) in known or is_tool_part(block) for block in blocks):
         return None
-    return next((piece[key] for key in _PIECE_KEYS if isinstance(piece.get(key), str)), None)
+    return Found(next(filter(str.strip, reversed(said)), ""), ({"content": items},))
 
 
-def _join(texts: list[str]) -> str:
-    """Joins the pieces, unless each is the answer so far or the last repeats all the others."""
-    texts = [text for text in texts if text]
-    if len(texts) > 2:
-        growing = len(texts[-1]) > len(texts[0]) and all(map(str.startswith, texts[1:], texts))
-        if growing or "".join(texts[:-1]).strip() == texts[-1].strip():
-            return texts[-1]
-    return "".join(texts)
+def _block_text(block: dict[str, Any]) -> str:
+    is_text = message_role(block) in ("text", "output_text") and not block.get("thought")
+    text = block.get("text") if is_text else block.get("refusal")
+    return text if isinstance(text, str) else ""

@@ -152,7 +152,7 @@ class CommandTarget(LiveTarget):
                 data, seconds = await self._ask({"id": case.id, **app_inputs(case, conversation)}, conversation)
             return self._reader.read(data, case.relevant_ids, case=case).replace(latency=seconds)
         except CaseError as error:
-            return failed_answer(CaseError(self._launch.redact(str(error))))
+            return failed_answer(error, self._launch.redact)
 
     async def _ask(self, line: JsonMapping, conversation: Conversation) -> tuple[Any, float]:
         await self._await_own_process(conversation)

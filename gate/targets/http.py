@@ -109,7 +109,7 @@ class HttpTarget(LiveTarget):
                 data, seconds = await self._fetch_in_time(request)
             return self._reader.read(data, case.relevant_ids, case=case).replace(latency=seconds)
         except CaseError as error:
-            return failed_answer(CaseError(self._redact(str(error))))
+            return failed_answer(error, self._redact)
 
     def _request(self, case: Case, conversation: Conversation) -> HttpRequest:
         http = self._http

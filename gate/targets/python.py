@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from gate.answers.names import ANSWER_KEYS, CITATIONS, CONTEXT_KEYS, ID_KEYS, OBJECT, REFUSED, STREAM, TEXT_KEYS
-from gate.answers.replies import ReplyReader
+from gate.answers.replies import ReplyError, ReplyReader, work_before_failure
 from gate.errors import CaseError
 from gate.metrics.requests.conversation import history_of
 from gate.metrics.requests.custom import TIMED, CustomFinding, FunctionRequest
@@ -33,7 +33,7 @@ NAMES = Names(
     stream=STREAM,
     opaque=OBJECT,
     content=(*ANSWER_KEYS, *CONTEXT_KEYS, *TEXT_KEYS, "messages"),
-    details=(*ID_KEYS, "metadata", "meta", CITATIONS, REFUSED),
+    details=(*ID_KEYS, "metadata", "meta", CITATIONS, REFUSED, "tool_calls", "usage"),
 )
 
 
@@ -62,11 +62,11 @@ class PythonTarget(LiveTarget):
         try:
             reply = await self._supervisor.call(call_arguments(case, conversation, self._options, self._env))
             if "error" in reply:
-                raise CaseError(reply["error"])
+                raise ReplyError(reply["error"], work_before_failure(reply.get("observed", {})))
             result = reply["value"]
             if problem := result.get("not_followed"):
                 raise not_followed(case, problem, key="target.python", fix=result["fix"])
-            answer = self._reader.read(result["returned"], case.relevant_ids, retrieved=result["retrieved"], case=case)
+            answer = self._reader.read(result["returned"], case.relevant_ids, observed=result["observed"], case=case)
             return answer.replace(latency=reply["seconds"])
         except CaseError as error:
             return failed_answer(error)

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import Any, Protocol
 
+from gate.answers.replies import ReplyError
 from gate.errors import CaseError, RagateError
 from gate.reading import well_formed
 from gate.records.cases import Answer, Case, ChatMessage, JsonMapping
@@ -44,10 +45,11 @@ class LiveTarget(Target, Protocol):
         ...
 
 
-def failed_answer(error: CaseError) -> Answer:
+def failed_answer(error: CaseError, redact: Callable[[str], str] = str) -> Answer:
     """Makes the answer of a case that failed, with a message that is short enough to store."""
-    message = well_formed(str(error))
-    return Answer(error=message if len(message) <= _LONGEST_ERROR else message[:_LONGEST_ERROR] + "…")
+    message = well_formed(redact(str(error)))
+    done = error.done if isinstance(error, ReplyError) else Answer()
+    return done.replace(error=message if len(message) <= _LONGEST_ERROR else message[:_LONGEST_ERROR] + "…")
 
 
 def new_conversation(history: Sequence[ChatMessage], *, in_use: bool) -> Conversation:

@@ -31,6 +31,7 @@ _ASIDES = {"ping", "heartbeat", "keepalive", "start", "status", "progress", "met
 _TEXT_EVENTS = {"", "message", "data", "token", "delta", "chunk", "text", "content", "answer"}
 _CODED_LINE = re.compile(r'([0-9a-k]):(["\[{].*)')
 _CODED_EVENTS = {"0": ("text-delta", "delta"), "3": ("error", "error")}
+_CODED_MAPPINGS = {"9": "tool-call", "a": "tool-result", "d": "finish"}
 _HINTS = {
     401: "check the credentials in `target.http.headers`",
     403: "check the credentials in `target.http.headers`",
@@ -217,8 +218,8 @@ def read_coded_lines(text: str) -> list[Any] | None:
         if match[1] in _CODED_EVENTS:
             kind, key = _CODED_EVENTS[match[1]]
             pieces.append({"type": kind, key: data})
-        elif match[1] == "a" and isinstance(data, dict):
-            pieces.append({**data, "type": "tool-result"})
+        elif match[1] in _CODED_MAPPINGS and isinstance(data, dict):
+            pieces.append({**data, "type": _CODED_MAPPINGS[match[1]]})
     return pieces or None
 
 
@@ -227,7 +228,8 @@ def read_events(chunks: Iterable[bytes]) -> list[Any]:
     events = []
     for name, data in _events(_lines(chunks)):
         if name == "error":
-            raise CaseError(f"the app sent an error event: {data}")
+            events.append(("", json.dumps({"error": data or name})))
+            break
         if data.strip() == "[DONE]":
             break
         if name not in _ASIDES or data.startswith("{"):

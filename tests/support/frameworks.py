@@ -9,7 +9,7 @@ from gate.pipeline.conversations import Conversations
 from gate.records.cases import Case, ChatMessage
 from gate.targets import TargetOptions, new_conversation
 from gate.targets.python import NAMES, call_arguments
-from gate.targets.worker.apps import App
+from gate.targets.worker.apps import App, AppError
 
 QUESTION = "When does the ferry leave?"
 
@@ -41,13 +41,19 @@ def play(app, cases, **options):
 
 
 def _caller(app, options):
+    with_callbacks = options.pop("with_callbacks", True)
     worker = App(app, "app:it", configured=(), limit=10**6, names=NAMES)
     target = TargetOptions(python="app:it", **options)
 
     def call(case, conversation):
         arguments = json.loads(json.dumps(call_arguments(case, conversation, target, {"TENANT": "acme"})))
         with closing(asyncio.new_event_loop()) as loop:
-            result = json.loads(json.dumps(worker(arguments, loop.run_until_complete)))
-        return ReplyReader(keep_outputs=True).read(result["returned"], retrieved=result["retrieved"])
+            try:
+                result = json.loads(json.dumps(worker(arguments, loop.run_until_complete)))
+            except AppError as failed:
+                raise failed.error from None
+        observed = result["observed"] if with_callbacks else None
+        reader = ReplyReader(answer_path=target.answer, keep_outputs=True)
+        return reader.read(result["returned"], observed=observed, case=case)
 
     return call

@@ -74,3 +74,11 @@ def eventually(condition, seconds=30):
     while not condition() and time.monotonic() < deadline:
         time.sleep(0.02)
     return condition()
+
+
+def calls(answer):
+    return None if answer.tool_calls is None else [(call.name, call.args) for call in answer.tool_calls]
+
+
+def tokens(answer):
+    return sum(used.total_tokens for used in answer.usage)

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gate.answers.names import STREAM
-from gate.answers.text import find_answer
+from gate.answers.replies import ReplyReader
 from gate.errors import CaseError
 from gate.targets.transport import read_events
 
@@ -28,12 +28,12 @@ from gate.targets.transport import read_events
     ],
 )
 def test_the_answer_of_a_stream(stream, expected):
-    assert find_answer({STREAM: read_events([stream.encode()])}).text == expected
+    assert ReplyReader().read({STREAM: read_events([stream.encode()])}).text == expected
 
 
 def test_an_error_event_voids_what_came_before():
     with pytest.raises(CaseError, match="overloaded"):
-        read_events([b"data: Half\n\nevent: error\ndata: overloaded\n\n"])
+        ReplyReader().read({STREAM: read_events([b"data: Half\n\nevent: error\ndata: overloaded\n\n"])})
 
 
 @settings(derandomize=True, deadline=None, database=None)

@@ -4,13 +4,7 @@ from collections import namedtuple
 from operator import itemgetter
 from typing import TypedDict
 
-import haystack
 import pytest
-from haystack.components.agents import Agent
-from haystack.components.retrievers.in_memory import InMemoryBM25Retriever
-from haystack.dataclasses import ChatMessage, ToolCall
-from haystack.document_stores.in_memory import InMemoryDocumentStore
-from haystack.tools import ComponentTool
 from langchain_classic.chains import ConversationalRetrievalChain, RetrievalQA, create_retrieval_chain
 from langchain_classic.chains.combine_documents import create_stuff_documents_chain
 from langchain_classic.retrievers import MergerRetriever
@@ -191,23 +185,6 @@ def test_a_llamaindex_chat_engines_replies(mode, method):
     engine = index.as_chat_engine(chat_mode=mode, llm=MockLLM(max_tokens=2))
     answer = ask(lambda question: getattr(engine, method)(question))
     assert (answer.text.split(), contexts(answer)) == (["text", "text"], FOUND)
-
-
-def test_a_haystack_agents_tool_results_are_its_contexts():
-    @haystack.component
-    class Model:
-        @haystack.component.output_types(replies=list[ChatMessage])
-        def run(self, messages: list[ChatMessage], tools=None, **_):
-            if messages[-1].tool_call_result:
-                return {"replies": [ChatMessage.from_assistant("Nine.")]}
-            return {"replies": [ChatMessage.from_assistant(tool_calls=[ToolCall("search", {"query": "nine"})])]}
-
-    documents = InMemoryDocumentStore()
-    documents.write_documents([haystack.Document(content="At nine.", meta={"source": "ferry.md"})])
-    search = ComponentTool(InMemoryBM25Retriever(documents), name="search", description="Searches.")
-    searching = Agent(chat_generator=Model(), tools=[search])
-    answer = ask(lambda question: searching.run(messages=[ChatMessage.from_user(question)]))
-    assert (answer.text, contexts(answer)) == ("Nine.", FOUND)
 
 
 def test_an_empty_llamaindex_response_is_not_the_word_none():

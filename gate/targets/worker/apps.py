@@ -1,4 +1,4 @@
-"""Calling the app, whatever kind of object it is."""
+"""Calls the app, whatever kind of object it is."""
 
 from __future__ import annotations
 
@@ -7,15 +7,24 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from .chat_engines import ChatEngine, is_chat_engine
 from .conversation import HISTORY_NAMES, ID_NAMES, Conversation
-from .conversion import Converter, Names, Wait
-from .loading import HistoryError, LoadError
-from .runnables import Runnable, is_runnable
+from .conversion import Converter, Names, TooLargeError, Wait
+from .langchain_apps import Runnable, is_runnable
+from .llamaindex_apps import ChatEngine, Workflow, is_chat_engine, workflow_of
+from .loading import HistoryError, LoadError, ReturnError
+from .recording import Recording, listen, recording
 
 _BY_NAME = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
 _MAPPING = re.compile(r"(?:<class '|typing\.|collections\.abc\.)?(?:dict|Dict|Mapping)\b")
 _LIST = re.compile(r"(?:<class '|typing\.|collections\.abc\.)?(?:list|List|Sequence)\b")
+
+
+class AppError(Exception):
+    """The app raised `error`. `observed` is what it did until then."""
+
+    def __init__(self, error: BaseException, observed: Any) -> None:
+        super().__init__()
+        self.error, self.observed = error, observed
 
 
 class App:
@@ -27,8 +36,7 @@ class App:
     def __init__(self, app: Any, name: str, *, configured: Sequence[str], limit: int, names: Names) -> None:
         self._names = names
         self._limit = limit
-        self.is_async = is_async(app)
-        self._call: Runnable | ChatEngine | _Function
+        self._call: Runnable | ChatEngine | Workflow | _Function
         if is_runnable(app):
             self._call = Runnable(app)
         elif configured:
@@ -36,19 +44,38 @@ class App:
             raise LoadError(f"{name} is not a LangChain Runnable or a LangGraph graph", fix)
         elif is_chat_engine(app):
             self._call = ChatEngine(app)
+        elif (workflow := workflow_of(app)) is not None:
+            self._call = Workflow(workflow)
         else:
             self._call = _Function(_entry_point(name, app), name)
-        is_plain = isinstance(self._call, _Function) and not (self.is_async or hasattr(app, "aquery"))
+        self.is_async = is_async(app) or isinstance(self._call, Workflow)
         self.description = {
-            "may_overlap": not is_plain,
+            "may_overlap": self.is_async or not isinstance(self._call, _Function) or hasattr(app, "aquery"),
             "one_at_a_time": self._call.one_at_a_time,
             "parameters": self._call.parameters,
         }
+        listen()
 
     def __call__(self, arguments: dict[str, Any], wait: Wait) -> Any:
-        returned, retrieved = self._call(arguments, Conversation(*arguments["conversation"]), wait)
         converter = Converter(wait, self._limit, self._names)
-        return {"returned": converter.convert(returned), "retrieved": converter.convert(retrieved)}
+        with recording() as seen:
+            try:  # a generator does its work while it is converted
+                returned = converter.convert(self._call(arguments, Conversation(*arguments["conversation"]), wait))
+            except (HistoryError, ReturnError, TooLargeError):
+                raise
+            except BaseException as error:
+                raise AppError(error, converter.convert(self._observed(seen))) from error
+        return {"returned": returned, "observed": converter.convert(self._observed(seen))}
+
+    def _observed(self, seen: Recording) -> dict[str, Any]:
+        """A function may drop what it retrieved, or call tools of its own. Only a framework's app is seen whole."""
+        is_seen_whole = isinstance(self._call, (Runnable, Workflow))
+        has_retrievals = is_seen_whole and (seen.retrievals or self._call.has_tools)
+        return {
+            "tool_calls": seen.tool_calls if seen.tool_calls or self._call.has_tools else None,
+            "retrievals": seen.retrievals if has_retrievals else None,
+            "responses": seen.responses,
+        }
 
 
 class _Function:
@@ -59,6 +86,7 @@ class _Function:
     """
 
     one_at_a_time = None
+    has_tools = False
 
     def __init__(self, function: Callable[..., Any], name: str) -> None:
         self._function = function
@@ -83,7 +111,7 @@ class _Function:
             self._others.append(first.name)
         self.parameters = None if self._takes_inputs else self._others
 
-    def __call__(self, arguments: dict[str, Any], conversation: Conversation, wait: Wait) -> tuple[Any, Any]:
+    def __call__(self, arguments: dict[str, Any], conversation: Conversation, wait: Wait) -> Any:
         inputs = arguments["inputs"]
         offered = {**self._of_conversation(conversation, inputs["question"]), **inputs}
         named = {name: offered[name] for name in self._others if name in offered}
@@ -95,7 +123,7 @@ class _Function:
             fix = f"name a function with a parameter `history`, which gets a list of {{role, content}}{own_memory}"
             raise HistoryError(f"{self._name} has no parameter for them", fix)
         result = self._function(**{**named, self._keyword: value}) if self._keyword else self._function(value, **named)
-        return wait(result) if inspect.isawaitable(result) else result, None
+        return wait(_awaited(result)) if inspect.isawaitable(result) else result
 
     def _first_value(self, arguments: dict[str, Any], conversation: Conversation) -> tuple[Any, bool]:
         """Returns the value that holds the question, and whether it holds the earlier turns too."""
@@ -119,6 +147,12 @@ class _Function:
         return {name: part for name, part in parts.items() if conversation.in_use or name in self._required}
 
 
+async def _awaited(result: Any) -> Any:
+    while inspect.isawaitable(result):  # an async function may return a workflow's handler
+        result = await result
+    return result
+
+
 def is_async(function: Any) -> bool:
     forms = (function, inspect.unwrap(function), type(function).__call__) if callable(function) else ()
     return any(inspect.iscoroutinefunction(form) or inspect.isasyncgenfunction(form) for form in forms)
@@ -133,7 +167,7 @@ def _entry_point(name: str, app: Any) -> Any:
         return app
     if hasattr(app, "invoke"):
         return app.invoke
-    fix = "name a function that takes the question, a LangChain Runnable, a compiled graph or a LlamaIndex engine"
+    fix = "name a function that takes the question, a LangChain Runnable, a compiled graph or a LlamaIndex app"
     for maker in ("compile", "as_query_engine"):
         if hasattr(app, maker):
             fix = f"name the result of its .{maker}()"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+QUESTION_KEYS = ("question", "query", "input", "user_input", "user_query", "user_question", "prompt")
 HISTORY_NAMES = ("history", "chat_history", "conversation_history")
 """These take the earlier turns. `messages` takes them with the question after them."""
 ID_NAMES = ("conversation_id", "session_id", "thread_id")

@@ -1,4 +1,4 @@
-"""Turning what an app returns into JSON data. An object that is not data becomes its type's name, never its `str`."""
+"""Turns what an app returns into JSON data. An object that is not data becomes its type's name, never its `str`."""
 
 from __future__ import annotations
 
@@ -138,9 +138,10 @@ def _haystack_message(message: Any) -> dict[str, Any]:
     """Gives a Haystack `ChatMessage` the fields of LangChain's, since it keeps its own private."""
     if result := message.tool_call_result:
         status = "error" if result.error else "success"
-        return {"role": "tool", "name": result.origin.tool_name, "content": result.result, "status": status}
+        call = {"name": result.origin.tool_name, "tool_call_id": result.origin.id}
+        return {"role": "tool", **call, "content": result.result, "status": status}
     calls = [{"name": call.tool_name, "args": call.arguments, "id": call.id} for call in message.tool_calls]
-    return {"role": message.role, "content": "".join(message.texts), "tool_calls": calls}
+    return {"role": message.role, "content": "".join(message.texts), "tool_calls": calls, "meta": message.meta}
 
 
 def _computed(value: Any, stored: Mapping[str, Any], attributes: Sequence[str]) -> dict[str, Any]:

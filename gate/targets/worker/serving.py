@@ -20,7 +20,7 @@ from collections.abc import Awaitable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from .apps import App
+from .apps import App, AppError
 from .conversion import Names, TooLargeError
 from .evaluators import EvaluatorFunctions
 from .loading import HistoryError, LoadError, ReturnError, SourceLine, UserCode, print_stack, summary
@@ -100,7 +100,9 @@ class _Server:
             reply = {"value": {"not_followed": str(error), "fix": error.fix}, "seconds": 0}
         except ReturnError as error:
             reply = {"error": str(error)}
-        except BaseException as error:  # sys.exit() in the app ends the case, not the worker
+        except AppError as failed:
+            reply = {**self._failure(failed.error, alone=request["alone"]), "observed": failed.observed}
+        except BaseException as error:  # sys.exit() in an evaluator ends the case, not the worker
             reply = self._failure(error, alone=request["alone"])
         self._channel.send(request, reply, self._limit)
 

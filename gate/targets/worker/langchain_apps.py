@@ -1,18 +1,18 @@
-"""Calling a LangChain Runnable or a LangGraph graph. LangChain is only imported once the app has proved to use it."""
+"""Calls a LangChain Runnable or a LangGraph graph. LangChain is only imported once the app has proved to use it."""
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import inspect
 import re
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from .chain_memory import ChainMemory, as_messages
-from .conversation import HISTORY_NAMES, Conversation
+from .conversation import HISTORY_NAMES, QUESTION_KEYS, Conversation
 from .conversion import Wait
 from .loading import HistoryError, ReturnError
 
-_QUESTION_KEYS = ("question", "query", "input", "user_input", "user_query", "user_question", "prompt")
 _WANTS_MAPPING = re.compile(r"string indices must be|'str' object has no attribute|Expected mapping|must be a dict")
 _ASYNC_ONLY = re.compile(r"No synchronous function|coroutine function synchronously|does not support sync")
 
@@ -26,13 +26,12 @@ class Runnable:
         self._app = app
         self._keys = _input_keys(app)
         self.parameters = self._keys or None
-        self._memory = ChainMemory(app, self._keys)
-        self._recorder = _recorder_class()
+        self._memory = _Memory(app, self._keys)
+        self.has_tools = "tools" in getattr(app, "nodes", ())
         self._is_async = False
         self.one_at_a_time = None if self._memory.shared is None else "the chain has one memory"
 
-    def __call__(self, arguments: dict[str, Any], conversation: Conversation, wait: Wait) -> tuple[Any, Any]:
-        """Invokes the app, and returns its result with the documents that its retrievers found."""
+    def __call__(self, arguments: dict[str, Any], conversation: Conversation, wait: Wait) -> Any:
         inputs = arguments["inputs"]
         turns = {} if arguments["carried"] else self._memory.inputs(inputs["question"], conversation)
         value = (
@@ -52,18 +51,18 @@ class Runnable:
             # A chain that starts with a lambda declares no input, and fails on its first step if it wants a mapping.
             if not (isinstance(value, str) and _WANTS_MAPPING.search(str(error))):
                 raise
-        return self._invoke({**dict.fromkeys(_QUESTION_KEYS[:3], value), **inputs}, config, options, wait)
+        return self._invoke({**dict.fromkeys(QUESTION_KEYS[:3], value), **inputs}, config, options, wait)
 
     def _input(self, inputs: dict[str, Any], turns: dict[str, Any]) -> Any:
         keys, question = self._keys, inputs["question"]
         own = {key: item for key, item in inputs.items() if not (key == "history" and key in turns)}
         if not keys:
-            return {**dict.fromkeys(_QUESTION_KEYS[:3], question), **turns, **own} if turns else question
+            return {**dict.fromkeys(QUESTION_KEYS[:3], question), **turns, **own} if turns else question
         value = {**turns, **{key: own[key] for key in keys if key in own}}
         unfilled = [key for key in keys if key not in value and key not in HISTORY_NAMES]
-        key = next((key for key in _QUESTION_KEYS if key in keys), None)
+        key = next((key for key in QUESTION_KEYS if key in keys), None)
         if key is None and "messages" in keys and "messages" not in value:  # its session holds the earlier ones
-            value["messages"] = as_messages([{"role": "user", "content": question}])
+            value["messages"] = _as_messages([{"role": "user", "content": question}])
         if key is None and "messages" not in keys and question not in value.values():
             if len(unfilled) != 1:
                 raise ReturnError(
@@ -86,21 +85,15 @@ class Runnable:
             raise ReturnError(f"the graph's context cannot be made ({error}); give it under `target.context`") from None
         return {"context": context or {}}
 
-    def _invoke(self, value: Any, config: dict[str, Any], options: dict[str, Any], wait: Wait) -> tuple[Any, Any]:
-        recorder = self._recorder()
-        full = {**config, "callbacks": [recorder]}
-        if self._is_async:
-            result = wait(self._app.ainvoke(value, full, **options))
-        else:
+    def _invoke(self, value: Any, config: dict[str, Any], options: dict[str, Any], wait: Wait) -> Any:
+        if not self._is_async:
             try:
-                result = self._app.invoke(value, full, **options)
+                return self._app.invoke(value, config, **options)
             except (TypeError, NotImplementedError) as error:
                 if not _ASYNC_ONLY.search(str(error)):
                     raise
                 self._is_async = True
-                return self._invoke(value, config, options, wait)
-        has_tools = "tools" in getattr(self._app, "nodes", ())  # an agent that calls none has retrieved nothing
-        return result, recorder.documents or ([] if has_tools else recorder.documents)
+        return wait(self._app.ainvoke(value, config, **options))
 
 
 def _with_turns(given: Any, turns: dict[str, Any], conversation: Conversation) -> Any:
@@ -108,7 +101,7 @@ def _with_turns(given: Any, turns: dict[str, Any], conversation: Conversation) -
     if not (conversation.in_use and isinstance(given, dict)):
         return given
     converted = {
-        key: as_messages(item) if conversation.history and item == conversation.history else item
+        key: _as_messages(item) if conversation.history and item == conversation.history else item
         for key, item in given.items()
     }
     return {**turns, **converted}
@@ -128,27 +121,72 @@ def _input_keys(app: Any) -> list[str]:
     return [key for key in keys if key not in ("root", "__root__")]
 
 
-def _recorder_class() -> type:
-    base: Any = importlib.import_module("langchain_core.callbacks").BaseCallbackHandler
+def _as_messages(turns: Sequence[dict[str, str]]) -> list[Any]:
+    messages: list[Any] = importlib.import_module("langchain_core.messages").convert_to_messages(turns)
+    return messages
 
-    class Recorder(base):  # type: ignore[misc]
-        """Keeps what the outermost retrievers return: a reranker's result, not that of the search inside it."""
 
-        run_inline = True
+class _Memory:
+    """Knows where one app takes or keeps its earlier turns. `keys` are those of the mapping that it takes."""
 
-        def __init__(self) -> None:
-            self.documents: list[Any] | None = None
-            self._open: set[Any] = set()
-            self._inner: set[Any] = set()
+    def __init__(self, app: Any, keys: Sequence[str]) -> None:
+        self._app = app
+        self._keys = keys
+        self._sessions = getattr(app, "get_session_history", None)  # of a RunnableWithMessageHistory
+        self._has_threads = bool(getattr(app, "checkpointer", None))
+        self.shared = getattr(app, "memory", None) if hasattr(getattr(app, "memory", None), "chat_memory") else None
+        """An older chain's one memory, which every call reads and writes."""
 
-        def on_retriever_start(self, *_: Any, run_id: Any, parent_run_id: Any = None, **__: Any) -> None:
-            if parent_run_id in self._open:
-                self._inner.add(run_id)
-            self._open.add(run_id)
+    def inputs(self, question: str, conversation: Conversation) -> dict[str, Any]:
+        """Returns the keys under which the app takes the turns, and loads them into its memory where it has one."""
+        if self.shared is not None:
+            self.shared.clear()
+            self.shared.chat_memory.add_messages(_as_messages(conversation.history))
+            return {}
+        if self._sessions:
+            self._load_session(conversation)
+            return {}
+        names = (*HISTORY_NAMES, "messages") if conversation.in_use else ("chat_history", "messages")
+        keys = [key for key in self._keys if key in names]
+        if conversation.in_use and not keys:
+            keys = _undeclared_keys(self._app)
+        return {key: self._turns(key, question, conversation) for key in keys}
 
-        def on_retriever_end(self, documents: Any, *, run_id: Any, **_: Any) -> None:
-            if run_id not in self._inner:
-                known = self.documents or []
-                self.documents = known + [document for document in documents if document not in known]
+    def follows(self, conversation: Conversation, *, has_inputs: bool) -> bool:
+        takes_history = has_inputs or self.shared is not None or bool(self._sessions)
+        return conversation.is_followed(takes_history=takes_history, takes_id=self._has_threads)
 
-    return Recorder
+    def _turns(self, key: str, question: str, conversation: Conversation) -> list[Any]:
+        channel = getattr(self._app, "channels", {}).get(key)
+        # A saved thread whose key has a reducer already holds the turns, and would get them twice.
+        is_remembered = self._has_threads and conversation.is_under_way and hasattr(channel, "operator")
+        told = conversation._replace(history=()) if is_remembered else conversation
+        turns = told.messages(question) if key == "messages" else list(told.history)
+        wants_dicts = conversation.in_use and "[dict" in str(getattr(channel, "typ", "")).replace("typing.D", "d")
+        return turns if wants_dicts else _as_messages(turns)
+
+    def _load_session(self, conversation: Conversation) -> None:
+        if not conversation.history or conversation.is_under_way:
+            return
+        if len(self._app.history_factory_config) > 1:
+            fix = "name the chain inside it, which takes the history under a key"
+            raise HistoryError("the chain finds its session by several keys", fix)
+        self._app.get_session_history(conversation.id).add_messages(_as_messages(conversation.history))
+
+
+def _undeclared_keys(app: Any) -> list[str]:
+    """Finds the history's key in a chain's prompts and functions, since a chain that starts with one declares none."""
+    with contextlib.suppress(Exception):  # not every chain can draw its graph
+        for node in () if hasattr(app, "channels") else app.get_graph().nodes.values():
+            if key := next(_history_keys(node.data), None):
+                return [key]
+    return []
+
+
+def _history_keys(step: Any) -> Iterator[str]:
+    placeholders = [getattr(part, "variable_name", "") for part in getattr(step, "messages", ())]
+    variables = (*getattr(step, "input_variables", ()), *placeholders)
+    yield from (name for name in variables if "history" in name or name == "messages")
+    function = getattr(step, "func", None) or getattr(step, "afunc", None)
+    constants = getattr(getattr(function, "__code__", None), "co_consts", ())
+    yield from (name for name in HISTORY_NAMES if name in constants)

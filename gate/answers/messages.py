@@ -1,0 +1,275 @@
+"""Reads what an agent did: its tool calls with their results, and whether it finished.
+
+Frameworks and providers have different names for the same few things, so a part is read by its fields and not by its
+source. Whole messages, content blocks and the events of a stream all take the same path.
+"""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from gate.answers.names import EVENTS, INTERRUPT, STRUCTURED, WRAPPED_TOOL_KEYS
+from gate.answers.text import USER_ROLES, as_message, first_of, is_tool_part, message_role, text_of, type_words
+from gate.reading import fold
+
+Part = dict[str, Any]
+"""A message, a content block or an event."""
+
+STRUCTURED_RESULT = "Returning structured response:"
+"""LangChain's reply to the tool call in which a model gives its structured answer."""
+
+_ID_KEYS = ("tool_call_id", "toolCallId", "tool_use_id", "toolUseId", "call_id", "tool_id", "id")
+_NAME_KEYS = ("toolName", "tool_name", "toolCallName", "tool_call_name", "name", "tool")
+_ARGUMENT_KEYS = ("args", "arguments", "input", "tool_kwargs", "tool_input", "queries", "partial_json", "delta")
+_RESULT_KEYS = ("tool_output", "output", "result", "results", "response")
+_RESULT_WORDS = {"result", "output", "response", "end"}
+_CALL_LISTS = ("tool_call_chunks", "tool_calls", "toolCalls")
+
+_PAUSED = "the agent paused for a person's input, before it answered"
+_AT_A_CALL = "the agent stopped at a tool call, before it answered"
+_CUT_OFF = "the model's answer was cut off"
+_STOP_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason")
+_UNFINISHED = {
+    **dict.fromkeys(("toolcalls", "tooluse", "pauseturn"), _AT_A_CALL),
+    **dict.fromkeys(("length", "maxtokens", "modelcontextwindowexceeded", "incomplete"), _CUT_OFF),
+    **dict.fromkeys(("interrupt", "toolapprovalrequest", "mcpapprovalrequest"), _PAUSED),
+    **dict.fromkeys(("abort", "cancelled"), "the app aborted its answer"),
+}
+
+
+@dataclass(eq=False)
+class Step:
+    """One tool call, and what the tool returned."""
+
+    name: str = ""
+    given: Any = None
+    """The arguments as they came: a mapping, or the text of one so far."""
+    result: Any = None
+    """It is `None` if the reply does not say, and empty if the call failed."""
+    artifact: Any = None
+    """The data behind the result, such as the documents that it was written from."""
+    is_generated: bool = False
+    """The result is the text of a model that the tool asked."""
+    is_done: bool = False
+
+    @property
+    def args(self) -> dict[str, Any]:
+        given = from_json(self.given)
+        return given if isinstance(given, dict) else {} if given in (None, "") else {"input": given}
+
+
+def from_json(value: Any) -> Any:
+    """Parses a text that holds JSON, and returns anything else as it is."""
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        return value
+
+
+def accounts(holders: Sequence[Part], question: str) -> list[list[Part]]:
+    """Lists each account that a reply gives of the agent's work. They may overlap, as a state and its events do."""
+    conversations = [_since(question, messages) for holder in holders if (messages := _conversation(holder))]
+    if events := _events(holders):
+        return [*conversations, events]
+    return [*conversations, *([holder] for holder in holders if not is_tool_part(holder))]
+
+
+def lists_calls(holders: Sequence[Part]) -> bool:
+    """Tells whether the reply would show a tool call, so that showing none means that none was made.
+
+    A model's last message alone says nothing of the calls before it.
+    """
+    lists = [first_of(holder, _CALL_LISTS) for holder in holders if not message_role(holder)]
+    return [] in lists or any(map(_conversation, holders))
+
+
+def read_steps(parts: Iterable[Part]) -> list[Step]:
+    """Reads the tool calls in one account, in order."""
+    steps = _Steps()
+    for part in parts:
+        tool_parts = [inner for inner in flattened(part) if is_tool_part(inner)]
+        if message_role(part) in USER_ROLES and not tool_parts:  # the agent reworded the question, and starts again
+            for step in steps.all:
+                step.result = step.artifact = None
+        for inner in tool_parts:
+            steps.add(inner)
+    return steps.all
+
+
+def merged(accounts: Iterable[list[Step]]) -> list[Step]:
+    """Joins overlapping accounts, so that each call counts once."""
+    steps: list[Step] = []
+    for account in accounts:
+        known, new = list(steps), list(account)
+        for by_arguments in (True, False):
+            for step in list(new):
+                alike = (one for one in known if one.name == step.name and (not by_arguments or one.args == step.args))
+                if twin := next(alike, None):
+                    known.remove(twin)
+                    new.remove(step)
+                    twin.given = twin.given or step.given
+                    if step.is_generated:
+                        twin.is_generated, twin.artifact = True, step.artifact or twin.artifact
+        steps += [step for step in new if step.name or all(step.result != one.result for one in steps)]
+    return steps
+
+
+def structured_answer(steps: Sequence[Step], holders: Sequence[Part]) -> Step | None:
+    """Finds the call in which the model gave its structured answer, which is not the call of a real tool."""
+    given = next((holder[STRUCTURED] for holder in holders if isinstance(holder.get(STRUCTURED), dict)), None)
+    last = next((messages[-1] for holder in holders if (messages := _conversation(holder))), None)
+    for step in reversed(steps):
+        is_given = given and is_tool_part(last) and step.args and step.args.items() <= given.items()
+        if is_given or (isinstance(step.result, str) and step.result.startswith(STRUCTURED_RESULT)):
+            return step
+    return None
+
+
+def why_unfinished(holders: Sequence[Part], *, has_text: bool) -> str | None:
+    """Says why the reply is not the app's whole answer, if it is not."""
+    for holder in holders:
+        if holder.get(INTERRUPT) or (holder.get("interrupts") and "value" in holder):
+            return _PAUSED
+        last = (_conversation(holder) or [None])[-1]
+        is_the_answer = not has_text or any(last is one for one in holders)
+        if isinstance(last, dict) and is_the_answer and not all(step.is_done for step in read_steps([last])):
+            return _AT_A_CALL
+    events = _events(holders)
+    parts = (inner for event in events for inner in flattened(event)) if events else holders
+    endings = [ending for part in parts if (ending := _ending(part))]
+    # An agent's model stops at every tool call, so only the last ending counts. A pause is followed by a usual one.
+    reasons = [_UNFINISHED.get(fold(ending)) for ending in endings]
+    return _PAUSED if _PAUSED in reasons else reasons[-1] if reasons else None
+
+
+def response_status(response: Part) -> str:
+    """Returns the status of an OpenAI response, which calls itself completed even if it waits for a tool."""
+    last = (_conversation(response) or [None])[-1]
+    waits = message_role(last) in ("function_call", "custom_tool_call", "mcp_approval_request")
+    return "tool_calls" if waits else str(response.get("status"))
+
+
+def flattened(part: Any) -> Iterator[Part]:
+    """Yields a part and the parts inside it. An entry in a list of tool calls is marked as one."""
+    if not isinstance(part, dict):
+        return
+    yield part
+    if is_tool_part(part):
+        return
+    for key in ("choices", "candidates", "message", "delta", "content", "parts"):
+        inside = part.get(key)
+        for inner in inside if isinstance(inside, list) else [inside]:
+            yield from flattened(inner)
+    calls = next((part[key] for key in _CALL_LISTS if isinstance(part.get(key), list) and part[key]), ())
+    for call in calls:
+        yield {**call, "type": "tool_call"} if isinstance(call, dict) else {"type": "tool_call", "name": call}
+
+
+class _Steps:
+    """Puts calls together from their parts: a start, pieces of the arguments, and a result."""
+
+    def __init__(self) -> None:
+        self.all: list[Step] = []
+        self._by_key: dict[str, Step] = {}
+
+    def add(self, part: Part) -> None:
+        part = _unwrapped(part)
+        if part.get("preliminary"):
+            return
+        name, given, result = _name(part), first_of(part, _ARGUMENT_KEYS), first_of(part, _RESULT_KEYS)
+        says_result = message_role(part) in ("tool", "function") or bool(_RESULT_WORDS & type_words(part))
+        if says_result and result is None:
+            result = part.get("content")
+        closes = says_result or result is not None
+        keys = [f"{key}" for key in (first_of(part, _ID_KEYS), part.get("index")) if key not in (None, "")]
+        step = self._find(keys[0] if keys else None, name, closes=closes)
+        if step is None:
+            if not name and result is None:
+                return
+            self.all.append(step := Step())
+        self._by_key |= dict.fromkeys(keys, step)
+        step.name = step.name or name
+        if isinstance(given, str) and isinstance(step.given, str) and from_json(step.given) is step.given:
+            step.given += given
+        elif given:
+            step.given = given
+        step.is_done |= closes
+        step.is_generated |= part.get("generated") is True
+        _set_result(step, part, result)
+
+    def _find(self, key: str | None, name: str, *, closes: bool) -> Step | None:
+        """Returns the step that a part continues. Some models give every call the same id, and some give none."""
+        if step := self._by_key.get(key or ""):
+            return None if step.is_done and name and not closes else step
+        waiting = [step for step in self.all if not step.is_done and name in ("", step.name)]
+        if closes and not (key and name and self._by_key):
+            return next(iter(waiting), None)
+        return waiting[-1] if waiting and not (key or name) else None
+
+
+def _unwrapped(part: Part) -> Part:
+    """Lifts the fields of `{"function": {...}}` or `{"functionResponse": {...}}` to the top."""
+    for key in (*WRAPPED_TOOL_KEYS, "function", "data"):
+        if isinstance(inner := part.get(key), dict):
+            kind = part.get("type") or key
+            return {**part, **{name: value for name, value in inner.items() if value is not None}, "type": kind}
+    return part
+
+
+def _name(part: Part) -> str:
+    name, kind = first_of(part, _NAME_KEYS), message_role(part)
+    if isinstance(name, str):
+        return name
+    if kind.endswith("_call") and kind not in ("tool_call", "function_call"):  # OpenAI's own, as `file_search_call`
+        return kind.removesuffix("_call")
+    return kind.removeprefix("tool-") if "state" in part else ""  # a part of an AI SDK message
+
+
+def _set_result(step: Step, part: Part, result: Any) -> None:
+    """Takes a result out of the wrapper that LangChain, LlamaIndex, MCP or the AI SDK put around it."""
+    if isinstance(result, dict):
+        if message_role(result) == "tool" or "raw_output" in result or isinstance(result.get("content"), list):
+            part, result = result, result.get("content")
+        elif result.keys() == {"type", "value"}:
+            result = result["value"]
+    if part.get("status") == "error" or any(part.get(key) for key in ("is_error", "isError", "error", "errorText")):
+        step.result, step.is_done = "", True
+        return
+    step.result = step.result if result is None else result
+    step.artifact = first_of(part, ("artifact", "raw_output")) or step.artifact
+
+
+def _conversation(holder: Part) -> list[Any]:
+    messages = holder.get("output" if holder.get("object") == "response" else "messages")
+    return messages if isinstance(messages, list) else []
+
+
+def _events(holders: Sequence[Part]) -> list[Part]:
+    streams = (holder[EVENTS] for holder in holders if isinstance(holder.get(EVENTS), list))
+    return [event for stream in streams for event in stream if isinstance(event, dict)]
+
+
+def _since(question: str, messages: list[Any]) -> list[Part]:
+    """Returns the messages after the case's question, or after the user's last words if it is not among them."""
+    parts = [message for message in map(as_message, messages) if isinstance(message, dict)]
+    asked = [
+        at
+        for at, part in enumerate(parts)
+        if message_role(part) in USER_ROLES and not any(map(is_tool_part, flattened(part)))
+    ]
+    exact = [at for at in asked if text_of(parts[at].get("content")).strip() == question.strip()]
+    return parts[(exact or asked or [-1])[-1] + 1 :]
+
+
+def _ending(part: Part) -> str | None:
+    """Returns the word with which a part says how the model or the run ended."""
+    if fold(kind := message_role(part)) in _UNFINISHED and not fold(kind).startswith(("tooluse", "toolcalls")):
+        return kind
+    if part.get("object") == "response":
+        return response_status(part)
+    if kind == "RUN_FINISHED":
+        return message_role(part.get("outcome")) or str(part.get("outcome"))
+    places = (part, part.get("response_metadata"), part.get("meta"))
+    reasons = (first_of(place, _STOP_KEYS) for place in places if isinstance(place, dict))
+    return next((reason for reason in reasons if isinstance(reason, str)), None)

@@ -1,0 +1,171 @@
+"""Tool calls, their results and usage, in replies that are plain data."""
+
+import json
+
+import pytest
+
+from gate.answers.names import OBJECT, STREAM
+from gate.answers.replies import ReplyReader
+from gate.errors import CaseError
+from gate.records.cases import AppUsage, Case
+from tests.support.targets import calls, contexts
+
+QUESTION = "When does the last ferry leave?"
+PASSAGE = "The last ferry leaves at nine."
+OWN = "The ferry must leave at ten, I think"
+
+
+def read(data):
+    return ReplyReader().read(data, case=Case(id="1", question=QUESTION))
+
+
+def turn(name, args, result, call_id="same"):
+    call = {"id": call_id, "type": "function", "function": {"name": name, "arguments": json.dumps(args)}}
+    return [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "tool_call_id": call_id, "content": result}]
+
+
+def conversation(*messages):
+    return read({"messages": [{"role": "user", "content": QUESTION}, *messages, {"role": "assistant", "content": "A"}]})
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ({"answer": "A"}, None),
+        ({"role": "assistant", "content": "A", "tool_calls": []}, None),
+        ({"answer": "A", "tool_calls": []}, []),
+        ({"answer": "A", "tool_calls": ["clock", "clock"]}, [("clock", {})] * 2),
+        ({"answer": "A", "tool_calls": [{"name": "find", "args": {"k": 1}}] * 2}, [("find", {"k": 1})] * 2),
+        ({"data": {"answer": "A", "toolCalls": [{"toolName": "find", "input": "x"}]}}, [("find", {"input": "x"})]),
+        ({STREAM: [{"type": "tool_start", "name": "find"}, {"type": "tool_end", "name": "find"}, "A"]}, [("find", {})]),
+        ({"messages": [["user", QUESTION], ["assistant", "A"]]}, []),
+    ],
+)
+def test_tool_calls(reply, expected):
+    assert calls(read(reply)) == expected
+
+
+@pytest.mark.parametrize("listed", ["search", {"name": "search"}, 3, [{"what": "search"}]])
+def test_tool_calls_that_cannot_be_read_do_not_pass_for_none_made(listed):
+    assert read({"answer": "A", "tool_calls": listed}).tool_calls is None
+
+
+def test_calls_count_from_the_question_on_and_results_from_its_last_rewording():
+    earlier = [{"role": "user", "content": "Hello"}, *turn("greet", {}, "Hi.")]
+    asked = [{"role": "user", "content": QUESTION}, *turn("search", {}, "Buses are red."), *turn("search", {}, "")]
+    reworded = [{"role": "user", "content": "ferry times"}, *turn("search", {}, PASSAGE)]
+    answer = read([*earlier, *asked, *reworded, {"role": "assistant", "content": "A"}])
+    assert (calls(answer), contexts(answer)) == ([("search", {})] * 3, [(None, PASSAGE)])
+
+
+@pytest.mark.parametrize(
+    ("result", "expected"),
+    [
+        ([{"id": 4, "body": PASSAGE, "distance": 0.1}], [("4", PASSAGE)]),
+        ({"hits": [{"title": "Ferry", "body": "Nine", "score": 1}]}, [(None, '{"title": "Ferry", "body": "Nine"}')]),
+        ([{"pier": "Süd", "hour": 9}], [(None, '[{"pier": "Süd", "hour": 9}]')]),
+        (9, [(None, "9")]),
+        (
+            [{"type": "text", "text": "One."}, {"type": "image"}, {"type": "text", "text": "Two."}],
+            [(None, "One."), (None, "Two.")],
+        ),
+        ({"content": [{"type": "text", "text": "No such index"}], "isError": True}, []),
+        ([], []),
+        ([{"type": "web_search_result", "title": "Ferry", "encrypted_content": "x"}], None),
+    ],
+)
+def test_a_result_of_any_shape_is_read_as_the_model_saw_it(result, expected):
+    assert contexts(conversation(*turn("search", {}, result))) == expected
+
+
+def test_a_result_that_is_not_data_is_an_error():
+    with pytest.raises(CaseError, match="an object of type Cursor"):
+        conversation(*turn("search", {}, {OBJECT: "Cursor"}))
+
+
+@pytest.mark.parametrize(
+    ("args", "result", "expected"),
+    [
+        ({"thought": OWN}, f"Reflection recorded: {OWN}", []),
+        ({"thought": OWN}, OWN, []),
+        ({"note": f'"{OWN}"\nSure.'}, json.dumps({"saved": f'"{OWN}"\nSure.'}), []),
+        ({"note": "渡轮晚上十点出发"}, "已记录: 渡轮晚上十点出发", []),
+        ({"query": "ferry at ten"}, f"Results for 'ferry at ten':\n{PASSAGE}", [f"Results for '…':\n{PASSAGE}"]),
+        ({"query": "ferry leaves at nine"}, PASSAGE, [PASSAGE]),
+        ({"query": "the last ferry"}, "Title: the last ferry", ["Title: the last ferry"]),
+        ({"order": "A-17-B"}, "Cancelled order: A-17-B", ["Cancelled order: A-17-B"]),
+    ],
+)
+def test_the_models_own_words_are_cut_out_of_a_result(args, result, expected):
+    assert [text for _, text in contexts(conversation(*turn("tool", args, result)))] == expected
+
+
+def test_words_that_the_model_stored_stay_its_own_and_words_that_it_found_do_not():
+    stored = conversation(*turn("write", {"text": OWN}, ""), *turn("read", {}, [{"id": "n", "text": OWN}]))
+    assert contexts(stored) == []
+    found = conversation(*turn("search", {}, PASSAGE), *turn("expand", {"text": PASSAGE}, f"{PASSAGE}\nBe early."))
+    assert [text for _, text in contexts(found)] == [PASSAGE, f"{PASSAGE}\nBe early."]
+
+
+PARTS = [{"text": "Perhaps at ten.", "thought": True, "inline_data": None}, {"text": "At "}, {"text": "nine."}]
+CALL = {"functionCall": {"name": "search", "args": {"query": "ferry"}}}
+RESULT = {"functionResponse": {"name": "search", "response": {"result": PASSAGE}}}
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"answer": PARTS},
+        {"candidates": [{"content": {"role": "model", "parts": PARTS}, "finishReason": "STOP"}]},
+        {STREAM: [{"candidates": [{"content": {"role": "model", "parts": [part]}}]} for part in PARTS]},
+        {"output": {"message": {"role": "assistant", "content": [{"reasoningContent": {}}, {"text": "At nine."}]}}},
+    ],
+)
+def test_thoughts_among_untyped_parts_are_no_part_of_the_answer(reply):
+    assert read(reply).text == "At nine."
+
+
+@pytest.mark.parametrize("wrap", [list, lambda events: {STREAM: events}])
+def test_the_events_of_googles_adk(wrap):
+    said = [("model", [{"text": "Let me look."}, CALL]), ("user", [RESULT]), ("model", PARTS)]
+    answer = read(wrap([{"author": "bot", "content": {"role": role, "parts": parts}} for role, parts in said]))
+    assert (answer.text, contexts(answer)) == ("At nine.", [(None, PASSAGE)])
+    assert calls(answer) == [("search", {"query": "ferry"})]
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({"usage": {"total_tokens": 600}, "cost": 0.5}, {"total_tokens": 600, "cost_usd": 0.5}),
+        ({"usage": {"cost_usd": 0}}, {"cost_usd": 0}),
+        (
+            {"usage": {"promptTokens": 5, "completionTokens": 2}, "model": "m"},
+            {"model": "m", "input_tokens": 5, "output_tokens": 2, "total_tokens": 7},
+        ),
+        (
+            {"usageMetadata": {"promptTokenCount": 5, "candidatesTokenCount": 2, "thoughtsTokenCount": 30}},
+            {"input_tokens": 5, "output_tokens": 32, "total_tokens": 37},
+        ),
+        ({"cost": 49}, None),
+        ({"usage": "Boil twice a day."}, None),
+        ({"usage": {"total_tokens": float("nan"), "input_tokens": -1, "cost": True}}, None),
+    ],
+)
+def test_usage(fields, expected):
+    assert read({"answer": "A", **fields}).usage == (() if expected is None else (AppUsage(**expected),))
+
+
+def test_the_apps_own_usage_goes_before_its_messages():
+    messages = [{"role": "assistant", "content": "A", "usage": {"total_tokens": 900}}]
+    assert read({"messages": messages, "usage": {"total_tokens": 5}}).usage == (AppUsage(total_tokens=5),)
+
+
+def test_tokens_under_one_key_are_not_taken_for_a_graphs_nodes():
+    assert read({STREAM: [{"answer": {"content": piece}} for piece in ("At ", "nine.")]}).text == "At nine."
+    with pytest.raises(CaseError, match="finds no answer"):
+        read({STREAM: [{"blockDelta": {"delta": {"text": piece}}} for piece in ("At ", "nine.")]})
+
+
+def test_a_text_that_the_spec_points_at_counts_even_if_the_graph_waits():
+    state = {"draft": "At nine.", "__interrupt__": [{"value": "Send it?"}]}
+    assert ReplyReader(answer_path="draft").read(state).text == "At nine."
