@@ -39,9 +39,9 @@ outputs:
   verdict:
     description: "`pass`, `warn`, `fail`, `error` or `skipped`."
   overall:
-    description: The weighted mean over the scored cases, from 0 to 1. Empty when there is none.
+    description: The overall score from 0 to 1, as the comment shows it. Empty when there is none.
   verdict-overall:
-    description: The overall score as the comment shows it, with a crash or a refusal counted as the worst score.
+    description: The same as `overall`.
   report:
     description: The path of report.md in the workspace.
   result:

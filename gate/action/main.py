@@ -1,4 +1,4 @@
-"""Running the action from start to exit code. Whatever goes wrong is reported before the step fails."""
+"""Runs the action from start to exit code. Whatever goes wrong is reported before the step fails."""
 
 import io
 import os
@@ -9,18 +9,16 @@ from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
-from gate.action.application import handing_back, prepared
+from gate.action.application import prepare_app, restoring_ownership
+from gate.action.log import Log
 from gate.action.reporting import relay, report
 from gate.action.saved import clear_saved, read_shards, reused_outcome
-from gate.action.step import Activity, Log, Step, choose_activity, out_of, read_step
+from gate.action.step import Step, Task, choose_task, read_step, reports_folder
 from gate.errors import RagateError
 from gate.github import add_summary, read_change, set_outputs
 from gate.pipeline import Job, read_template, run_gate
-from gate.pipeline.gate import Gated
 from gate.pipeline.outputs import clear_reports, explained, failure
-from gate.records.decisions import EXIT_CODES
-from gate.records.outcomes import Outcome
-from gate.report import UserTemplate
+from gate.records.decisions import EXIT_CODES, Verdict
 from gate.signals import exit_code, interruptible
 from gate.spec import Spec, load_spec
 
@@ -37,7 +35,7 @@ def main() -> NoReturn:
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
         with interruptible():  # in the container this is process 1, which ignores a signal that it has no handler for
-            sys.exit(run_action(dict(os.environ)))  # a copy, so that what our libraries set there misses the app
+            sys.exit(run_action(dict(os.environ)))  # a copy, so that the app gets nothing that our libraries set
     except KeyboardInterrupt as stop:
         print("Cancelled.", flush=True)
         sys.exit(exit_code(stop))
@@ -46,12 +44,12 @@ def main() -> NoReturn:
 def run_action(env: Mapping[str, str]) -> int:
     """Runs the step in this environment, and returns its exit code."""
     log = Log(env)
-    with handing_back([Path(env[name]) for name in _MOUNTS if env.get(name)]):
+    with restoring_ownership([Path(env[name]) for name in _MOUNTS if env.get(name)]):
         try:
             return _run(read_step(env, log))
         except Exception as error:
-            clear_reports(out_of(env))
-            log.fault(error)
+            clear_reports(reports_folder(env))
+            log.traceback(error)
             log.annotate("error", str(explained(error)))
             with suppress(RagateError):
                 set_outputs(env, {"verdict": "error"})
@@ -60,62 +58,59 @@ def run_action(env: Mapping[str, str]) -> int:
 
 def _run(step: Step) -> int:
     try:
-        activity = choose_activity(step.event, step.inputs)
+        task = choose_task(step.event, step.inputs)
     except RagateError as error:
-        _report_failure(step, error, is_shard=False)
+        _report_error(step, error, is_shard=False)
         return EXIT_CODES["error"]
-    if activity.work == "relay":
+    if task.work == "relay":
         relay(step)
         return 0
-    if activity.work == "nothing":
+    if task.work == "nothing":
         step.log.text("The pull request is closed, so a change of its labels starts no run.")
-        set_outputs(step.env, {"verdict": "skipped"})
-        return 0
-    # The step may be cancelled at any moment, and a later one may upload the folder all the same.
+        return EXIT_CODES[_skip(step)]
+    # Old reports go first: this step may be cancelled at any moment, and a later one may still upload the folder.
     clear_reports(step.out)
-    clear_saved(step.out, keep_shards=activity.work == "merge")
-    is_shard = activity.shard is not None
+    clear_saved(step.out, keep_shards=task.work == "merge")
     try:
-        gated, template = _gate(step, activity)
-        outcome = gated.outcome
-        if is_shard and outcome.run and not outcome.run.shard:
-            # It is the reused verdict on the whole, which the merge finds and reports too.
-            set_outputs(step.env, {"verdict": "skipped"})
-            return EXIT_CODES["skipped"]
-        outcome = report(step, outcome, template, is_shard=is_shard)
-        if gated.kept_baseline:
-            step.log.annotate("error", _KEPT_BASELINE)
-            add_summary(step.env, f"\n{_KEPT_BASELINE}")
+        verdict = _gate_and_report(step, task)
     except Exception as error:
-        outcome = _report_failure(step, error, is_shard=is_shard)
-    if outcome.decision.verdict == "skipped" and activity.fails_on_skip:
-        step.log.annotate("error", "The change was not evaluated, and the input fail-on-skip is set.")
-        return EXIT_CODES["fail"]
-    return EXIT_CODES[outcome.decision.verdict]
+        verdict = _report_error(step, error, is_shard=task.shard is not None)
+    return EXIT_CODES[verdict]
 
 
-def _gate(step: Step, activity: Activity) -> tuple[Gated, UserTemplate | None]:
+def _gate_and_report(step: Step, task: Task) -> Verdict:
     spec, log = _load_spec(step), step.log
-    job = Job(
-        spec, step.env, shard=activity.shard, accept=activity.accept, progress=log.progress, log=log.text, warn=log.warn
-    )
+    job = Job(spec, step.env, shard=task.shard, accept=task.accept, progress=log.progress, log=log.text, warn=log.warn)
     log.redact = job.redact
     template = read_template(spec)
     token = step.inputs.github_token
     change = read_change(step.event, step.api, token=token, workspace=step.workspace, folder=spec.folder, warn=log.warn)
     if reused := reused_outcome(step, change, job):
-        return Gated(reused), template
-    shards = read_shards(step.results, spec.name, change.commit, step.event.sha) if activity.work == "merge" else None
-    gated = run_gate(change, job, record=activity.record, shards=shards, prepare=partial(prepared, step))
+        # A shard has nothing to add: the job that merges the shards finds the same verdict, and reports it.
+        return _skip(step) if task.shard else report(step, reused, template, is_shard=False).decision.verdict
+    shards = read_shards(step.results, spec.name, change.commit, step.event.sha) if task.work == "merge" else None
+    gated = run_gate(change, job, record=task.record, shards=shards, prepare=partial(prepare_app, step))
     if gated.recording:
         log.text(gated.recording)
-    return gated, template
+    verdict = report(step, gated.outcome, template, is_shard=task.shard is not None).decision.verdict
+    if gated.kept_baseline:
+        log.annotate("error", _KEPT_BASELINE)
+        add_summary(step.env, f"\n{_KEPT_BASELINE}")
+    if verdict == "skipped" and task.fail_on_skip:
+        log.annotate("error", "The change was not evaluated, and the input fail-on-skip is set.")
+        return "fail"
+    return verdict
 
 
-def _report_failure(step: Step, error: Exception, *, is_shard: bool) -> Outcome:
-    """Reports an error like any outcome. Even a fault of ours must not leave an earlier green comment standing."""
-    step.log.fault(error)
-    return report(step, failure(error, step.spec_path, step.clean), None, is_shard=is_shard)
+def _skip(step: Step) -> Verdict:
+    set_outputs(step.env, {"verdict": "skipped"})
+    return "skipped"
+
+
+def _report_error(step: Step, error: Exception, *, is_shard: bool) -> Verdict:
+    """Reports an error like any outcome, so that even a bug in ragate leaves no earlier green comment standing."""
+    step.log.traceback(error)
+    return report(step, failure(error, step.spec_path, step.clean), None, is_shard=is_shard).decision.verdict
 
 
 def _load_spec(step: Step) -> Spec:

@@ -1,4 +1,4 @@
-"""Installing the app's packages with uv, into an environment of their own."""
+"""Installs the app's packages with uv, into an environment of their own."""
 
 import os
 import re
@@ -18,14 +18,14 @@ from gate.errors import RagateError
 from gate.signals import signals_deferred
 
 _PLACE = "input requirements"
-_KINDS = "name a requirements file, a pyproject.toml or a Pipfile, by its path in the repository"
+_FIX_NO_FILE = "name a requirements file, a pyproject.toml or a Pipfile, by its path in the repository"
 _ERROR_LINES = 8
 _REQUIRED_VERSION = re.compile(r"Required uv version `([^`]+)`")
-_ANY_INDEX = (
+_FIX_INDEXES = (
     "uv takes a package only from the first index that has it, unlike pip; "
     "if you trust every index, set `UV_INDEX_STRATEGY: unsafe-best-match` under the step's `env:`"
 )
-_OTHERWISE = "mend it, or install the packages in an earlier step and use the composite action"
+_FIX_INSTALL = "mend it, or install the packages in an earlier step and use the composite action"
 
 # uv reads only its own lock file. Each other one is turned into a requirements file by the tool that wrote it.
 _POETRY = ("--with", "poetry-plugin-export>=1.9,<2", "poetry>=2,<3", "export", "--without-hashes")
@@ -39,14 +39,14 @@ def install_requirements(path: Path, scratch: Path, env: Mapping[str, str], log:
     if path.is_dir():
         path /= "pyproject.toml"
     if not path.is_file():
-        raise RagateError(f"there is no file {path}", place=_PLACE, fix=_KINDS)
+        raise RagateError(f"there is no file {path}", place=_PLACE, fix=_FIX_NO_FILE)
     environment = scratch / "environment"
     settings = {"VIRTUAL_ENV": str(environment), "UV_PROJECT_ENVIRONMENT": str(environment), "NO_COLOR": "1"}
-    # UV_SYSTEM_PYTHON, which many workflows set, would put the app's packages among ours.
-    ours = _Uv(_find_uv(env), path, {**env, **settings, "UV_SYSTEM_PYTHON": "0"}, log, scratch / "exported.txt")
-    uv = _create_environment(ours, scratch)
+    # UV_SYSTEM_PYTHON, which many workflows set, would put the app's packages among ragate's own.
+    bundled = _Uv(_find_uv(env), path, {**env, **settings, "UV_SYSTEM_PYTHON": "0"}, log, scratch / "exported.txt")
+    uv = _create_environment(bundled, scratch)
     if path.name in ("pyproject.toml", "uv.lock", *_EXPORTS):
-        _install_project(uv, ours)
+        _install_project(uv, bundled)
     elif path.name in ("Pipfile", "Pipfile.lock"):
         uv.install_exported(_PIPENV)
     else:
@@ -54,28 +54,28 @@ def install_requirements(path: Path, scratch: Path, env: Mapping[str, str], log:
     return environment
 
 
-def _create_environment(ours: "_Uv", scratch: Path) -> "_Uv":
+def _create_environment(bundled: "_Uv", scratch: Path) -> "_Uv":
     """Creates the environment, and returns the uv that the project allows: ours, or one of its `required-version`."""
-    create = ("venv", "--quiet", ours.env["VIRTUAL_ENV"])
+    create = ("venv", "--quiet", bundled.env["VIRTUAL_ENV"])
     try:
-        ours.run(*create)
+        bundled.run(*create)
     except _UvError as error:
         # Only uv knows which of the project's and the user's files sets it.
-        if not (required := _REQUIRED_VERSION.search(error.said)):
+        if not (required := _REQUIRED_VERSION.search(error.output)):
             raise
         target = ("--python", sys.executable, "--target", str(scratch / "uv"))
-        ours.run("pip", "install", "--no-config", *target, f"uv{required[1]}")
-        theirs = replace(ours, program=str(scratch / "uv/bin/uv"))
-        theirs.run(*create)
-        return theirs
-    return ours
+        bundled.run("pip", "install", "--no-config", *target, f"uv{required[1]}")
+        required_uv = replace(bundled, program=str(scratch / "uv/bin/uv"))
+        required_uv.run(*create)
+        return required_uv
+    return bundled
 
 
-def _install_project(uv: "_Uv", ours: "_Uv") -> None:
+def _install_project(uv: "_Uv", bundled: "_Uv") -> None:
     export = next((tool for lock, tool in _EXPORTS.items() if (uv.folder / lock).exists()), None)
     # Poetry's older files have no [project] table, without which uv cannot look for a workspace.
     # The project's own uv may be too old to have this command.
-    root = uv.folder if export else Path(ours.ask("workspace", "dir", "--no-config").strip())
+    root = uv.folder if export else Path(bundled.read_output("workspace", "dir", "--no-config").strip())
     if (root / "uv.lock").exists():
         # Not --frozen: a change of versions that skipped the lock file would be evaluated with the old ones.
         uv.run("sync", "--locked", "--no-dev")
@@ -99,12 +99,12 @@ def _is_package(pyproject: Path) -> bool:
 
 
 class _UvError(RagateError):
-    """uv failed, and `said` is the end of its output."""
+    """uv failed, and `output` is the end of its output."""
 
-    def __init__(self, said: str, requirements: Path) -> None:
-        fix = _ANY_INDEX if "--index-strategy" in said else _OTHERWISE
-        super().__init__(f"could not be installed ({said})", place=str(requirements), fix=fix)
-        self.said = said
+    def __init__(self, output: str, requirements: Path) -> None:
+        fix = _FIX_INDEXES if "--index-strategy" in output else _FIX_INSTALL
+        super().__init__(f"could not be installed ({output})", place=str(requirements), fix=fix)
+        self.output = output
 
 
 @dataclass(frozen=True)
@@ -127,10 +127,10 @@ class _Uv:
         self.run("pip", "install", "--python", self.env["VIRTUAL_ENV"], *arguments)
 
     def install_exported(self, tool: tuple[str, ...]) -> None:
-        self.exported.write_text(self.ask("tool", "run", "--quiet", *tool), "utf-8")
+        self.exported.write_text(self.read_output("tool", "run", "--quiet", *tool), "utf-8")
         self.install("--requirements", str(self.exported))
 
-    def ask(self, *arguments: str) -> str:
+    def read_output(self, *arguments: str) -> str:
         answer = self.exported.with_name("answer.txt")
         with answer.open("wb") as file:
             self.run(*arguments, stdout=file.fileno())

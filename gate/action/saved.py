@@ -1,4 +1,4 @@
-"""What one job leaves for another: a shard to merge, an outcome to post, or a verdict to give again."""
+"""The files that one job saves for another: a shard to merge, an outcome to post, or a verdict to reuse."""
 
 import os
 from contextlib import suppress
@@ -11,7 +11,7 @@ from gate.action.step import Step
 from gate.errors import RagateError
 from gate.files import discard, write_atomically
 from gate.github import ApiError, DeniedError
-from gate.github.runner import ARTIFACT_PREFIX, earlier_runs, files_of_run
+from gate.github.artifacts import ARTIFACT_PREFIX, earlier_runs, files_of_run
 from gate.pipeline import Job
 from gate.pipeline.gate import Shards, reuse
 from gate.records.base import Record
@@ -25,7 +25,7 @@ OUTCOME = "outcome.json"
 UNEVALUATED_SHARD = "shard.json"
 """The file that says why a shard has no run."""
 
-_LARGEST = 256 * 2**20
+_MAX_BYTES = 256 * 2**20
 
 R = TypeVar("R", bound=Record)
 
@@ -62,7 +62,7 @@ def clear_saved(folder: Path, *, keep_shards: bool) -> None:
 
 def read_shards(folder: Path, name: str, commit: Commit | None, event_sha: str) -> Shards:
     """Reads what the shards of this spec saved, and refuses any that evaluated another commit."""
-    if stopped := _unevaluated_shard(folder, name, event_sha):
+    if stopped := _worst_unevaluated_shard(folder, name, event_sha):
         return stopped
     runs = (read_run(path) for path in find_saved(folder, "run.json"))
     shards = [run for run in runs if run.shard and run.name == name]
@@ -75,8 +75,8 @@ def read_shards(folder: Path, name: str, commit: Commit | None, event_sha: str) 
     return shards
 
 
-def _unevaluated_shard(folder: Path, name: str, event_sha: str) -> Outcome | None:
-    """Finds the gravest outcome among the shards that stopped on an error, were skipped or saw no change."""
+def _worst_unevaluated_shard(folder: Path, name: str, event_sha: str) -> Outcome | None:
+    """Finds the worst outcome among the shards that stopped on an error, were skipped or saw no change."""
     outcomes = []
     for path in find_saved(folder, UNEVALUATED_SHARD):
         shard = _read(path, _UnevaluatedShard)
@@ -89,8 +89,8 @@ def _unevaluated_shard(folder: Path, name: str, event_sha: str) -> Outcome | Non
 def _read(path: Path, kind: type[R]) -> R:
     """Reads a saved record. Its errors never quote the file, because a fork may have written it."""
     fix = "use the same version of ragate in the job that saved it"
-    if path.stat().st_size > _LARGEST:
-        raise RagateError(f"is over {_LARGEST // 2**20} MiB", place=str(path))
+    if path.stat().st_size > _MAX_BYTES:
+        raise RagateError(f"is over {_MAX_BYTES // 2**20} MiB", place=str(path))
     try:
         return kind.model_validate_json(path.read_bytes())
     except ValidationError as error:
@@ -109,7 +109,7 @@ def _check_commit(theirs: str, ours: str, place: str) -> None:
 def reused_outcome(step: Step, change: Change, job: Job) -> Outcome | None:
     """Returns the commit's outcome under the present labels, or `None` if the step has to do its usual work."""
     # Whoever starts a re-run wants a new evaluation.
-    if not step.event.is_about_labels or step.event.attempt > 1:
+    if not step.event.is_label_change or step.event.attempt > 1:
         return None
     try:
         earlier = step.api.retrying(lambda: _latest_outcome(step, job.spec.name))

@@ -1,68 +1,19 @@
-"""This step of a workflow: its inputs, its event, its log, and the work that they ask for."""
+"""This step of a workflow: its inputs, its event, and the work that they ask for."""
 
-import io
-import traceback
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Literal
 
+from gate.action.log import Log
 from gate.errors import RagateError
-from gate.github import AnnotationLevel, Api, Event, annotation, read_event, read_trigger
+from gate.github import Api, Event, read_event, read_trigger
 from gate.pipeline.outputs import out_folder
 from gate.pipeline.shards import parse_shard
-from gate.records.outcomes import Outcome
-from gate.report import as_log_text
-from gate.secrets import Redactor
 
-_STEPS = 4
+MODES = ("auto", "check", "update-baseline", "merge", "comment")
 
-
-class Log:
-    """Prints with secrets masked, and in such a way that the runner finds no command in a user's text."""
-
-    def __init__(self, env: Mapping[str, str]) -> None:
-        self.redact = Redactor(env)
-        """Replaced once the spec has named its own secrets."""
-        self._shown: tuple[str, int] | None = None
-
-    def text(self, text: str) -> None:
-        print(self._clean(text), flush=True)
-
-    def annotate(self, level: AnnotationLevel, message: str, file: str | None = None, line: int | None = None) -> None:
-        command = annotation(level, self._clean(message), title="ragate", file=file and self._clean(file), line=line)
-        print(command, flush=True)
-
-    def warn(self, message: str) -> None:
-        self.annotate("warning", message)
-
-    def fault(self, error: Exception) -> None:
-        """Prints the traceback of a fault in ragate itself. Bad input has none worth showing."""
-        if not isinstance(error, RagateError):
-            self.text("".join(traceback.format_exception(error)))
-
-    def progress(self, phase: str, done: int, total: int) -> None:
-        """Prints a few lines for each phase, because a log cannot redraw a bar."""
-        step = (phase, done * _STEPS // max(total, 1))
-        if step != self._shown:
-            self._shown = step
-            self.text(f"{phase}: {done} of {total}")
-
-    def masked(self, outcome: Outcome) -> Outcome:
-        """Masks an outcome for showing. The spec's name and its metrics' names are public, so they are spared."""
-        return self.redact.without_words.sparing(" ".join([outcome.name, *outcome.decision.metrics])).mask(outcome)
-
-    def outcome(self, outcome: Outcome) -> None:
-        from rich.console import Console
-
-        from gate.report.terminal import summary
-
-        page = io.StringIO()
-        Console(file=page, width=120, color_system=None).print(summary(outcome))
-        self.text("\n".join(line.rstrip() for line in page.getvalue().splitlines()))
-
-    def _clean(self, text: str) -> str:
-        return as_log_text(self.redact(text))
+_EVENTS_WITH_SECRETS = ("pull_request_target", "workflow_run")
 
 
 @dataclass(frozen=True)
@@ -104,7 +55,7 @@ class Step:
 
     @property
     def out(self) -> Path:
-        return out_of(self.env)
+        return reports_folder(self.env)
 
     @property
     def results(self) -> Path:
@@ -112,11 +63,11 @@ class Step:
         return self.workspace / self.inputs.results if self.inputs.results else self.out
 
     def relative(self, text: str | Path) -> str:
-        """Takes the workspace's own path out of a text, because it is another one outside the container."""
+        """Makes the paths in a text relative to the workspace, whose own path differs outside the container."""
         return str(text).replace(f"{self.workspace}/", "")
 
     def clean(self, message: str) -> str:
-        """Makes an error's message fit to post: its paths are relative, and its secrets masked."""
+        """Prepares an error's message for posting: its paths become relative, and its secrets are masked."""
         return self.log.redact(self.relative(message))
 
 
@@ -128,8 +79,8 @@ def read_step(env: Mapping[str, str], log: Log) -> Step:
     return Step(env, inputs, event, _workspace(env), api, log)
 
 
-def out_of(env: Mapping[str, str]) -> Path:
-    """Names the step's `out` folder. It needs no event, so it serves even when that cannot be read."""
+def reports_folder(env: Mapping[str, str]) -> Path:
+    """Returns the step's `out` folder. This works even if the event cannot be read."""
     inputs, workspace = read_inputs(env), _workspace(env)
     return out_folder(workspace / inputs.spec, workspace / inputs.out if inputs.out else None)
 
@@ -138,13 +89,8 @@ def _workspace(env: Mapping[str, str]) -> Path:
     return Path(env.get("GITHUB_WORKSPACE", "")).resolve()
 
 
-MODES = ("auto", "check", "update-baseline", "merge", "comment")
-
-_PRIVILEGED = ("pull_request_target", "workflow_run")
-
-
 @dataclass(frozen=True)
-class Activity:
+class Task:
     """What the workflow asks of this step."""
 
     work: Literal["evaluate", "merge", "relay", "nothing"]
@@ -152,21 +98,21 @@ class Activity:
     shard: tuple[int, int] | None = None
     record: bool = False
     """The gate may record a baseline. It does so only on main."""
-    fails_on_skip: bool = False
+    fail_on_skip: bool = False
     accept: bool = False
     """A failure is intended. This stands in for the label where there is no pull request."""
 
 
-def choose_activity(event: Event, inputs: Inputs) -> Activity:
-    """Checks the inputs against the event, and says what they ask for."""
-    mode = _mode(event, inputs.mode)
+def choose_task(event: Event, inputs: Inputs) -> Task:
+    """Returns the task that the inputs ask for. Raises an error if they make no sense for the event."""
+    mode = _read_mode(event, inputs.mode)
     shard = parse_shard(inputs.shard, "input shard") if inputs.shard else None
     if shard and mode in ("merge", "comment"):
         raise RagateError(f"has no meaning with mode: {mode}", place="input shard", fix="set it on the matrix job only")
     if mode == "comment":
-        return Activity("relay")
-    if event.is_about_labels and event.pull and event.pull.state == "closed":
-        return Activity("nothing")
+        return Task("relay")
+    if event.is_label_change and event.pull and event.pull.state == "closed":
+        return Task("nothing")
     _refuse_forks_with_secrets(event)
     if mode == "update-baseline" and not read_trigger(event).on_main:
         raise RagateError(
@@ -174,16 +120,16 @@ def choose_activity(event: Event, inputs: Inputs) -> Activity:
             place="input mode",
             fix="use mode: auto, which checks everywhere else",
         )
-    return Activity(
+    return Task(
         work="merge" if mode == "merge" else "evaluate",
         shard=shard,
         record=mode != "check",
-        fails_on_skip=_flag(inputs.fail_on_skip, "input fail-on-skip"),
-        accept=_flag(inputs.accept, "input accept") and not (event.pull or event.payload.merge_group),
+        fail_on_skip=_read_flag(inputs.fail_on_skip, "input fail-on-skip"),
+        accept=_read_flag(inputs.accept, "input accept") and not (event.pull or event.payload.merge_group),
     )
 
 
-def _mode(event: Event, given: str) -> str:
+def _read_mode(event: Event, given: str) -> str:
     mode = given.lower()
     if mode not in MODES:
         raise RagateError(f'"{given}" is not a mode', place="input mode", fix=f"write one of {', '.join(MODES)}")
@@ -197,14 +143,14 @@ def _mode(event: Event, given: str) -> str:
 
 
 def _refuse_forks_with_secrets(event: Event) -> None:
-    if event.name in _PRIVILEGED and event.from_fork:
+    if event.name in _EVENTS_WITH_SECRETS and event.from_fork:
         raise RagateError(
             f"ragate will not run a fork's code under {event.name}, which would hand it this repository's secrets",
             fix="evaluate under pull_request, and post the result from a workflow_run job with mode: comment",
         )
 
 
-def _flag(text: str, place: str) -> bool:
+def _read_flag(text: str, place: str) -> bool:
     if text.lower() not in ("true", "false"):
         raise RagateError(f'"{text}" is neither true nor false', place=place, fix="write one of them")
     return text.lower() == "true"

@@ -46,8 +46,8 @@ CHANGES = (
 )
 
 # With a key the example would call a paid model, and its own variables would change the story.
-_WITHHELD = ("OPENAI_", "HANDBOOK_")
-_WIDEST = 100
+_HIDDEN_VARIABLES = ("OPENAI_", "HANDBOOK_")
+_MAX_WIDTH = 100
 
 
 @click.command("demo")
@@ -63,14 +63,14 @@ def command(keep: Path | None) -> None:
     It needs no key and spends nothing. The first run downloads a 90 MB embedding model.
     """
     console = Terminal()
-    console.width = min(console.width, _WIDEST)
+    console.width = min(console.width, _MAX_WIDTH)
     with console.status("Fetching the embedding model (90 MB, once)"):
         fetch_model()
-    with _example(keep) as folder:
-        baseline = _record(console, folder)
+    with _copy_of_example(keep) as folder:
+        baseline = _record_baseline(console, folder)
         for number, change in enumerate(CHANGES, 2):
             _heading(console, f"{number}. {change.title}")
-            outcome = _propose(console, folder, change, baseline)
+            outcome = _try_change(console, folder, change, baseline)
     _heading(console, "The comment on that pull request")
     _print_comment(console, render_comment(outcome))
     if keep:
@@ -82,7 +82,7 @@ def command(keep: Path | None) -> None:
 
 
 @contextmanager
-def _example(keep: Path | None) -> Iterator[Path]:
+def _copy_of_example(keep: Path | None) -> Iterator[Path]:
     if keep and keep.exists() and any(keep.iterdir()):
         raise RagateError("is not empty", place=str(keep), fix="give --keep a new folder")
     leftovers = shutil.ignore_patterns("__pycache__", ".ragate", "*.baseline.json")
@@ -97,7 +97,7 @@ def _example(keep: Path | None) -> Iterator[Path]:
         yield folder
 
 
-def _record(console: Console, folder: Path) -> Baseline:
+def _record_baseline(console: Console, folder: Path) -> Baseline:
     _heading(console, "1. Record a baseline on main")
     console.print("A small RAG app answers questions about a handbook, and the keyless judge scores it.")
     outcome = _evaluate(folder, None)
@@ -110,7 +110,7 @@ def _record(console: Console, folder: Path) -> Baseline:
     return baseline
 
 
-def _propose(console: Console, folder: Path, change: DemoChange, baseline: Baseline) -> Outcome:
+def _try_change(console: Console, folder: Path, change: DemoChange, baseline: Baseline) -> Outcome:
     console.print(Text.assemble(("settings.py\n", "dim"), (f"- {change.old}\n", "red"), (f"+ {change.new}", "green")))
     settings = folder / "settings.py"
     original = settings.read_text("utf-8")
@@ -129,7 +129,7 @@ def _evaluate(folder: Path, baseline: Baseline | None) -> Outcome:
     # The example needs ragate's own packages, whatever environment is active.
     spec = spec.replace(target=spec.target.replace(interpreter=sys.executable))
     with open_job(spec) as job:
-        env = {name: value for name, value in job.env.items() if not name.startswith(_WITHHELD)}
+        env = {name: value for name, value in job.env.items() if not name.startswith(_HIDDEN_VARIABLES)}
         outcome = run_to_end(evaluate(replace(job, env=env), baseline))
     write_outputs(outcome, default_out(folder))
     return outcome

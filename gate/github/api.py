@@ -1,4 +1,4 @@
-"""Sends requests to GitHub's API, and repeats them after a passing failure."""
+"""Sends requests to GitHub's API, and repeats them after a temporary failure."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -14,9 +14,9 @@ from gate.version import VERSION
 
 T = TypeVar("T")
 
-_TIMEOUT = 30
+_TIMEOUT_SECONDS = 30
 _TRIES = 4
-_LONGEST_WAIT = 300  # an hourly limit can reset in 59 minutes, and the runner bills each of them
+_MAX_WAIT_SECONDS = 300  # an hourly limit can reset in 59 minutes, and the runner bills each of them
 
 
 class ApiError(RagateError):
@@ -65,7 +65,7 @@ class Api:
         self._clock = clock
 
     def retrying(self, step: Callable[[], T]) -> T:
-        """Calls `step`, and again after a passing failure.
+        """Calls `step`, and again after a temporary failure.
 
         A whole step is repeated, not one request, so that it can look whether a write that timed out has landed.
         """
@@ -111,7 +111,7 @@ class Api:
         headers = {"Accept": "application/vnd.github+json", "User-Agent": f"ragate/{VERSION}"}
         try:
             response = requests.request(
-                method, url, params=query, json=body, headers=headers, auth=self._authorize, timeout=_TIMEOUT
+                method, url, params=query, json=body, headers=headers, auth=self._authorize, timeout=_TIMEOUT_SECONDS
             )
         except ValueError as error:
             raise ApiError(f"{action} cannot be sent: the API's URL or the token is malformed") from error
@@ -149,7 +149,7 @@ def _wait(state: RetryCallState) -> float:
 
 
 def _refuse_long_wait(state: RetryCallState) -> None:
-    if state.upcoming_sleep > _LONGEST_WAIT:
+    if state.upcoming_sleep > _MAX_WAIT_SECONDS:
         error = last_error(state, _TransientError)
         raise ApiError(f"{error} (the limit lifts in {state.upcoming_sleep / 60:.0f} minutes)") from error
 

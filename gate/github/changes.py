@@ -13,7 +13,92 @@ from gate.records.runs import Commit
 from gate.storage.change import Change, Origin, Trigger, Warn
 from gate.storage.git import Remote, current_commit, find_checkout, parents
 
+_EVENTS_WITH_NEW_CODE = ("pull_request", "pull_request_target", "merge_group", "push")
+# Only these are known to check out the branch that they name. issue_comment, for one, often checks out a pull request.
+_BRANCH_EVENTS = ("push", "schedule", "workflow_dispatch", "repository_dispatch")
+_MAX_COMMITS = 20  # each costs a request
 _QUEUE_REF = re.compile(r"(?:refs/heads/)?(?P<queue>gh-readonly-queue/.+/)pr-(?P<number>\d+)-(?P<parent>[0-9a-f]+)")
+
+
+def read_change(event: Event, api: Api, *, token: str, workspace: Path, folder: Path, warn: Warn) -> Change:
+    """Describes what is checked out in `folder`, and the commit that it is to be compared with."""
+
+    def has_label(label: str) -> bool:
+        try:
+            return api.retrying(lambda: any(pull.has_label(label) for pull in _included_pulls(api, event)))
+        except NotFoundError:
+            return False  # Gitea, for one, cannot list the pull requests of a commit
+        except ApiError as error:
+            warn(f"The label {label} could not be looked for, so it does not count: {error}.")
+            return False
+
+    # Without git, actions/checkout unpacks an archive of the event's commit.
+    commit = (current_commit(folder) or Commit(sha=event.sha)).replace(branch=event.branch)
+    if event.pull and (checkout := find_checkout(folder)):
+        commit = commit.replace(tree=checkout.git.ask("rev-parse", "--verify", "HEAD^{tree}"))
+    remote = Remote(event.repository_url, token or None)
+    origin = Origin(remote, _base_commit(event, commit, folder), event.default_branch, workspace)
+    return Change(commit, origin, read_trigger(event), has_label)
+
+
+def read_trigger(event: Event) -> Trigger:
+    """Says what started the job. It needs neither the checkout nor the API."""
+    on_main = _is_on_main(event)
+    return Trigger(
+        sha=event.sha,
+        new_code=event.name in _EVENTS_WITH_NEW_CODE,
+        reviewed=event.pull is not None,
+        on_main=on_main,
+        outsider=None if on_main else "fork" if event.from_fork else "dependabot" if event.from_dependabot else None,
+    )
+
+
+def _is_on_main(event: Event) -> bool:
+    if event.branch is None or event.branch != event.default_branch:
+        return False
+    if upstream := event.payload.workflow_run:
+        return upstream.event in _BRANCH_EVENTS and upstream.head_branch == event.default_branch
+    return event.name in _BRANCH_EVENTS
+
+
+def _base_commit(event: Event, commit: Commit, folder: Path) -> str:
+    if pull := event.pull:
+        merged = parents(folder, commit.sha)
+        # The payload's base can lag hours behind the commit that the change was really merged with.
+        if merged[1:] == [pull.head.sha]:
+            return merged[0]
+        if event.name == "pull_request_target" and commit.sha != pull.head.sha:
+            raise RagateError(
+                "the checkout does not hold this pull request: pull_request_target checks out the default branch",
+                fix="run under pull_request instead",
+            )
+        return pull.base.sha
+    if group := event.payload.merge_group:
+        return group.base_sha
+    if event.name == "push" and event.branch and event.branch == event.default_branch:
+        return _tip_before_push(event) or next(iter(parents(folder, commit.sha)), commit.sha)
+    return commit.sha
+
+
+def _tip_before_push(event: Event) -> str | None:
+    """Finds where the branch stood. The first parent will not do: after a rebase merge it is part of the change."""
+    before = event.payload.before
+    return before if before and before.strip("0") and not event.payload.forced else None
+
+
+def _included_pulls(api: Api, event: Event) -> Iterator[PullRequest]:
+    """Yields the pull requests whose changes are in this run and not yet in its baseline."""
+    if event.pull:
+        # A re-run replays the old payload, with the labels of that time.
+        yield event.pull if event.attempt == 1 else get_pull(api, event.pull.number)
+    elif group := event.payload.merge_group:
+        yield from queued_pull(api, group)
+        yield from pulls_ahead(api, group)
+    elif event.name == "push" and event.branch == event.default_branch:
+        # The merge queue brings several pull requests in one push.
+        pushed = dict.fromkeys([event.sha, *(commit.id for commit in reversed(event.payload.commits or ()))])
+        for sha in islice(pushed, _MAX_COMMITS):
+            yield from pulls_merged_by(api, sha)
 
 
 def get_pull(api: Api, number: int) -> PullRequest:
@@ -55,90 +140,3 @@ def pull_of_run(api: Api, run: WorkflowRun) -> PullRequest | None:
         if pull.head.sha == run.head_sha and pull.head.repo and pull.head.repo.full_name == source:
             return pull
     return None
-
-
-_NEW_CODE = ("pull_request", "pull_request_target", "merge_group", "push")
-# Only these are known to check out the branch that they name. issue_comment, for one, often checks out a pull request.
-_OF_THEIR_BRANCH = ("push", "schedule", "workflow_dispatch", "repository_dispatch")
-_MOST_COMMITS = 20  # each costs a request
-
-
-def read_change(event: Event, api: Api, *, token: str, workspace: Path, folder: Path, warn: Warn) -> Change:
-    """Describes what is checked out in `folder`, and the commit that it is to be compared with."""
-
-    def has_label(label: str) -> bool:
-        try:
-            return api.retrying(lambda: any(pull.has_label(label) for pull in _pulls(api, event)))
-        except NotFoundError:
-            return False  # Gitea, for one, cannot list the pull requests of a commit
-        except ApiError as error:
-            warn(f"The label {label} could not be looked for, so it does not count: {error}.")
-            return False
-
-    # Without git, actions/checkout unpacks an archive of the event's commit.
-    commit = (current_commit(folder) or Commit(sha=event.sha)).replace(branch=event.branch)
-    if event.pull and (checkout := find_checkout(folder)):
-        commit = commit.replace(tree=checkout.git.ask("rev-parse", "--verify", "HEAD^{tree}"))
-    remote = Remote(event.repository_url, token or None)
-    origin = Origin(remote, _base(event, commit, folder), event.default_branch, workspace)
-    return Change(commit, origin, read_trigger(event), has_label)
-
-
-def read_trigger(event: Event) -> Trigger:
-    """Says what started the job. It needs neither the checkout nor the API."""
-    on_main = _is_on_main(event)
-    return Trigger(
-        sha=event.sha,
-        new_code=event.name in _NEW_CODE,
-        reviewed=event.pull is not None,
-        on_main=on_main,
-        outsider=None if on_main else "fork" if event.from_fork else "dependabot" if event.from_dependabot else None,
-    )
-
-
-def _is_on_main(event: Event) -> bool:
-    if event.branch is None or event.branch != event.default_branch:
-        return False
-    if upstream := event.payload.workflow_run:
-        return upstream.event in _OF_THEIR_BRANCH and upstream.head_branch == event.default_branch
-    return event.name in _OF_THEIR_BRANCH
-
-
-def _base(event: Event, commit: Commit, folder: Path) -> str:
-    if pull := event.pull:
-        merged = parents(folder, commit.sha)
-        # The payload's base can lag hours behind the commit that the change was really merged with.
-        if merged[1:] == [pull.head.sha]:
-            return merged[0]
-        if event.name == "pull_request_target" and commit.sha != pull.head.sha:
-            raise RagateError(
-                "the checkout does not hold this pull request: pull_request_target checks out the default branch",
-                fix="run under pull_request instead",
-            )
-        return pull.base.sha
-    if group := event.payload.merge_group:
-        return group.base_sha
-    if event.name == "push" and event.branch and event.branch == event.default_branch:
-        return _before_push(event) or next(iter(parents(folder, commit.sha)), commit.sha)
-    return commit.sha
-
-
-def _before_push(event: Event) -> str | None:
-    """Finds where the branch stood. The first parent will not do: after a rebase merge it is part of the change."""
-    before = event.payload.before
-    return before if before and before.strip("0") and not event.payload.forced else None
-
-
-def _pulls(api: Api, event: Event) -> Iterator[PullRequest]:
-    """Yields the pull requests whose changes are in this run and not yet in its baseline."""
-    if event.pull:
-        # A re-run replays the old payload, with the labels of that time.
-        yield event.pull if event.attempt == 1 else get_pull(api, event.pull.number)
-    elif group := event.payload.merge_group:
-        yield from queued_pull(api, group)
-        yield from pulls_ahead(api, group)
-    elif event.name == "push" and event.branch == event.default_branch:
-        # The merge queue brings several pull requests in one push.
-        pushed = dict.fromkeys([event.sha, *(commit.id for commit in reversed(event.payload.commits or ()))])
-        for sha in islice(pushed, _MOST_COMMITS):
-            yield from pulls_merged_by(api, sha)

@@ -13,8 +13,8 @@ from gate.github.events import Comment, User
 Posting = Literal["created", "edited", "outdated"]
 
 _ACTIONS_BOT = "github-actions[bot]"
-_LONGEST = 65_535
-_CUT = "\n\n(cut short; the job summary has the rest)"
+_MAX_LENGTH = 65_535
+_TRUNCATED = "\n\n(cut short; the job summary has the rest)"
 _MARKER = re.compile(
     r"<!-- ragate:(?P<name>\S+) -->\s+"
     r"<!-- commit (?P<commit>\S+) run (?P<run>\d{1,20})(?P<relayed> relayed)?(?P<provisional> provisional)? -->"
@@ -33,31 +33,31 @@ class Stamp:
     run: int
     rerun: bool = False
     relayed: bool = False
-    """Another job posts it on the run's behalf."""
+    """A `mode: comment` job posts it for the run."""
     provisional: bool = False
-    """The spec may not have loaded, so its name may be a guess. Any comment on a later commit clears it away."""
+    """The spec may not have loaded, so its name may be a guess. Any comment on a later commit outdates it away."""
 
     def __str__(self) -> str:
         flags = " relayed" * self.relayed + " provisional" * self.provisional
         return f"<!-- commit {quote(self.commit, safe='')} run {self.run}{flags} -->"
 
-    def yields_to(self, posted: "Stamp") -> bool:
+    def is_superseded_by(self, posted: "Stamp") -> bool:
         """Tells whether the posted comment should stay, in place of one with this stamp."""
         same_commit = posted.commit == self.commit
         if same_commit and posted.run == self.run:
             return self.relayed and not posted.relayed  # the run's own comment has the team's template
         return posted.run > self.run and not (same_commit and self.rerun)
 
-    def clears(self, posted: "Stamp") -> bool:
-        """Tells whether a posted comment under another name was a guess that this run has outdated."""
+    def outdates(self, posted: "Stamp") -> bool:
+        """Tells whether a provisional comment under another name is about an older commit, and should be deleted."""
         return posted.provisional and posted.commit != self.commit and posted.run <= self.run
 
 
 def post_comment(api: Api, number: int, name: str, text: str, stamp: Stamp) -> Posting:
     """Creates or edits the comment of the spec `name`, unless a later commit or run has outdated this one."""
     body = f"<!-- ragate:{quote(name, safe='')} -->\n{stamp}\n{text}"
-    if len(body) > _LONGEST:
-        body = body[: _LONGEST - len(_CUT)] + _CUT
+    if len(body) > _MAX_LENGTH:
+        body = body[: _MAX_LENGTH - len(_TRUNCATED)] + _TRUNCATED
     thread = _Thread(api, number, api.retrying(lambda: _login(api)))
     # Each try looks again: a POST that timed out may have landed, and a push may have come during the wait.
     return api.retrying(lambda: thread.write(name, body, stamp))
@@ -80,18 +80,20 @@ class _Thread:
     author: str
 
     def write(self, name: str, body: str, stamp: Stamp) -> Posting:
-        ours = self._ours()
-        copies = [comment for comment in ours if comment.name == name]
-        if self._head_commit() not in (None, stamp.commit) or any(stamp.yields_to(copy.stamp) for copy in copies):
+        own = self._own_comments()
+        copies = [comment for comment in own if comment.name == name]
+        if self._head_commit() not in (None, stamp.commit) or any(
+            stamp.is_superseded_by(copy.stamp) for copy in copies
+        ):
             return "outdated"
-        self._delete([comment for comment in ours if comment.name != name and stamp.clears(comment.stamp)])
+        self._delete([comment for comment in own if comment.name != name and stamp.outdates(comment.stamp)])
         if copies:
             with suppress(NotFoundError):  # someone deleted it just now
                 self._keep_first(copies, body)
                 return "edited"
         self.api.request("POST", self._list_url, {"body": body})
         # Two runs can both find no comment. Both then settle on the first comment, with the later run's text.
-        copies = [comment for comment in self._ours() if comment.name == name]
+        copies = [comment for comment in self._own_comments() if comment.name == name]
         if len(copies) > 1:
             self._keep_first(copies, max(reversed(copies), key=lambda copy: copy.stamp.run).body)
         return "created"
@@ -100,16 +102,16 @@ class _Thread:
     def _list_url(self) -> str:
         return f"{self.api.repository_url}/issues/{self.number}/comments"
 
-    def _ours(self) -> list[_PostedComment]:
-        """Lists our account's comments that start with the marker. Anyone can type one, and a reply can quote it."""
-        ours = []
+    def _own_comments(self) -> list[_PostedComment]:
+        """Lists our account's comments that start with the marker, which anyone can type or quote."""
+        own = []
         for comment in map(Comment.from_api, self.api.items(self._list_url, per_page="100")):
             if comment.user and comment.user.login == self.author and (marker := _MARKER.match(comment.body)):
                 flags = {flag: bool(marker[flag]) for flag in ("relayed", "provisional")}
                 stamp = Stamp(unquote(marker["commit"]), int(marker["run"]), **flags)
                 url = f"{self.api.repository_url}/issues/comments/{comment.id}"
-                ours.append(_PostedComment(url, comment.body, unquote(marker["name"]), stamp))
-        return ours
+                own.append(_PostedComment(url, comment.body, unquote(marker["name"]), stamp))
+        return own
 
     def _head_commit(self) -> str | None:
         try:

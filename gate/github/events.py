@@ -10,8 +10,13 @@ from gate.errors import RagateError
 from gate.github.api import ApiError
 from gate.records.base import Record
 
+_DEPENDABOT = "dependabot[bot]"
+_NOT_A_RUNNER = "the action needs a runner's environment; elsewhere, use `ragate run`"
+
 
 class Resource(Record):
+    """An object that the API returns."""
+
     @classmethod
     def from_api(cls, content: Any) -> Self:
         try:
@@ -122,11 +127,9 @@ class Payload(Record):
     """The commits of a push, oldest first."""
 
 
-_DEPENDABOT = "dependabot[bot]"
-_NOT_A_RUNNER = "the action needs a runner's environment; elsewhere, use `ragate run`"
-
-
 class Event(Record):
+    """What started the workflow."""
+
     name: str
     repository: str
     server_url: str
@@ -142,7 +145,7 @@ class Event(Record):
         return self.payload.pull_request
 
     @property
-    def is_about_labels(self) -> bool:
+    def is_label_change(self) -> bool:
         """Whether a label was put on a pull request or taken off, which changes no code."""
         return self.pull is not None and self.payload.action in ("labeled", "unlabeled")
 

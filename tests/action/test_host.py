@@ -1,12 +1,18 @@
-"""host/action.yml, run by act directly on this machine."""
+"""The composite action and the docs' workflows, run by act directly on this machine."""
 
+import json
+import re
 import subprocess
 import sys
+import tomllib
 
 import pytest
+import yaml
+from packaging.specifiers import SpecifierSet
 
+from tests.support.git import ENV
 from tests.support.github import REPOSITORY, TOKEN
-from tests.support.tools import copy_project, program
+from tests.support.tools import ROOT, copy_project, program
 from tests.support.workflow import NETWORK, spec, wheel
 
 pytestmark = pytest.mark.real
@@ -62,3 +68,24 @@ def test_the_app_has_the_jobs_own_packages(team, tmp_path):
     assert "is fail, in reports/result.json" in done.stdout, done.stdout
     assert done.returncode == 1
     assert "Ask version 7.1" in team.comment
+
+
+def test_the_pins_have_wheels_for_the_newest_python_that_the_action_would_use(tmp_path):
+    supported = SpecifierSet(tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["requires-python"])
+    *_, newest = supported.filter(f"3.{minor}" for minor in range(30))
+    install = [program("uv"), "pip", "install", "--dry-run", "--target", tmp_path, "--only-binary", ":all:"]
+    pins = ["--python", sys.executable, "--python-version", newest, "--requirements", ROOT / "action-requirements.txt"]
+    subprocess.run([*install, *pins], check=True)
+
+
+@pytest.mark.parametrize(("conclusion", "posts"), [("failure", True), ("action_required", False)])
+def test_the_comment_workflow_runs_only_after_a_run_that_can_have_an_artifact(tmp_path, conclusion, posts):
+    text = re.search(r"```yaml\n(name: RAG quality comment.*?)```", (ROOT / "docs/ci.md").read_text(), re.DOTALL)[1]
+    job = yaml.safe_load(text)["jobs"]["comment"] | {"steps": [{"run": f"touch {tmp_path / 'posted'}"}]}
+    (tmp_path / "comment.yml").write_text(yaml.safe_dump({"on": "workflow_run", "jobs": {"comment": job}}))
+    event = {"workflow_run": {"event": "pull_request", "conclusion": conclusion}}
+    (tmp_path / "event.json").write_text(json.dumps(event))
+    command = [program("act"), "workflow_run", *OFFLINE, "--workflows", "comment.yml", "--eventpath", "event.json"]
+    env = {"PATH": ENV["PATH"], "HOME": str(tmp_path), "ACT_DISABLE_VERSION_CHECK": "1"}
+    subprocess.run(command, cwd=tmp_path, env=env, check=True)
+    assert (tmp_path / "posted").exists() == posts

@@ -1,6 +1,6 @@
 import pytest
 
-from gate.action.step import Activity, Inputs, choose_activity, read_inputs
+from gate.action.step import Inputs, Task, choose_task, read_inputs
 from gate.errors import RagateError
 from gate.github import Event, read_trigger
 from gate.pipeline.gate import Policy, choose_policy
@@ -61,7 +61,7 @@ REFRESH = ("evaluate", Policy(records=True))
     ],
 )
 def test_each_event_and_mode_has_its_work_and_policy(happened, inputs, expected):
-    asked = choose_activity(happened, Inputs(**inputs))
+    asked = choose_task(happened, Inputs(**inputs))
     given = {"record": asked.record, "sharded": asked.shard is not None, "merging": asked.work == "merge"}
     assert (asked.work, choose_policy(read_trigger(happened), **given)) == expected
 
@@ -69,14 +69,14 @@ def test_each_event_and_mode_has_its_work_and_policy(happened, inputs, expected)
 @pytest.mark.parametrize(
     ("happened", "inputs", "expected"),
     [
-        (event("push"), {"shard": "2/8"}, Activity("evaluate", shard=(2, 8), record=True)),
-        (pull(), {"fail_on_skip": "True", "mode": "check"}, Activity("evaluate", fails_on_skip=True)),
-        (after("pull_request", source="visitor/bot"), {}, Activity("relay")),
-        (after("pull_request"), {"mode": "comment"}, Activity("relay")),
+        (event("push"), {"shard": "2/8"}, Task("evaluate", shard=(2, 8), record=True)),
+        (pull(), {"fail_on_skip": "True", "mode": "check"}, Task("evaluate", fail_on_skip=True)),
+        (after("pull_request", source="visitor/bot"), {}, Task("relay")),
+        (after("pull_request"), {"mode": "comment"}, Task("relay")),
     ],
 )
 def test_the_inputs_say_what_is_asked(happened, inputs, expected):
-    assert choose_activity(happened, Inputs(**inputs)) == expected
+    assert choose_task(happened, Inputs(**inputs)) == expected
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,7 @@ def test_the_inputs_say_what_is_asked(happened, inputs, expected):
 )
 def test_what_makes_no_sense_is_refused(happened, inputs, message):
     with pytest.raises(RagateError, match=message):
-        choose_activity(happened, Inputs(**inputs))
+        choose_task(happened, Inputs(**inputs))
 
 
 def test_inputs_are_read_in_both_spellings_and_a_blank_one_has_its_default():

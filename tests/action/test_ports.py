@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 import requests
 
-from gate.action.application import default_gateway, forwarded, local_address
+from gate.action.ports import default_gateway, forwarded, local_address
 from tests.support.workflow import app, spec
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has 127.0.0.2, and container actions")
@@ -98,7 +98,7 @@ def test_which_urls_are_local(url, address):
 def test_forwarding_waits_for_the_server_keeps_the_host_and_frees_the_port():
     question = "x" * 1_000_000 + " 1?"
     with serving(RUNNER, after=0.3) as port:
-        with forwarded(("127.0.0.1", port), RUNNER, patience=60):
+        with forwarded(("127.0.0.1", port), RUNNER, wait_seconds=60):
             reply = requests.post(f"http://127.0.0.1:{port}", json={"question": question}, timeout=60).json()
         with pytest.raises(ConnectionRefusedError):
             socket.create_connection(("127.0.0.1", port))
@@ -126,3 +126,15 @@ def test_a_judge_on_the_runner_is_reached(team, container, llm, tmp_path):
         judge = {"model": "any", "base_url": f"http://127.0.0.2:{port}/v1", "api_key_env": None}
         step = team.run(team.pull({"ragate.yml": spec(metrics=["exact_match", "correctness"], judge=judge)}), container)
     assert step.result["metrics"]["correctness"]["mean"] == 1
+
+
+def test_a_service_that_ragate_starts_is_not_looked_for_on_the_runner(team, container):
+    service = """
+import flask
+web = flask.Flask(__name__)
+web.post("/")(lambda: {"answer": answer(flask.request.json["question"])})
+"""
+    with held(RUNNER) as port:
+        http = {"url": f"http://127.0.0.1:{port}", "start": f"python -m flask --app app:web run --port {port}"}
+        trigger = team.pull({"ragate.yml": spec(target={"http": http}), "app.py": app() + service})
+        assert team.run(trigger, container).status == (0, "pass")
