@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = Function | ast.ClassDef | ast.expr
 
 _PROJECT_FILES = ("requirements.txt", "pyproject.toml", "setup.py", "Pipfile", "langgraph.json")
+_PATH_WORDS = re.compile(r"path|dir|folder|glob|walk|open$|join$|load|reader", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -46,9 +48,12 @@ class Module:
 
     @cached_property
     def relative_paths(self) -> set[str]:
-        """The strings in the file that could be relative paths."""
-        texts = (text.replace("\\", "/") for text in map(string, self.nodes) if text and text.isprintable())
-        return {text for text in texts if text.strip("./ ") and not text.startswith("/")}
+        """The relative paths in the file. A bare word, such as "docs", counts only where it is used as a path."""
+        texts = {text for text in map(string, self.nodes) if text and re.search(r"[/\\]|\.\w+$", text)}
+        for node in self.nodes:
+            texts.update(filter(None, map(string, _used_as_paths(node))))
+        paths = (text.replace("\\", "/") for text in texts if text.isprintable())
+        return {path for path in paths if path.strip("./ ") and not path.startswith("/")}
 
     @cached_property
     def imported_names(self) -> set[str]:
@@ -191,6 +196,18 @@ def lookups(nodes: list[ast.AST]) -> Iterator[tuple[ast.expr, str, ast.expr | No
             mapping = node.func.value if isinstance(node.func, ast.Attribute) and node.func.attr == "get" else node.func
             if key := string(node.args[0]):
                 yield mapping, key, argument(node, "default", position=1)
+
+
+def _used_as_paths(node: ast.AST) -> list[ast.AST]:
+    """Returns the node's operands if it takes paths, as `root / x`, `load(x)`, `folder=x` and `DATA_DIR = x` do."""
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div):
+        return [node.right]
+    if isinstance(node, ast.Call):
+        return [*node.args] if _PATH_WORDS.search(last_name(node)) else []
+    if isinstance(node, ast.keyword):
+        return [node.value] if _PATH_WORDS.search(node.arg or "") else []
+    values = [value for name, value in bindings([node]) if _PATH_WORDS.search(name)]
+    return [operand for value in values for operand in (value.args if isinstance(value, ast.Call) else [value])]
 
 
 def _module_file(folder: Path, dotted: str) -> Path | None:

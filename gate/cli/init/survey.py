@@ -96,18 +96,22 @@ class Project:
             quote.source for case in (dataset.cases if dataset else ()) for quote in case.evidence if quote.source
         }
         common = os.path.commonpath([Path(source.lstrip("/")).parent for source in quoted]) if quoted else ""
-        named = {part for path in ([common] if common else paths) for part in path.split("/")}
+        named = {_fixed_parts(path) for path in ([common] if common else paths)}
+
+        def is_named(place: Path) -> bool:
+            return any(place.parts[start:] in named for start in range(len(place.parts)))
+
         inside, loose = defaultdict[Path, list[Path]](list), defaultdict[str, list[Path]](list)
         for file in find_documents(["."], self.folder):
             path = file.relative_to(self.folder)
             if not _NOT_A_DOCUMENT.search(path.as_posix()):
-                for place in (*path.parents[:-1], *[path] * (path.name in named)):
+                for place in (*path.parents[:-1], *[path] * is_named(path)):
                     inside[place].append(file)
                 if file.parent == self.folder:
                     loose[f"./*{path.suffix}"].append(file)
 
         def likelihood(place: Path) -> tuple[bool, int, int]:
-            if place.name in named:  # code that names `data/manuals` means that folder, and not all of `data`
+            if is_named(place):  # code that names `data/manuals` means that folder, and not all of `data`
                 return True, 0 if place.suffix else len(place.parts), len(inside[place])
             return False, bool(_DOCUMENT_WORDS.match(place.name.lower())), len(inside[place])
 
@@ -116,7 +120,7 @@ class Project:
             is_likely = any(likelihood(place)[:2]) or len(inside[place]) > 2
             if is_likely and not any(place.is_relative_to(other) or other.is_relative_to(place) for other in places):
                 places.append(place)
-        found = [Documents(place.as_posix(), inside[place], place.name in named) for place in places]
+        found = [Documents(place.as_posix(), inside[place], is_named(place)) for place in places]
         beside_the_spec = (Documents(pattern, files, is_used=False) for pattern, files in loose.items())
         return found or [each for each in beside_the_spec if len(each.files) > 1 or each.path.endswith(".pdf")]
 
@@ -129,6 +133,11 @@ def _walk(folder: Path) -> Iterator[Path]:
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _SKIPPED_FOLDERS)
         paths = (Path(parent, name) for name in sorted(files) if not name.startswith("."))
         yield from (path for path in paths if path.suffix.lower() in (".py", *SUFFIXES) and path.is_file())
+
+
+def _fixed_parts(path: str) -> tuple[str, ...]:
+    """Returns ("data", "manuals") for "../data/manuals/*.md"."""
+    return tuple(part for part in path.split("/") if part.strip(".") and "*" not in part)
 
 
 def _has_answers(dataset: Dataset) -> bool:

@@ -30,11 +30,12 @@ def test_an_app_gets_the_test_set_and_not_an_earlier_run_of_it(init):
     ("code", "in_git", "store_text"),
     [
         ("load('manuals')", {"manuals/a.md": PAGE}, True),
-        ("search('https://index.example')", {"manuals/a.md": PAGE}, None),
+        ("DOCS_DIR = os.getenv('DOCS', 'manuals')", {"manuals/a.md": PAGE}, True),
+        ("search('https://wiki.example/manuals', index='manuals')['manuals']", {"manuals/a.md": PAGE}, None),
         ("load('manuals')", {".gitignore": "manuals"}, None),
         ("load('manuals')", {}, None),
     ],
-    ids=["tracked", "the app answers from elsewhere", "ignored", "untracked"],
+    ids=["tracked", "named by a setting", "the app answers from elsewhere", "ignored", "untracked"],
 )
 def test_text_is_stored_only_if_the_apps_documents_are_in_the_repository(init, monkeypatch, code, in_git, store_text):
     clone = Clone.create(Path("repository").resolve())
