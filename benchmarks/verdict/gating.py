@@ -2,29 +2,35 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from benchmarks.verdict.noise import App, as_run, as_trial
 from gate.pipeline.job import run_to_end
-from gate.pipeline.rerun import Round, run_trials
+from gate.pipeline.rerun import Round, play_trials
 from gate.records.cases import Case
 from gate.records.decisions import Decision
-from gate.records.facts.coverage import NoBaseline
-from gate.records.outcomes import Outcome
 from gate.records.rules import AUTO
 from gate.records.runs import CaseRun, Run, Trial
 from gate.storage.baselines import as_baseline
-from gate.verdict import decide, wanted_reruns
+from gate.verdict import Comparison, cases_to_rerun, decide_on
 
 Trials = int | Literal["auto"]
 
 
 @dataclass(frozen=True)
 class Gated:
-    run: Run
-    decision: Decision
+    comparison: Comparison
+
+    @property
+    def run(self) -> Run:
+        return self.comparison.as_given
+
+    @cached_property
+    def decision(self) -> Decision:
+        return decide_on(self.comparison)
 
     @property
     def calls(self) -> float:
@@ -44,9 +50,7 @@ def gate(
     """Evaluates the app as a pull request, or as a push to main."""
     blank = as_run((), np.empty(0), trials).replace(id=f"{rng.integers(2**48):012x}")
     source = _SimulatedTrials(app, {case.id: row for row, case in enumerate(cases)}, blank, baseline, rng, on_main)
-    outcome = run_to_end(run_trials(source, cases, blank.rules.gate.full_trials, may_stop=not on_main))
-    assert outcome.run is not None
-    return Gated(outcome.run, outcome.decision)
+    return Gated(run_to_end(play_trials(source, cases, blank.rules.gate.full_trials, may_stop=not on_main)))
 
 
 def first_baseline(app: App, cases: tuple[Case, ...], rng: np.random.Generator, trials: Trials = AUTO) -> Run:
@@ -66,15 +70,8 @@ class _SimulatedTrials:
         scores = self.app.scores(self.rng)[:, 0].tolist()
         return {case.id: as_trial(*scores[self.rows[case.id]]) for case in cases}
 
-    async def suspects(self, played: tuple[CaseRun, ...]) -> set[str]:
-        """Names none, because no simulated case is critical and no metric has a limit."""
-        return set()
+    async def compare(self, played: tuple[CaseRun, ...]) -> Comparison:
+        return Comparison(self.blank.replace(cases=played), self.baseline)
 
-    async def wanted(self, played: tuple[CaseRun, ...]) -> set[str]:
-        return wanted_reruns(self.blank.replace(cases=played), self.baseline, self.baseline, recording=self.on_main)
-
-    async def conclude(self, played: tuple[CaseRun, ...]) -> Outcome:
-        """Decides on the run. Nothing reads the verdict on a first baseline, so that one is spared."""
-        run = self.blank.replace(cases=played)
-        decision = decide(run, self.baseline) if self.baseline else decide(None, known=[NoBaseline()])
-        return Outcome(name=run.name, decision=decision, run=run)
+    def cases_to_rerun(self, comparison: Comparison) -> set[str]:
+        return cases_to_rerun(comparison, recording=self.on_main)

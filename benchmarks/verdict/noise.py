@@ -17,7 +17,7 @@ from gate.records.cases import Answer, Case, Context
 from gate.records.findings import JudgeIdentity
 from gate.records.rules import AUTO, GateOptions, MetricOptions, Rules
 from gate.records.runs import CaseRun, Run, Score, Trial
-from gate.verdict.scores import Flags, Floats
+from gate.verdict.statistics import Flags, Floats
 
 VARYING = 0.2
 USUALLY_GOOD = 0.85

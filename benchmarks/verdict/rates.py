@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.verdict.gating import Trials, first_baseline, gate
 from benchmarks.verdict.noise import App, make_cases
 from gate.records.rules import AUTO
-from gate.verdict.scores import DUST
+from gate.verdict.statistics import EPSILON
 
 GROUP_SIZE = 5
 HARMLESS = "harmless"
@@ -58,7 +58,7 @@ def simulate(scenario: Scenario, runs: int, seed: int) -> Rates:
         baseline = first_baseline(app, cases, rng, scenario.trials)
         gated = gate(CHANGES[scenario.change](app, rng), cases, baseline, rng, scenario.trials)
         verdict, fall = gated.decision.verdict, -min(row.delta or 0.0 for row in gated.decision.metrics.values())
-        rows.append((verdict == "fail", verdict == "warn", gated.calls, fall >= _PLAIN_DROP - DUST))
+        rows.append((verdict == "fail", verdict == "warn", gated.calls, fall >= _PLAIN_DROP - EPSILON))
     return Rates(*map(fmean, zip(*rows, strict=True)))
 
 

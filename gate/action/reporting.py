@@ -18,8 +18,7 @@ from gate.github.changes import pull_of_run
 from gate.github.events import PullRequest
 from gate.pipeline import default_out, write_outputs
 from gate.pipeline.outputs import clear_reports, with_error
-from gate.records.decisions import severity
-from gate.records.facts.reasons import BadInput, Reason
+from gate.records.decisions import Reason, severity
 from gate.records.outcomes import Outcome
 from gate.report import UserTemplate, headline, render_comment, statements
 
@@ -109,16 +108,16 @@ def _annotate(step: Step, outcome: Outcome) -> None:
     if decision.verdict == "skipped":
         step.log.annotate("warning", f"Not evaluated. {headline(decision)}")
     for said in [one for one in statements(decision) if one.level in _LEVELS][:_ANNOTATIONS]:
-        step.log.annotate(_LEVELS[said.level], said.text, *_place(step, said.reason))
+        step.log.annotate(_LEVELS[said.level], f"{said.text} {said.todo}".rstrip(), *_place(step, said.reason))
 
 
 def _place(step: Step, reason: Reason) -> tuple[str | None, int | None]:
     """Returns the file and the line of bad input. The error names the file from the spec or from the workspace."""
-    if isinstance(reason, BadInput) and reason.file:
-        for path in (step.spec_path.parent / reason.file, step.workspace / reason.file):
+    if reason.code == "input" and reason["file"]:
+        for path in (step.spec_path.parent / reason["file"], step.workspace / reason["file"]):
             with suppress(OSError):  # a place that is no file can be too long for a name
                 if path.is_file():
-                    return step.relative(path), reason.line
+                    return step.relative(path), reason["line"]
     return None, None
 
 

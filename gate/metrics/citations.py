@@ -11,7 +11,7 @@ from gate.metrics.definition import Definition, Evidence, Labelling
 from gate.metrics.requests.citations import CitationRequest
 from gate.metrics.requests.grounding import GroundingFinding
 from gate.records.cases import Case
-from gate.records.facts.causes import Fault, MissingSource, UnknownSource, WrongSource
+from gate.records.decisions import Fact
 from gate.records.rules import Metric
 from gate.records.runs import Run, Score, Trial
 
@@ -49,12 +49,12 @@ class Miscitations(NamedTuple):
     unmarked: tuple[str, ...] = ()
     """The sentences that cite nothing."""
 
-    def faults(self) -> list[Fault]:
+    def faults(self) -> list[Fact]:
         """Lists them as facts, the gravest first."""
         return [
-            *(UnknownSource(name=name) for name in self.unknown),
-            *(WrongSource(sentence=text) for text in self.unsupported),
-            *(MissingSource(sentence=text) for text in self.unmarked),
+            *(Fact.of("unknown_source", name=name) for name in self.unknown),
+            *(Fact.of("wrong_source", sentence=text) for text in self.unsupported),
+            *(Fact.of("missing_source", sentence=text) for text in self.unmarked),
         ]
 
 

@@ -14,7 +14,7 @@ from gate.metrics.definition import Definition, Evidence, Labelling
 from gate.metrics.matching import Token, contains, matches, needs_accents, same_tokens, shared_tokens, tokens
 from gate.metrics.requests.custom import CustomFinding, FunctionRequest, RubricRequest, custom_slot
 from gate.records.cases import Case, Checks
-from gate.records.facts.causes import FailsCheck
+from gate.records.decisions import Fact
 from gate.records.rules import ANSWERED, Metric
 from gate.records.runs import LARGEST_SCORE, Run, Score, Trial
 
@@ -48,15 +48,18 @@ def checks(evidence: Evidence, metric: Metric) -> float:
     return not any(_failed_checks(evidence.case, evidence.answer.raw_text))
 
 
-def _failed_checks(case: Case, raw: str) -> Iterator[FailsCheck]:
+def _failed_checks(case: Case, raw: str) -> Iterator[Fact]:
     """Reasoning cannot meet a check, but it can break one, since the asker may be shown it."""
     wanted, text = case.checks or Checks(), without_reasoning(raw)
-    yield from (FailsCheck(check="contains", text=part) for part in wanted.contains if not contains(text, part))
-    yield from (FailsCheck(check="not_contains", text=part) for part in wanted.not_contains if contains(raw, part))
-    yield from (FailsCheck(check="regex", text=pattern) for pattern in wanted.regex if not matches(text, pattern))
+    failed = {
+        "contains": (part for part in wanted.contains if not contains(text, part)),
+        "not_contains": (part for part in wanted.not_contains if contains(raw, part)),
+        "regex": (pattern for pattern in wanted.regex if not matches(text, pattern)),
+    }
+    return (Fact.of("fails_check", check=check, text=part) for check, parts in failed.items() for part in parts)
 
 
-def failed_check(run: Run, case: Case, trial: Trial) -> FailsCheck | None:
+def failed_check(run: Run, case: Case, trial: Trial) -> Fact | None:
     """Returns the first of a case's text checks that the trial's answer fails. A private run names none."""
     score = trial.scores.get("checks")
     if not run.store_text or score is None or score.value != 0:

@@ -14,18 +14,18 @@ from gate.records.outcomes import Advice, Diagnosis
 from gate.records.rules import ANSWERED, OVERALL, Metric
 from gate.records.runs import CaseRun, Run, RunSummary, Score, Snapshot, Trial
 
-FORFEIT = Score(skipped="the answer could not be held to the measure that main's was")
+COUNTED_AS_WORST = Score(skipped="the answer could not be held to the measure that main's was")
 """Stands for a score that counts as the worst."""
 
 ABSENT = Score(skipped="not measured")
 
 
-def is_forfeit(case: Case, trial: Trial, metric: Metric, returns_contexts: bool) -> bool:
+def counts_as_worst(case: Case, trial: Trial, metric: Metric, returns_contexts: bool) -> bool:
     """Tells whether a wrong answer would have had the score that this trial lacks."""
     score = trial.scores.get(metric.name, ABSENT)
     if not definition_of(metric).may_block:
         return False
-    if score is FORFEIT:
+    if score is COUNTED_AS_WORST:
         return True
     if trial.answer.error is not None:
         return score.error is not None
@@ -82,7 +82,7 @@ def _counted_value(entry: CaseRun, metric: Metric, returns_contexts: bool) -> fl
     for trial in entry.trials:
         if (value := trial.scores.get(metric.name, ABSENT).value) is not None:
             values.append(value)
-        elif is_forfeit(entry.case, trial, metric, returns_contexts):
+        elif counts_as_worst(entry.case, trial, metric, returns_contexts):
             values.append(float(metric.direction == "lower"))
     return fsum(values) / len(values) if values else None
 

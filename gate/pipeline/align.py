@@ -1,87 +1,92 @@
 """Scores the baseline's answers with the run's references, metrics and judge, so that like is compared with like.
 
-The baseline is always scored again. What did not change is found by its key and costs nothing, so no change of
-judge, prompt, reference or metric has to be detected, and none can be missed. A baseline without texts cannot be
-scored again. There, an answer with the same hash is unchanged, and any other is compared with the recorded score.
+It happens once in a run. An answer keeps its recorded scores while nothing that they rest on has changed. A baseline
+without texts cannot be scored again: there an answer with the same hash is unchanged, and any other is compared with
+its recorded score.
 """
 
 from collections import defaultdict
 from dataclasses import dataclass
 
 from gate.metrics import Evidence, score_answer
-from gate.metrics.catalog import edited_fields, is_affected, reads_no_text, sees_no_change
+from gate.metrics.catalog import is_affected, reads_no_text, sees_no_change
 from gate.metrics.overriding import with_overrides, without_stale_repeats
-from gate.metrics.requests.custom import CustomFinding
+from gate.metrics.requests.custom import custom_slot
 from gate.pipeline.job import Progress, Tally, gather
 from gate.pipeline.rerun import Round
 from gate.pipeline.score import Scorer
 from gate.pipeline.screening import screen_baseline
-from gate.records.digests import defined_alike, measured_alike, question_digest
-from gate.records.privacy import hide, hide_run
+from gate.records.cases import Case
+from gate.records.digests import defined_alike, measured_alike
+from gate.records.privacy import hide
 from gate.records.rules import ACCESS, Metric
 from gate.records.runs import CaseRun, Run, Score, Trial
-from gate.verdict import FORFEIT, ByMain, Unlike, follow_ids
+from gate.verdict import UncomparableScores, follow_ids
+from gate.verdict.edits import is_replaced, scored_edits
 
-_UNLIKE = Score(skipped="the baseline was not scored in the same way")
+_UNCOMPARABLE = Score(skipped="the baseline was not scored in the same way")
 _NO_OUTPUTS = "they were stored without the outputs or metadata that the evaluator reads"
 
 
 @dataclass(frozen=True)
 class Alignment:
-    """The baseline's cases that the run shares, scored as the run's were, and what could not be scored so."""
-
     baseline: Run
     """The stored baseline, with each case under the id that it has in the run."""
     compared: Run
-    unlike: Unlike
-    by_main: dict[str, ByMain]
-    """The cases whose edits move a score, scored as main defines them."""
-
-    def runs(self, run: Run) -> tuple[Run, Run, Run]:
-        """Returns the run, the compared cases and the baseline, all hashed if one is, so that their texts compare."""
-        if run.store_text and self.baseline.store_text:
-            return run, self.compared, self.baseline
-        return hide_run(run), hide_run(self.compared), hide_run(self.baseline)
+    """The cases that the run shares with it, scored as the run's were."""
+    uncomparable: UncomparableScores
+    scorer: Scorer
+    readable: bool
+    """The texts of both sides may be used."""
 
 
 async def align(
-    baseline: Run, run: Run, scorer: Scorer, progress: Progress = lambda *_: None, *, private: bool = False
+    baseline: Run,
+    run: Run,
+    scorer: Scorer,
+    progress: Progress = lambda *_: None,
+    *,
+    private: bool = False,
+    afresh: bool = False,
 ) -> Alignment:
-    """Pairs the cases that have the same question, and scores the baseline's answers to them again.
+    """Pairs the cases, and gives the baseline's answers the scores that the run's judge and references would.
 
     `private` says that the run will be stored without its texts. They are then not used here either, so that a merge
-    of its shards, which never sees them, comes to the same verdict.
+    of its shards, which never sees them, comes to the same verdict. With `afresh`, no recorded score is taken on trust.
     """
     stored, overrides = follow_ids(screen_baseline(baseline, run), [entry.case for entry in run.cases]), run.overrides
     baseline, run = with_overrides(stored, ()), with_overrides(run, ())
     before = {entry.case.id: entry for entry in baseline.cases}
     pairs = [
-        (old, new)
-        for new in run.cases
-        if (old := before.get(new.case.id)) and question_digest(old.case) == question_digest(new.case)
+        (old, new) for new in run.cases if (old := before.get(new.case.id)) and not is_replaced(old.case, new.case)
     ]
-    aligner = _Aligner(baseline, run, scorer, readable=baseline.store_text and run.store_text and not private)
-    tally = Tally(progress, "Scoring the baseline", len(pairs))
-    by_main: dict[str, ByMain] = {}
+    readable = baseline.store_text and run.store_text and not private
+    aligner = _Aligner(baseline, run, scorer, readable=readable)
+    stale = [(old, new) for old, new in pairs if afresh or not aligner.still_holds(old, new)]
+    tally = Tally(progress, "Scoring the baseline", len(stale)) if stale else None
 
     async def rescore(old: CaseRun, new: CaseRun) -> CaseRun:
         trials = [await aligner.rescore(old, new, index) for index in range(len(old.trials))]
-        if scores := await aligner.by_main(old, new, trials[0]):
-            by_main[new.case.id] = scores
-        tally.add()
+        if tally:
+            tally.add()
         case = new.case if baseline.store_text else hide(new.case)
         return old.replace(case=case, trials=tuple(trials), reruns=(), repeats=aligner.valid_repeats(old, new))
 
-    cases = await gather(rescore(old, new) for old, new in pairs)
+    rescored = {entry.case.id: entry for entry in await gather(rescore(old, new) for old, new in stale)}
     compared = baseline.replace(
-        cases=tuple(cases),
+        cases=tuple(rescored.get(old.case.id) or (old.replace(reruns=()) if old.reruns else old) for old, _ in pairs),
         findings={**baseline.findings, **run.findings, **scorer.findings},
         judge=run.judge,
         evaluators=run.evaluators,
         metrics=run.metrics,
     )
     compared = without_stale_repeats(with_overrides(compared, overrides), stored.overrides)
-    return Alignment(stored, compared, aligner.unlike(), by_main)
+    return Alignment(stored, compared, aligner.uncomparable(), scorer, readable)
+
+
+def with_question_of(case: Case, asked: Case) -> Case:
+    """Returns the case with all that the app was told of another, so that an answer meets the question that it got."""
+    return case.replace(**{name: getattr(asked, name) for name, use in Case.uses.items() if use.sent})
 
 
 class _Aligner:
@@ -93,17 +98,29 @@ class _Aligner:
         self._alike = measured_alike(baseline, run)
         # A stand-in judges so differently from the spec's judge that their scores cannot be set side by side.
         self._comparable = self._alike if run.judge.fallback else defined_alike(baseline, run)
+        # An evaluator may read files that no fingerprint covers, so its scores are never taken on trust.
+        self._same_scoring = (
+            readable
+            and self._alike == run.metrics.keys() == baseline.metrics.keys()
+            and (baseline.version, baseline.rules.reading) == (run.version, run.rules.reading)
+            and not run.evaluators
+        )
         self._left_out: dict[str, set[str]] = defaultdict(set)
         self._recorded: set[str] = set()
         self._errors: list[str] = []
 
-    def unlike(self) -> Unlike:
+    def uncomparable(self) -> UncomparableScores:
         counts = {name: len(self._left_out[name]) for name in self._run.metrics if name in self._left_out}
-        return Unlike(counts, min(self._errors, default=None), recorded=len(self._recorded))
+        return UncomparableScores(counts, min(self._errors, default=None), recorded=len(self._recorded))
+
+    def still_holds(self, old: CaseRun, new: CaseRun) -> bool:
+        """Tells whether scoring the baseline's answers to this case again could only give the recorded scores."""
+        has_errors = any(score.error for trial in old.trials for score in trial.scores.values())
+        return self._same_scoring and old.case == new.case and not has_errors
 
     def valid_repeats(self, old: CaseRun, new: CaseRun) -> dict[str, tuple[float, ...]]:
         """Keeps the repeat scores that were made as the run's are. They have no texts to score again."""
-        edits = self._edits(old, new) if old.repeats else set()
+        edits = scored_edits(old.case, new, self._run) if old.repeats else set()
         return {
             name: scores
             for name, scores in old.repeats.items()
@@ -111,15 +128,15 @@ class _Aligner:
         }
 
     async def rescore(self, old: CaseRun, new: CaseRun, index: int) -> Trial:
-        stored = old.trials[index]
-        if stored.answer.breaches or stored.answer.censored:
-            return self._as_recorded(old, new, stored)
-        if self._readable:
-            trial = await self._scorer.score(new.case, stored.answer, Round(index).attempt)
+        stored, failed = old.trials[index], {}
+        if stored.answer.breaches or stored.answer.censored:  # withheld or masked, so it cannot be scored again
+            trial = stored.replace(scores={})
+        elif self._readable:
+            trial = await self._scorer.score(with_question_of(new.case, old.case), stored.answer, Round(index).attempt)
             failed = {} if stored.answer.error else {n: s.error for n, s in trial.scores.items() if s.error}
             failed = await self._reading_outputs(new) | failed
         else:
-            trial, failed = self._from_hashes(old, new, stored), {}
+            trial = self._from_hashes(old, new, stored)
         scores = {
             name: self._fall_back(name, old, new, stored, failed.get(name))
             if name in failed or name not in trial.scores
@@ -127,47 +144,6 @@ class _Aligner:
             for name in self._run.metrics
         }
         return trial.replace(scores=scores)
-
-    def _as_recorded(self, old: CaseRun, new: CaseRun, stored: Trial) -> Trial:
-        """Keeps the scores of an answer that was withheld or masked, and so cannot be scored again."""
-        return stored.replace(
-            scores={name: self._fall_back(name, old, new, stored, None) for name in self._run.metrics}
-        )
-
-    async def by_main(self, old: CaseRun, new: CaseRun, aligned: Trial) -> ByMain | None:
-        """Scores both answers to an edited case by main's version of it, on the metrics that the edit can affect.
-
-        A changed answer that cannot be scored so is presumed to be broken.
-        """
-        stored, first, edits = old.trials[0], new.trials[0], self._edits(old, new)
-        recorded = {
-            name: score
-            for name, score in stored.scores.items()
-            if name in self._run.metrics and score.value is not None and is_affected(self._run.metrics[name], edits)
-        }
-        recorded.pop(ACCESS, None)  # main's access rules were applied when the answer arrived
-        if not recorded or stored.answer.breaches or first.answer.breaches:
-            return None
-        was, now = hide(stored.answer), hide(first.answer)
-        metrics = [self._run.metrics[name] for name in recorded]
-        changed = [metric for metric in metrics if not sees_no_change(metric, was, now)]
-        before, after = dict(recorded), recorded | {metric.name: FORFEIT for metric in changed}
-        if changed and self._readable:
-            for scores, trial in ((before, stored), (after, first)):
-                fresh = await self._scorer.score(old.case, trial.answer, Round(0).attempt)
-                scores |= {metric.name: fresh.scores[metric.name] for metric in changed}
-        else:
-            after |= score_answer(Evidence(hide(old.case), now, {}), filter(reads_no_text, changed))
-        is_idle = before.items() <= aligned.scores.items() and after.items() <= first.scores.items()
-        return None if is_idle else ByMain(before, after)
-
-    def _edits(self, old: CaseRun, new: CaseRun) -> set[str]:
-        """Names the edited fields of a case. Its metadata counts only if an evaluator was handed it."""
-        edits = edited_fields(old.case, new.case)
-        findings = (self._run.finding(new.trials[0], slot) for slot in new.trials[0].findings)
-        if edits and not any(isinstance(found, CustomFinding) and found.took_metadata for found in findings):
-            edits.discard("metadata")
-        return edits
 
     async def _reading_outputs(self, new: CaseRun) -> dict[str, str]:
         """Finds the evaluators that read what a baseline keeps only under a spec that has evaluators.
@@ -183,38 +159,37 @@ class _Aligner:
         return {name: _NO_OUTPUTS for name in own if bare.scores[name] != first.scores[name]}
 
     def _from_hashes(self, old: CaseRun, new: CaseRun, stored: Trial) -> Trial:
-        """Gives the scores that need no text: those of ids, and the run's own where the answer is the same.
+        """Gives the scores that need no text: those of ids and counts, and the run's own where the answer is the same.
 
         Only the run's first trial is looked at, because a live run has no other yet.
         """
-        first, edits = new.trials[0], self._edits(old, new)
+        first, edits = new.trials[0], scored_edits(old.case, new, self._run)
         was, now = hide(stored.answer), hide(first.answer)
-        textless = [metric for metric in self._run.metrics.values() if reads_no_text(metric)]
-        scores = {
-            name: first.scores[name]
-            for name, metric in self._run.metrics.items()
-            if name in first.scores
-            and first.scores[name].error is None
-            and sees_no_change(metric, was, now)
-            and not self._is_steady_evaluator(metric, edits)
-        }
-        scores |= score_answer(Evidence(hide(new.case), was, {}), textless)
-        is_same = was.replace(latency=None) == now.replace(latency=None)
-        return stored.replace(scores=scores, findings=first.findings if is_same else stored.findings)
 
-    def _is_steady_evaluator(self, metric: Metric, edits: set[str]) -> bool:
-        """Tells whether an evaluator's recorded score still holds. It may have read outputs that no hash covers."""
-        return bool(metric.options.python) and metric.name in self._alike and not is_affected(metric, edits)
+        def is_unchanged(metric: Metric) -> bool:
+            if metric.options.python and metric.name in self._alike and not is_affected(metric, edits):
+                # An evaluator may have read outputs that no hash covers, but the key of its finding does.
+                return stored.findings.get(slot := custom_slot(metric)) == first.findings.get(slot)
+            return sees_no_change(metric, was, now)
+
+        scores = {
+            name: score
+            for name, metric in self._run.metrics.items()
+            if (score := first.scores.get(name)) and score.error is None and is_unchanged(metric)
+        }
+        scores |= score_answer(Evidence(hide(new.case), was, {}), filter(reads_no_text, self._run.metrics.values()))
+        is_same = was.replace(latency=now.latency, usage=now.usage, tool_calls=now.tool_calls) == now
+        return stored.replace(scores=scores, findings=first.findings if is_same else stored.findings)
 
     def _fall_back(self, name: str, old: CaseRun, new: CaseRun, stored: Trial, error: str | None) -> Score:
         """Takes the recorded score if it answers the same question as the run's, and else leaves the case out."""
         if name == ACCESS:  # it holds with or without a baseline, so nothing is left out
-            return stored.scores.get(name, _UNLIKE)
-        is_edited = is_affected(self._run.metrics[name], self._edits(old, new))
+            return stored.scores.get(name, _UNCOMPARABLE)
+        is_edited = is_affected(self._run.metrics[name], scored_edits(old.case, new, self._run))
         self._errors += [error] if error and (is_edited or name not in self._alike) else []
         if is_edited or name not in self._comparable or name not in stored.scores:
             self._left_out[name].add(new.case.id)
-            return _UNLIKE
+            return _UNCOMPARABLE
         if name not in self._alike:
             self._recorded.add(new.case.id)
         return stored.scores[name]

@@ -1,5 +1,6 @@
-"""Turning a run and its aligned baseline into the outcome that the reports show and the history keeps."""
+"""Sets a run beside its baseline, and turns that into the outcome that the reports show and the history keeps."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from gate.metrics import diagnose, lineage
@@ -8,6 +9,8 @@ from gate.pipeline.job import Job
 from gate.pipeline.leaks import Leaks, withheld_findings
 from gate.pipeline.screening import screen_baseline
 from gate.pipeline.trends import with_known_points
+from gate.pipeline.yardstick import Yardstick
+from gate.records.cases import Case
 from gate.records.outcomes import Baseline, Outcome
 from gate.records.privacy import HIDDEN_ERROR, hide_run
 from gate.records.runs import Run
@@ -15,47 +18,60 @@ from gate.storage.baselines import TREND_LENGTH
 from gate.storage.cache import forget
 from gate.storage.database import open_database
 from gate.storage.history import History
-from gate.verdict import decide
+from gate.verdict import Comparison, Rescoring, Sides, decide_on
 
 
-def conclude(
-    run: Run,
-    baseline: Baseline | None,
-    alignment: Alignment | None,
-    *,
-    private: bool,
-    accept: bool,
-    leaks: Leaks | None = None,
-) -> Outcome:
-    """Decides on the run and gathers what the reports show. With `private`, that holds none of the user's texts."""
-    baseline = baseline and baseline.replace(run=screen_baseline(baseline.run, run))
-    leaks = leaks or Leaks()
-    leaks.add_runs([run, baseline.run] if baseline else [run])
-    run, baseline = leaks.withhold(run), baseline and baseline.replace(run=leaks.withhold(baseline.run))
-    if alignment:
-        alignment = replace(
-            alignment, baseline=leaks.withhold(alignment.baseline), compared=leaks.withhold(alignment.compared)
+class Review:
+    """Compares a run with its aligned baseline, as far as both may be shown. With `private` that is without texts."""
+
+    def __init__(
+        self,
+        baseline: Baseline | None,
+        alignment: Alignment | None,
+        *,
+        private: bool,
+        leaks: Leaks | None = None,
+        base_cases: Callable[[], Sequence[Case]] = tuple,
+    ) -> None:
+        self._baseline, self._alignment, self._private = baseline, alignment, private
+        self._leaks = leaks or Leaks()
+        self._yardstick = alignment and Yardstick(alignment, base_cases)
+
+    async def compare(self, make_run: Callable[[], Run]) -> Comparison:
+        """Builds the comparison. The run is made anew after any further scoring, so that it holds what that cost."""
+        run = make_run()
+        rescoring = await self._yardstick.rescore(run) if self._yardstick else Rescoring()
+        if rescoring.by_mains_definitions or rescoring.by_mains_phrases:
+            run = make_run()
+        self._baseline = self._baseline and self._baseline.replace(run=screen_baseline(self._baseline.run, run))
+        self._leaks.add_runs([run, self._baseline.run] if self._baseline else [run])
+        if self._alignment is None:
+            return Comparison(self._shown(run))
+        compared, baseline = self._shown(self._alignment.compared), self._shown(self._alignment.baseline)
+        return Comparison(self._shown(run), compared, baseline, self._shown_rescoring(rescoring))
+
+    def conclude(self, comparison: Comparison, *, accept: bool) -> Outcome:
+        """Decides, and gathers what the reports show."""
+        run, baseline = comparison.as_given, self._baseline
+        baseline = baseline and baseline.replace(run=self._shown(baseline.run))
+        return Outcome(
+            name=run.name,
+            decision=decide_on(comparison, accept=accept),
+            run=run,
+            baseline=baseline,
+            compared=self._shown(self._alignment.compared) if self._alignment else None,
+            diagnosis=diagnose(run),
+            trend=lineage(baseline.run) if baseline else (),
         )
-    compared = alignment.compared if alignment else None
-    if private:
-        run, compared = hide_run(run), compared and hide_run(compared)
-        baseline = baseline and baseline.replace(run=hide_run(baseline.run))
-    if alignment:
-        unlike = alignment.unlike
-        unlike = unlike if run.store_text else replace(unlike, error=unlike.error and HIDDEN_ERROR)
-        decision = decide(*alignment.runs(run), accept=accept, unlike=unlike, by_main=alignment.by_main)
-    else:
-        decision = decide(run, None, accept=accept)
-    trend = lineage(baseline.run) if baseline else ()
-    return Outcome(
-        name=run.name,
-        decision=decision,
-        run=run,
-        baseline=baseline,
-        compared=compared,
-        diagnosis=diagnose(run),
-        trend=trend,
-    )
+
+    def _shown(self, run: Run) -> Run:
+        return hide_run(self._leaks.withhold(run)) if self._private else self._leaks.withhold(run)
+
+    def _shown_rescoring(self, rescoring: Rescoring) -> Rescoring:
+        uncomparable, *scorings = rescoring.uncomparable, rescoring.by_mains_definitions, rescoring.by_mains_phrases
+        if self._private and uncomparable.error:
+            uncomparable = replace(uncomparable, error=HIDDEN_ERROR)
+        return Rescoring(uncomparable, *(sides and Sides(*map(self._shown, sides)) for sides in scorings))
 
 
 def remember(outcome: Outcome, job: Job) -> Outcome:

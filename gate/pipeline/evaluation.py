@@ -1,24 +1,22 @@
 """A live evaluation: answer each case, judge the answer, score the baseline in the same way, and decide."""
 
 import secrets
-from collections import ChainMap
 from collections.abc import Sequence
 
 from gate.llm import BudgetError
 from gate.metrics.overriding import with_overrides
-from gate.pipeline.align import Alignment, align
+from gate.pipeline.align import align
 from gate.pipeline.answer import Answering, open_answering
-from gate.pipeline.conclusion import conclude, remember
+from gate.pipeline.conclusion import Review, remember
 from gate.pipeline.job import Job, Tally, gather
 from gate.pipeline.plan import Expectations, Plan, expectations, make_plan
-from gate.pipeline.rerun import Round, run_trials
+from gate.pipeline.rerun import Round, play_trials
 from gate.pipeline.score import Judging, open_judging, warming_up
 from gate.reading import well_formed
 from gate.records.cases import Answer, Case
 from gate.records.outcomes import Baseline, Outcome
-from gate.records.rules import AUTO
 from gate.records.runs import CaseRun, Run, Trial
-from gate.verdict import unconfirmed_suspects, wanted_reruns
+from gate.verdict import Comparison, cases_to_rerun
 
 _OUT_OF_BUDGET = "budget_usd ran out during the reruns, so there were fewer of them. Raise it for a surer verdict."
 
@@ -36,7 +34,8 @@ async def evaluate(job: Job, baseline: Baseline | None) -> Outcome:
         source = _LiveTrials(job, plan, judging, answering, baseline)
         # A shard cannot know whether the whole run would stop early, so it plays every trial.
         may_stop = not (job.all_trials or job.shard)
-        outcome = await run_trials(source, plan.cases, job.spec.gate.full_trials, may_stop=may_stop)
+        comparison = await play_trials(source, plan.cases, job.spec.gate.full_trials, may_stop=may_stop)
+    outcome = source.review.conclude(comparison, accept=job.accept)
     return remember(outcome, job)
 
 
@@ -61,10 +60,11 @@ class _LiveTrials:
         reusable = job.use_cache and baseline and (baseline.run.store_text or not job.store_text)
         self._scorer = judging.scorer(stored if reusable else None)
         # Without the cache, the baseline is scored afresh too, or the two sides might be scored by different rules.
-        self._baseline_scorer = judging.scorer(ChainMap(self._scorer.findings, stored if job.use_cache else {}))
+        self._baseline_scorer = judging.scorer(stored if job.use_cache else None, fresh=self._scorer.findings)
         # A run that is to be recorded is not held to what the old baseline returned, or main could never move on.
         self._expected = expectations(job.spec, plan, baseline.run if baseline else None, lenient=job.all_trials)
-        self._alignment: Alignment | None = None
+        self.review = Review(None, None, private=not job.store_text, leaks=answering.leaks)
+        self._unaligned = baseline
         self._out_of_budget = False
 
     async def play(self, round_: Round, cases: Sequence[Case]) -> dict[str, Trial]:
@@ -97,38 +97,21 @@ class _LiveTrials:
             self._out_of_budget = True  # the scores are all there, and a break that has no rerun stands
         return trials
 
-    async def suspects(self, played: tuple[CaseRun, ...]) -> set[str]:
-        return unconfirmed_suspects(*await self._sides(played))
-
-    async def wanted(self, played: tuple[CaseRun, ...]) -> set[str]:
-        if self._out_of_budget or self._job.spec.gate.trials != AUTO:
-            return set()
-        wanted = wanted_reruns(*await self._sides(played), recording=self._job.all_trials)
-        return {entry.case.id for entry in played if entry.case.id in wanted and self._answering.has_more(entry)}
-
-    async def _sides(self, played: tuple[CaseRun, ...]) -> tuple[Run, Run | None, Run | None]:
-        alignment = await self._aligned(played)
-        return alignment.runs(self._run(played)) if alignment else (self._run(played), None, None)
-
-    async def conclude(self, played: tuple[CaseRun, ...]) -> Outcome:
-        alignment, job = await self._aligned(played), self._job
-        return conclude(
-            self._run(played),
-            self._baseline,
-            alignment,
-            private=not job.store_text,
-            accept=job.accept,
-            leaks=self._answering.leaks,
-        )
-
-    async def _aligned(self, played: tuple[CaseRun, ...]) -> Alignment | None:
-        """Scores the baseline once, after the first round, when many of the findings that it needs are at hand."""
-        if self._baseline and self._alignment is None:
-            job, scorer = self._job, self._baseline_scorer
-            self._alignment = await align(
-                self._baseline.run, self._run(played), scorer, job.progress, private=not job.store_text
+    async def compare(self, played: tuple[CaseRun, ...]) -> Comparison:
+        """Aligns the baseline once, after the first round, when many of the findings that it needs are at hand."""
+        if baseline := self._unaligned:
+            job, scorer, self._unaligned = self._job, self._baseline_scorer, None
+            private, afresh, leaks = not job.store_text, not job.use_cache, self._answering.leaks
+            alignment = await align(
+                baseline.run, self._run(played), scorer, job.progress, private=private, afresh=afresh
             )
-        return self._alignment
+            self.review = Review(baseline, alignment, private=private, leaks=leaks, base_cases=job.base_cases)
+        return await self.review.compare(lambda: self._run(played))
+
+    def cases_to_rerun(self, comparison: Comparison) -> set[str]:
+        if self._out_of_budget:
+            return set()
+        return cases_to_rerun(comparison, recording=self._job.all_trials, can_vary=self._answering.has_more)
 
     def _storable(self, text: str) -> str:
         return well_formed(self._job.redact(text))

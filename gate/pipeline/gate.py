@@ -11,9 +11,8 @@ from gate.pipeline.job import Job, run_to_end
 from gate.pipeline.lookup import named_baseline
 from gate.pipeline.shards import merge
 from gate.pipeline.watch import unchanged_since
-from gate.records.facts.loosenings import Loosening, WatchAdded, WatchNarrowed
-from gate.records.facts.reasons import NoSecrets, Reason, Unchanged
-from gate.records.facts.spec_edits import BaselineMoved, SpecRenamed
+from gate.pipeline.yardstick import cases_at_base
+from gate.records.decisions import Fact, Reason
 from gate.records.outcomes import Baseline, Outcome
 from gate.records.runs import Run
 from gate.spec import Spec
@@ -23,31 +22,6 @@ from gate.storage.git import current_commit, find_checkout
 from gate.targets import check_secrets
 from gate.verdict import amend, decide, with_acceptance
 from gate.version import VERSION
-
-
-def with_spec_changes(outcome: Outcome, before: Spec, after: Spec) -> Outcome:
-    """Tells the verdict how the change edits the spec's name, its baseline and its `watch`."""
-    known: list[Reason | Loosening] = [*_moves(before, after), *_narrowings(before.watch, after.watch)]
-    return outcome.replace(decision=amend(outcome.decision, *known))
-
-
-def _moves(before: Spec, after: Spec) -> Iterator[Reason]:
-    if before.name != after.name:
-        yield SpecRenamed(before=before.name, after=after.name)
-    if before.baseline != after.baseline:
-        yield BaselineMoved()
-
-
-def _narrowings(before: tuple[str, ...], after: tuple[str, ...]) -> Iterator[Loosening]:
-    """Yields a fact if `watch` lets more changes pass without a run. An empty `watch` watches everything."""
-    if after and not before:
-        yield WatchAdded(patterns=after)
-    elif after:
-        dropped = [pattern for pattern in before if pattern not in after and not pattern.startswith("!")]
-        excluded = [pattern[1:] for pattern in after if pattern not in before and pattern.startswith("!")]
-        if lost := (*dropped, *excluded):
-            yield WatchNarrowed(lost=lost)
-
 
 ACCEPT_LABEL = "ragate:accept"
 
@@ -138,6 +112,7 @@ def run_gate(
         if baseline and policy.watches and unchanged_since(baselines, baseline, change.commit):
             outcome = _unchanged(job, baseline)
         else:
+            job = replace(job, base_cases=lambda: cases_at_base(baselines))
             try:
                 outcome = _evaluate(change, job, baseline, shards, prepare)
             except MissingSecretError as error:
@@ -146,7 +121,7 @@ def run_gate(
                 _require_main_to_need_a_secret(baselines.spec_at_base, job, error)
                 return Gated(_skipped(change, job, error))
             if change.trigger and change.trigger.reviewed and not job.shard and (before := baselines.spec_at_base):
-                outcome = with_spec_changes(outcome, before, spec)
+                outcome = outcome.replace(decision=amend(outcome.decision, *_spec_edits(before, spec)))
         outcome = outcome.replace(spec=_path_in_repository(spec))
         if not policy.records:
             return Gated(outcome)
@@ -166,6 +141,20 @@ def _evaluate(change: Change, job: Job, baseline: Baseline | None, shards: Shard
         return run_to_end(evaluate(ready, baseline))
 
 
+def _spec_edits(before: Spec, after: Spec) -> Iterator[Fact]:
+    """Yields the edits that a reviewer should hear of, but that no run carries. An empty `watch` watches everything."""
+    if before.name != after.name:
+        yield Reason.of("moved", before=before.name, after=after.name)
+    if before.baseline != after.baseline:
+        yield Reason.of("moved")
+    dropped = [pattern for pattern in before.watch if pattern not in after.watch and not pattern.startswith("!")]
+    excluded = [pattern[1:] for pattern in after.watch if pattern not in before.watch and pattern.startswith("!")]
+    if after.watch and not before.watch:
+        yield Fact.of("watch_added", patterns=after.watch)
+    elif after.watch and (dropped or excluded):
+        yield Fact.of("watch_narrowed", lost=[*dropped, *excluded])
+
+
 def _path_in_repository(spec: Spec) -> str | None:
     if spec.path is None:
         return None
@@ -174,7 +163,7 @@ def _path_in_repository(spec: Spec) -> str | None:
 
 
 def _unchanged(job: Job, baseline: Baseline) -> Outcome:
-    unchanged = Unchanged(age=job.clock() - baseline.run.created_at)
+    unchanged = Reason.of("unchanged", seconds=(job.clock() - baseline.run.created_at).total_seconds())
     return Outcome(name=job.spec.name, decision=decide(None, known=[unchanged]), baseline=baseline)
 
 
@@ -195,7 +184,7 @@ def _require_main_to_need_a_secret(main_spec: Spec | None, job: Job, missing: Mi
 
 def _skipped(change: Change, job: Job, error: MissingSecretError) -> Outcome:
     from_fork = change.trigger is not None and change.trigger.outsider == "fork"
-    reason = NoSecrets(from_fork=from_fork, problem=error.problem)
+    reason = Reason.of("no_secrets", from_fork=from_fork, problem=error.problem)
     return Outcome(name=job.spec.name, decision=decide(None, known=[reason]))
 
 

@@ -1,7 +1,7 @@
 """What one evaluation is asked to do, how it reports progress, and how its coroutines are run."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterable, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, TypeVar
 
-from gate.records.cases import Dataset
+from gate.records.cases import Case, Dataset
 from gate.records.runs import Commit, Run
 from gate.secrets import Redactor
 from gate.spec import Spec
@@ -110,6 +110,8 @@ class Job:
     """Evaluate this dataset instead of the spec's."""
     answers: Run | None = None
     """Judge this run's answers instead of calling the app."""
+    base_cases: Callable[[], Sequence[Case]] = tuple
+    """Reads the dataset as the base commit has it, for a baseline that holds only its hashes."""
     use_cache: bool = True
     accept: bool = False
     all_trials: bool = False

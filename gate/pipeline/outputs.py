@@ -10,7 +10,7 @@ from gate.errors import RagateError
 from gate.files import STATE_FOLDER, check_writable, discard, state_folder, write_atomically
 from gate.pipeline.gate import NotRecordedError
 from gate.reading import read_text
-from gate.records.facts.reasons import BadInput
+from gate.records.decisions import Reason
 from gate.records.outcomes import Outcome
 from gate.report import UserTemplate, render_comment, render_junit, result_data
 from gate.report.html import html_chunks
@@ -36,8 +36,10 @@ def with_error(outcome: Outcome, error: RagateError, clean: Callable[[str], str]
     return outcome.replace(decision=amend(outcome.decision, _bad_input(error, clean)))
 
 
-def _bad_input(error: RagateError, clean: Callable[[str], str]) -> BadInput:
-    return BadInput(message=clean(str(error)), file=error.file and clean(error.file), line=error.line)
+def _bad_input(error: RagateError, clean: Callable[[str], str]) -> Reason:
+    return Reason.of(
+        "input", "error", message=clean(str(error)), file=error.file and clean(error.file), line=error.line
+    )
 
 
 def explained(error: Exception) -> RagateError:

@@ -1,6 +1,6 @@
-"""The trial rule: which cases are answered how often before the verdict stands.
+"""The one loop of trials and reruns: which cases are answered how often before the verdict stands.
 
-A live evaluation and a merge of shards both follow `run_trials`, so a merge ends where one whole run would have.
+A live evaluation and a merge of shards both follow `play_trials`, so a merge ends where one whole run would have.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from gate.records.cases import Case
-from gate.records.outcomes import Outcome
 from gate.records.runs import CaseRun, Trial
-from gate.verdict import can_stop
+from gate.verdict import Comparison, can_stop
 
 
 @dataclass(frozen=True)
@@ -41,33 +40,27 @@ class TrialSource(Protocol):
     async def play(self, round_: Round, cases: Sequence[Case]) -> Mapping[str, Trial]:
         """Returns the round's trials by case id. A source that has none for a case leaves that case out."""
 
-    async def suspects(self, played: tuple[CaseRun, ...]) -> Collection[str]:
-        """Returns the ids of the cases whose breaks count toward a limit, and that need another rerun."""
+    async def compare(self, played: tuple[CaseRun, ...]) -> Comparison:
+        """Sets the answers so far beside the baseline."""
 
-    async def wanted(self, played: tuple[CaseRun, ...]) -> Collection[str]:
-        """Returns the ids of the cases that `trials: auto` wants answered once more, and that can be."""
-
-    async def conclude(self, played: tuple[CaseRun, ...]) -> Outcome:
-        """Decides on the trials so far."""
+    def cases_to_rerun(self, comparison: Comparison) -> Collection[str]:
+        """Returns the ids of the cases to answer once more."""
 
 
-async def run_trials(source: TrialSource, cases: Sequence[Case], trials: int, *, may_stop: bool) -> Outcome:
+async def play_trials(source: TrialSource, cases: Sequence[Case], trials: int, *, may_stop: bool) -> Comparison:
     """Plays one trial, and then the others unless `may_stop` is set and the first is clearly clean.
 
-    After the first trial and after the last, cases are rerun for as long as the source names any.
+    After the first trial and after the last, cases are rerun for as long as the source names any. The comparison that
+    named none is returned, and the verdict is drawn from that very one.
     """
     played = _Played(source, cases)
     await played.add(Round(0), cases)
-    await played.confirm_breaks()
-    # A hard rule can be broken by any one answer, so a clean first trial says nothing of it.
-    may_stop = may_stop and not any(case.has_access_rules or case.must_pass for case in cases)
-    if trials > 1:
-        if may_stop and can_stop((first := await source.conclude(played.so_far())).decision):
-            return first
-        for index in range(1, trials):
-            await played.add(Round(index), cases)
-        await played.confirm_breaks()
-    return await source.conclude(played.so_far())
+    comparison = await played.rerun_until_settled()
+    if trials == 1 or (may_stop and can_stop(comparison)):
+        return comparison
+    for index in range(1, trials):
+        await played.add(Round(index), cases)
+    return await played.rerun_until_settled()
 
 
 class _Played:
@@ -75,25 +68,28 @@ class _Played:
 
     def __init__(self, source: TrialSource, cases: Sequence[Case]) -> None:
         self._source, self._cases = source, cases
-        self._trials: dict[str, list[Trial]] = {case.id: [] for case in cases}
-        self._reruns: dict[str, list[Trial]] = {case.id: [] for case in cases}
+        self._entries: dict[str, CaseRun] = {}
         self._exhausted: set[str] = set()
 
     async def add(self, round_: Round, cases: Sequence[Case]) -> None:
         made = await self._source.play(round_, cases)
-        for case_id, trial in made.items():
-            (self._reruns if round_.rerun else self._trials)[case_id].append(trial)
-        self._exhausted |= {case.id for case in cases if round_.rerun and case.id not in made}
+        for case in cases:
+            trial, entry = made.get(case.id), self._entries.get(case.id)
+            if trial is None:
+                self._exhausted.add(case.id)
+            elif entry is None:
+                self._entries[case.id] = CaseRun(case=case, trials=(trial,))
+            elif round_.rerun:
+                self._entries[case.id] = entry.replace(reruns=(*entry.reruns, trial))
+            else:
+                self._entries[case.id] = entry.replace(trials=(*entry.trials, trial))
 
-    async def confirm_breaks(self) -> None:
-        for choose in (self._source.suspects, self._source.wanted):
-            while chosen := set(await choose(self.so_far())) - self._exhausted:
-                index = min(len(self._reruns[case_id]) for case_id in chosen)
-                due = [case for case in self._cases if case.id in chosen and len(self._reruns[case.id]) == index]
-                await self.add(Round(index, rerun=True), due)
-
-    def so_far(self) -> tuple[CaseRun, ...]:
-        return tuple(
-            CaseRun(case=case, trials=tuple(self._trials[case.id]), reruns=tuple(self._reruns[case.id]))
-            for case in self._cases
-        )
+    async def rerun_until_settled(self) -> Comparison:
+        while True:
+            comparison = await self._source.compare(tuple(self._entries.values()))
+            chosen = set(self._source.cases_to_rerun(comparison)) - self._exhausted
+            if not chosen:
+                return comparison
+            counts = {case: len(self._entries[case].reruns) for case in chosen}
+            index = min(counts.values())
+            await self.add(Round(index, rerun=True), [case for case in self._cases if counts.get(case.id) == index])

@@ -1,6 +1,7 @@
 """Scores answers with the judge and the user's evaluators. A finding is asked for only when it is new."""
 
 import asyncio
+import copy
 import functools
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -72,9 +73,11 @@ class Scorer:
         *,
         rules: Rules | None = None,
         known: Mapping[str, Finding] | None = None,
+        fresh: Mapping[str, Finding] | None = None,
         cache: Cache | None = None,
     ) -> None:
-        """`known` holds a baseline's findings. They go before the cache's, so what did not change differs by 0."""
+        """A finding is sought among the run's `fresh` ones, then a baseline's `known` ones, and then in the cache."""
+        self._fresh = {} if fresh is None else fresh
         self._metrics = tuple(metrics)
         self._graders = graders
         self._rules = rules or Rules()
@@ -91,6 +94,12 @@ class Scorer:
     def prepare(self, case: Case, answer: Answer) -> PreparedAnswer:
         is_llm = not self._graders.identity.deterministic
         return prepare(answer, self._rules, case=case, fixed=self.fixed_text, llm_decides=is_llm)
+
+    def under(self, metrics: Iterable[Metric], rules: Rules) -> "Scorer":
+        """Returns a scorer of other metrics and rules, which shares this one's findings."""
+        other = copy.copy(self)
+        other._metrics, other._rules = tuple(metrics), rules
+        return other
 
     async def score(self, case: Case, answer: Answer, key_suffix: str = "") -> Trial:
         """Scores one answer. Each trial and rerun has its own `key_suffix`, so a judge that varies is asked afresh."""
@@ -116,8 +125,11 @@ class Scorer:
         )
 
     def _recall(self, key: str, request: Request) -> bool:
+        """An evaluator that is at hand runs again in every run, since it may read files that its key does not cover."""
         if key not in self.findings:
-            finding = self._known.get(key) or (self._cache.get(key) if self._cache else None)
+            finding = self._fresh.get(key)
+            if finding is None and not (isinstance(request, FunctionRequest) and self._graders.evaluate):
+                finding = self._known.get(key) or (self._cache.get(key) if self._cache else None)
             if finding is None:
                 return False
             self.findings[key] = finding
@@ -131,7 +143,7 @@ class Scorer:
                     finding = self.findings[key] = await self._graders.ask(request)
                 except CaseError as error:
                     return CaseError(self._graders.redact(str(error)))
-                if self._cache:
+                if self._cache and not isinstance(request, FunctionRequest):
                     self._cache.put(key, finding)
         return None
 
@@ -149,8 +161,8 @@ class Judging:
         """The cache of findings. It is opened on first use, so that the app can start before that."""
         return self.open_cache()
 
-    def scorer(self, known: Mapping[str, Finding] | None = None) -> Scorer:
-        return Scorer(self.metrics, self.graders, rules=self.rules, known=known, cache=self.cache)
+    def scorer(self, known: Mapping[str, Finding] | None = None, fresh: Mapping[str, Finding] | None = None) -> Scorer:
+        return Scorer(self.metrics, self.graders, rules=self.rules, known=known, fresh=fresh, cache=self.cache)
 
     @property
     def notes(self) -> tuple[str, ...]:

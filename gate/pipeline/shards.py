@@ -7,20 +7,19 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from gate.errors import RagateError
-from gate.pipeline.align import Alignment
-from gate.pipeline.comparing import align_stored, conclude_stored
-from gate.pipeline.conclusion import remember
+from gate.pipeline.comparing import align_stored, review_stored
+from gate.pipeline.conclusion import Review, remember
 from gate.pipeline.conversations import whole_conversations
 from gate.pipeline.evaluation import new_run_id
 from gate.pipeline.job import Job
-from gate.pipeline.rerun import Round, run_trials
+from gate.pipeline.rerun import Round, play_trials
 from gate.records.cases import Case
 from gate.records.digests import dataset_digest
 from gate.records.findings import Usage
 from gate.records.outcomes import Baseline, Outcome
 from gate.records.rules import AUTO
 from gate.records.runs import CaseRun, Run, Shard, Trial
-from gate.verdict import unconfirmed_suspects, wanted_reruns
+from gate.verdict import Comparison, cases_to_rerun
 
 _AGAIN = "give merge the run.json of each shard of one run, once"
 
@@ -36,9 +35,11 @@ def parse_shard(text: str, place: str) -> tuple[int, int]:
 async def merge(job: Job, shards: Sequence[Run], baseline: Baseline | None) -> Outcome:
     """Gives the outcome that one unsharded run would have had, and adds it to the local history."""
     run = _join(shards)
-    source = _StoredTrials(job, run, baseline, await align_stored(baseline.run, run, job) if baseline else None)
+    alignment = await align_stored(baseline.run, run, job) if baseline else None
+    source = _StoredTrials(job, run, review_stored(run, baseline, alignment, job))
     cases = [entry.case for entry in run.cases]
-    return remember(await run_trials(source, cases, run.rules.gate.full_trials, may_stop=not job.all_trials), job)
+    comparison = await play_trials(source, cases, run.rules.gate.full_trials, may_stop=not job.all_trials)
+    return remember(source.review.conclude(comparison, accept=job.accept), job)
 
 
 @dataclass(frozen=True)
@@ -47,32 +48,21 @@ class _StoredTrials:
 
     job: Job
     run: Run
-    baseline: Baseline | None
-    alignment: Alignment | None
+    review: Review
 
     async def play(self, round_: Round, cases: Sequence[Case]) -> dict[str, Trial]:
         made = {entry.case.id: entry.reruns if round_.rerun else entry.trials for entry in self.run.cases}
         return {case.id: made[case.id][round_.index] for case in cases if round_.index < len(made[case.id])}
 
-    async def suspects(self, played: tuple[CaseRun, ...]) -> set[str]:
-        """Adds the cases that breached an access rule in a rerun which a whole run would not have made."""
-        pairs = zip(played, self.run.cases, strict=True)
+    async def compare(self, played: tuple[CaseRun, ...]) -> Comparison:
+        return await self.review.compare(lambda: self.run.replace(cases=played))
+
+    def cases_to_rerun(self, comparison: Comparison) -> set[str]:
+        """Adds the reruns that a whole run would not have made, if they breach a rule or give repeat scores."""
+        keeps_all = self.job.all_trials and self.run.rules.gate.trials == AUTO
+        pairs = zip(comparison.run.cases, self.run.cases, strict=True)
         unplayed = ((entry.case.id, trial) for entry, made in pairs for trial in made.reruns[len(entry.reruns) :])
-        return unconfirmed_suspects(*self._sides(played)) | {case for case, trial in unplayed if trial.answer.breaches}
-
-    async def wanted(self, played: tuple[CaseRun, ...]) -> set[str]:
-        """For a run that is to become the baseline, it keeps every rerun, since those give the repeat scores."""
-        if self.job.all_trials and self.run.rules.gate.trials == AUTO:
-            pairs = zip(played, self.run.cases, strict=True)
-            return {entry.case.id for entry, made in pairs if len(entry.reruns) < len(made.reruns)}
-        return wanted_reruns(*self._sides(played))
-
-    def _sides(self, played: tuple[CaseRun, ...]) -> tuple[Run, Run | None, Run | None]:
-        run = self.run.replace(cases=played)
-        return self.alignment.runs(run) if self.alignment else (run, None, None)
-
-    async def conclude(self, played: tuple[CaseRun, ...]) -> Outcome:
-        return conclude_stored(self.run.replace(cases=played), self.baseline, self.alignment, self.job)
+        return cases_to_rerun(comparison) | {case for case, trial in unplayed if keeps_all or trial.answer.breaches}
 
 
 def _join(runs: Sequence[Run]) -> Run:

@@ -1,18 +1,14 @@
-"""What the verdict says of a run: its figures and its facts. `gate.report` turns the facts into sentences."""
+"""What the verdict says of a run: its figures, and its facts as codes with data. `gate.report` writes the sentences."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field, SerializeAsAny, model_validator
+from pydantic import Field
+from pydantic_core import to_jsonable_python
 
 from gate.records.base import Record
-
-# Importing these modules defines the kinds of reason that a stored decision may hold.
-from gate.records.facts import Fact, bounds, corpus, coverage, hard_rules, overrides, regressions, spec_edits  # noqa: F401
-from gate.records.facts.causes import CauseEvidence, Explanation, StoredEvidence, StoredExplanation
-from gate.records.facts.loosenings import Loosening, StoredLoosening
-from gate.records.facts.reasons import Level, Reason, StoredReason
 from gate.records.rules import Limit
 
+Level = Literal["error", "fail", "warn", "note"]
 Verdict = Literal["pass", "warn", "fail", "error", "skipped"]
 Cause = Literal["retrieval", "generation", "both", "corpus"]
 
@@ -25,6 +21,63 @@ _MILDEST_FIRST = ("note", "pass", "skipped", "warn", "fail", "error")
 def severity(grade: Verdict | Level) -> int:
     """Ranks a verdict, or the level of a reason. The graver one has the higher number."""
     return _MILDEST_FIRST.index(grade)
+
+
+class Fact(Record):
+    """One thing that the verdict found, such as why a case got worse or how a change loosens the spec."""
+
+    code: str
+    """Its name, which picks its sentence. The history stores it, so renaming one needs a migration."""
+    data: dict[str, Any] = Field(default_factory=dict)
+    """Its details, as JSON values."""
+    text: str = ""
+    """Its own sentence, which is used in place of the one in `gate.report.sentences`."""
+
+    @classmethod
+    def of(cls, code: str, /, **data: Any) -> Self:
+        return cls(code=code, data=to_jsonable_python(data))
+
+    def __getitem__(self, key: str) -> Any:
+        """Returns one detail, or `None` if the fact lacks it."""
+        return self.data.get(key)
+
+    @property
+    def fault(self) -> "Fact | None":
+        """What is wrong with the answer, where this explains a worse case."""
+        return self["fault"] and Fact.model_validate(self["fault"])
+
+
+class Reason(Fact):
+    """A fact that bears on the verdict. Programs know it by its `code` in result.json, which never changes."""
+
+    level: Level = "note"
+    metric: str | None = None
+    cases: tuple[str, ...] = ()
+    """The ids of the cases that it is about."""
+    acceptable: bool = True
+    """`--accept` or the label may let it through. Its rule decides that."""
+    accepted: bool = False
+    """It would have failed the gate, and `--accept` or the label made it a warning."""
+
+    @classmethod
+    def of(cls, code: str, level: Level = "note", /, **data: Any) -> Self:
+        """Makes a reason. `metric`, `cases` and `text` fill those fields, and any other keyword is a detail."""
+        own = {"metric": data.pop("metric", None), "cases": tuple(data.pop("cases", ())), "text": data.pop("text", "")}
+        return cls(code=code, level=level, data=to_jsonable_python(data), **own)
+
+    @property
+    def about(self) -> tuple[str, ...]:
+        """The metrics whose status this reason sets."""
+        return (self.metric,) if self.metric else tuple(self["sets_status_of"] or ())
+
+    @property
+    def is_hard_rule(self) -> bool:
+        return self.code in ("access", "must_pass")
+
+    @property
+    def inner(self) -> "Reason":
+        """The reason for which main's spec fails the run, where this one reports that. Otherwise the reason itself."""
+        return Reason.model_validate(self["reason"]) if self["reason"] else self
 
 
 class RealChange(Record):
@@ -71,6 +124,8 @@ class MetricResult(Record):
     """The baseline's mean as its own judge scored it, when the judge has changed since."""
     echoes: str | None = None
     """The metric that the same cases moved, where this one adds nothing to it."""
+    at_worst: bool = False
+    """Main's mean is the worst there is, so the metric cannot show a drop. Its status is then `skipped`."""
     limit: Limit | None = None
     status: Verdict = "pass"
 
@@ -86,7 +141,7 @@ class CaseChange(Record):
     """It broke or errored, and a rerun did not."""
     new_error: str | None = None
     cause: Cause | None = None
-    explanation: SerializeAsAny[Explanation] | None = None
+    explanation: Fact | None = None
     """Why it got worse. A better case has none."""
     unsupported: tuple[str, ...] = ()
     """Claims of the new answer that the judge could not support."""
@@ -118,17 +173,17 @@ class DatasetChange(Record):
     added: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
     edited: tuple[str, ...] = ()
-    """The question changed, so the case is kept out of the comparison."""
+    """The question changed. The case is still compared, unless its references were all replaced too."""
     rejudged: tuple[str, ...] = ()
     """What counts as right changed, so the baseline's answer was judged again."""
 
 
 class Decision(Record):
     verdict: Verdict
-    reasons: tuple[SerializeAsAny[Reason], ...] = Field(min_length=1)
+    reasons: tuple[Reason, ...] = Field(min_length=1)
     """The gravest reason comes first, and is the headline."""
     cause: Cause | None = None
-    cause_evidence: SerializeAsAny[CauseEvidence] | None = None
+    cause_evidence: Fact | None = None
     metrics: dict[str, MetricResult] = Field(default_factory=dict)
     overall: MetricResult | None = None
     changes: tuple[CaseChange, ...] = ()
@@ -136,7 +191,7 @@ class Decision(Record):
     slices: tuple[SliceResult, ...] = ()
     sensitivity: Sensitivity | None = None
     dataset: DatasetChange = DatasetChange()
-    loosened: tuple[SerializeAsAny[Loosening], ...] = ()
+    loosened: tuple[Fact, ...] = ()
     """The ways in which the spec and the dataset demand less than the baseline's did."""
     accepted: bool = False
     """It would have failed, and `--accept` or the label let it through."""
@@ -148,34 +203,3 @@ class Decision(Record):
     def checked_nothing(self) -> bool:
         """Whether the run was only scored, with no baseline or limit to hold it against."""
         return self.reasons[0].code == "nothing_checked"
-
-    @model_validator(mode="before")
-    @classmethod
-    def _read_version_1(cls, data: Any) -> Any:
-        """Wraps each sentence of a version-1 decision in a fact, since the facts behind it were not stored."""
-        if not isinstance(data, dict) or "cause_text" not in data:
-            return data
-
-        def wrapped(kind: type[Fact], text: object) -> dict[str, object] | None:
-            return {"kind": kind.__name__, "text": text} if text else None
-
-        stored = _Version1.model_validate(data)
-        return {
-            **data,
-            "reasons": [{**reason, "kind": StoredReason.__name__} for reason in stored.reasons],
-            "cause_evidence": wrapped(StoredEvidence, stored.cause_text),
-            "loosened": [wrapped(StoredLoosening, text) for text in stored.loosened],
-            "changes": [
-                {**change, "explanation": wrapped(StoredExplanation, change.get("explanation"))}
-                for change in stored.changes
-            ],
-        }
-
-
-class _Version1(Record):
-    """The fields of a version-1 decision that hold sentences."""
-
-    reasons: tuple[dict[str, Any], ...]
-    cause_text: str
-    loosened: tuple[str, ...] = ()
-    changes: tuple[dict[str, Any], ...] = ()

@@ -6,7 +6,6 @@ from pydantic import Field
 
 from gate.records.base import Record
 from gate.records.decisions import Decision, MetricResult
-from gate.records.facts import Fact
 from gate.records.runs import Run, RunSummary
 
 
@@ -24,7 +23,7 @@ class Baseline(Record):
     """What `--baseline` takes to find it again, where a person chose it."""
 
 
-class Advice(Fact):
+class Advice(Record):
     """A failure group that is large enough to act on."""
 
     group: str

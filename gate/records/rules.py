@@ -13,6 +13,8 @@ AUTO: Final = "auto"
 OVERALL = "overall"
 ANSWERED = "answered"
 ACCESS = "access"
+PHRASE_SETTINGS = ("refusals", "boilerplate")
+"""The spec's lists of phrases that change how an answer is read."""
 DEFAULT_WEIGHTS = {
     "context_precision": 0.20,
     "context_recall": 0.20,
@@ -80,6 +82,8 @@ class Bounds(Options):
 class Limit(Bounds):
     max_drop: float | None = Field(default=None, gt=0)
     """Fail when the mean got worse by this much or more. Default: the larger of 0.25 and 3/n."""
+    max_rise: float | None = Field(default=None, ge=0)
+    """Fail when a size, count, cost or latency grew over main's by more than this share: 0.5 is half as much again."""
     max_broken: int | None = Field(default=None, ge=0)
     """Fail when more cases than this broke."""
     tags: dict[str, Bounds] = Field(default_factory=dict)
@@ -112,3 +116,8 @@ class Rules(Record):
     """The spec's own phrases for a refusal, with which a baseline's answers are scored again."""
     citation_pattern: str | None = None
     boilerplate: tuple[str, ...] = ()
+
+    @property
+    def reading(self) -> tuple[object, ...]:
+        """The settings that change how an answer is read, and so its scores."""
+        return *(sorted(getattr(self, name)) for name in PHRASE_SETTINGS), self.citation_pattern

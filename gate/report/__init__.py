@@ -3,8 +3,7 @@
 from gate.report.comment import UserTemplate, render_comment
 from gate.report.junit import render_junit
 from gate.report.result import result_data
-from gate.report.sentences import sentence
-from gate.report.statements import headline, statements
+from gate.report.sentences import headline, sentence, statements
 from gate.report.text import as_log_text
 
 __all__ = [

@@ -18,6 +18,7 @@ from gate.records.rules import ACCESS, Limit
 from gate.records.runs import CaseRun, Run, Score, Trial
 from gate.report import reasons, wording
 from gate.report.remarks import Remark, remarks
+from gate.report.sentences import broken_rules
 from gate.verdict import Counted, counted_scores
 
 Status = Literal["breaks a hard rule", "broke", "got worse", "flaky", "got better", "no answer", "held", ""]
@@ -207,7 +208,7 @@ class Cases(Mapping[str, CaseView]):
     def __init__(self, outcome: Outcome) -> None:
         self._outcome = outcome
         self._shown: dict[tuple[str, Score], ShownScore] = {}
-        self._rules = reasons.broken_rules(outcome.decision)
+        self._rules = broken_rules(outcome.decision)
         self._views = {view.id: view for view in self._gather(outcome.run)} if outcome.run else {}
 
     def __getitem__(self, id_: str) -> CaseView:
@@ -338,7 +339,7 @@ def _as_counted(score: Score, counted: Counted | None) -> Score:
     """Gives a score the value that the verdict counted. One that stands in for a missing answer keeps its reason."""
     if counted is None:
         return score
-    if counted.is_forfeit:
+    if counted.as_worst:
         return Score(value=counted.value, skipped=score.error or score.skipped or "a trial got no answer")
     return score if counted.value == score.value else Score(value=counted.value, overridden=score.overridden)
 

@@ -7,18 +7,11 @@ from gate.metrics.citations import miscitations
 from gate.metrics.requests.conversation import history_of
 from gate.records.base import Record
 from gate.records.cases import Case
-from gate.records.decisions import CaseChange, Decision
-from gate.records.facts import causes
-from gate.records.facts.coverage import TooManyErrors
-from gate.records.facts.hard_rules import AccessBreached, HardRuleBroken, MustPassFailed
-from gate.records.facts.spec_edits import CasesMayHideBreaks, FailsByOldRules
+from gate.records.decisions import CaseChange, Decision, Fact
 from gate.records.outcomes import Outcome
 from gate.records.rules import Stage
 from gate.records.runs import Run, Trial
-from gate.report.sentences import explanation, sentence
-from gate.report.sentences.advice import BREACH, FOLLOW_UPS, remedy
-from gate.report.sentences.hard_rules import breach_words, miss_words
-from gate.report.sentences.phrases import closed, words
+from gate.report.sentences import advice_text, explanation, is_leak, remedy, sentence
 
 _EXAMPLES = 3
 _STAGES: dict[str, tuple[Stage, ...]] = {
@@ -71,53 +64,47 @@ def why_worse(change: CaseChange) -> str:
 
 def citation_faults(run: Run, case: Case, trial: Trial) -> list[str]:
     """Returns a sentence for each fault in an answer's citations, the gravest first."""
-    return [closed(words(fault)) for fault in miscitations(run, case, trial).faults()]
-
-
-def broken_rules(decision: Decision) -> dict[str, str]:
-    """Returns a sentence for each case that breaks a hard rule, by its id and with the gravest first."""
-    said: dict[str, str] = {}
-    for reason in decision.reasons:
-        rule = reason.reason if isinstance(reason, FailsByOldRules) else reason
-        if isinstance(rule, AccessBreached):
-            clauses = [f"It {breach_words(breach, is_private=rule.is_private)}" for breach in rule.breaches]
-        elif isinstance(rule, MustPassFailed):
-            clauses = [f"It must pass, but {miss_words(miss)}" for miss in rule.misses]
-        else:
-            continue
-        said |= {case: closed(clause) for case, clause in zip(rule.cases, clauses, strict=True) if case not in said}
-    return said
+    return [sentence(fault) for fault in miscitations(run, case, trial).faults()]
 
 
 def can_accept(decision: Decision) -> bool:
     """Tells whether `--accept` or the label would let this failure through."""
-    return decision.verdict == "fail" and not any(isinstance(one, HardRuleBroken) for one in decision.reasons)
+    return decision.verdict == "fail" and all(one.acceptable for one in decision.reasons if one.level == "fail")
 
 
 def named_cases(decision: Decision) -> Iterator[Sequence[str]]:
     """Yields, for each failure and warning, the ids of the cases that are worth running again."""
     for reason in decision.reasons:
-        ids = getattr(getattr(reason, "breaks", None) or reason, "cases", None)
-        if reason.level != "note" and isinstance(ids, tuple) and not isinstance(reason, CasesMayHideBreaks):
-            yield [id_ for id_ in ids if isinstance(id_, str)]
+        if (
+            reason.level != "note"
+            and reason.inner.cases
+            and reason.code not in ("edit_may_hide_breaks", "cases_removed")
+        ):
+            yield reason.inner.cases
 
 
 def advice_on_cause(outcome: Outcome) -> list[Advice]:
     """Returns what to look at for a leak, and for each stage that is at fault."""
     decision = outcome.decision
     leaks = [
-        Advice(group="access", metric=one.metric, cases=len(one.cases), examples=one.cases[:_EXAMPLES], text=BREACH)
+        Advice(
+            group="access",
+            metric=one.metric,
+            cases=len(one.cases),
+            examples=one.cases[:_EXAMPLES],
+            text=remedy(Fact.of("leak")),
+        )
         for one in decision.reasons
-        if isinstance(one, AccessBreached) and one.breaches[0].kind in ("forbidden", "other_value")
+        if is_leak(one)
     ]
     worse = [change for change in decision.changes if change.direction == "worse"]
-    if overrun := next((reason for reason in decision.reasons if isinstance(reason, TooManyErrors)), None):
-        text = remedy(causes.AppFailed(error="") if overrun.of_app else causes.JudgeFailed())
-        return [*leaks, Advice(group="errors", metric=overrun.metric, cases=overrun.errors, examples=(), text=text)]
-    if isinstance(decision.cause_evidence, causes.MostlyErrors):
+    if overrun := next((reason for reason in decision.reasons if reason.code == "errors"), None):
+        text = remedy(Fact.of("app_failed" if overrun["of_app"] else "judge_failed"))
+        return [*leaks, Advice(group="errors", metric=overrun.metric, cases=overrun["errors"], examples=(), text=text)]
+    if _mostly_errors(decision):
         blamed = {"errors": [change for change in worse if change.new_error]}
     elif decision.cause is None:
-        blind = [change for change in worse if getattr(change.explanation, "passages", None) == "unknown"]
+        blind = [change for change in worse if change.explanation and change.explanation["passages"] == "unknown"]
         blamed = {"generation": blind} if decision.cause_evidence else {}
     else:
         stages = _STAGES.get(decision.cause, (decision.cause,))
@@ -128,17 +115,19 @@ def advice_on_cause(outcome: Outcome) -> list[Advice]:
 def advice_on_groups(outcome: Outcome) -> list[Advice]:
     """Returns the advice for the failure groups, less that which points away from the cause."""
     decision, metrics = outcome.decision, outcome.run.metrics if outcome.run else {}
-    if isinstance(decision.cause_evidence, causes.MostlyErrors) or any(
-        isinstance(reason, TooManyErrors) for reason in decision.reasons
-    ):
+    if _mostly_errors(decision) or any(reason.code == "errors" for reason in decision.reasons):
         return []
     return [
-        Advice(group=one.group, metric=one.metric, cases=one.cases, examples=one.examples, text=sentence(one))
+        Advice(group=one.group, metric=one.metric, cases=one.cases, examples=one.examples, text=advice_text(one))
         for one in outcome.diagnosis.advice
         if not decision.cause
         or one.metric not in metrics
         or metrics[one.metric].stage in _STAGES.get(decision.cause, ())
     ]
+
+
+def _mostly_errors(decision: Decision) -> bool:
+    return decision.cause_evidence is not None and decision.cause_evidence.code == "mostly_errors"
 
 
 def _commonest(outcome: Outcome, group: str, changes: Sequence[CaseChange]) -> Iterator[Advice]:
@@ -157,6 +146,6 @@ def _commonest(outcome: Outcome, group: str, changes: Sequence[CaseChange]) -> I
     text = weights.most_common(1)[0][0]
     ids = [id_ for id_ in texts if texts[id_] == text]
     if group == "retrieval" and len(texts) > 1 and texts.keys() <= follow_ups < entries.keys():
-        text, ids = FOLLOW_UPS, [*texts]
+        text, ids = remedy(Fact.of("follow_ups")), [*texts]
     metric = outcome.decision.reasons[0].metric
     yield Advice(group=group, metric=metric, cases=len(ids), examples=tuple(ids[:_EXAMPLES]), text=text)

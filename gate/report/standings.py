@@ -12,8 +12,9 @@ from gate.records.decisions import MetricResult
 from gate.records.digests import judge_digest
 from gate.records.outcomes import Lead, Standings
 from gate.records.runs import Run
-from gate.report import reasons, wording
+from gate.report import wording
 from gate.report.cases import Side, breaking_trial
+from gate.report.sentences import broken_rules
 from gate.report.table import MetricRow
 from gate.report.text import one_line
 from gate.report.wording import count, listed
@@ -83,7 +84,7 @@ class StandingsView:
     @cached_property
     def _broken_rules(self) -> list[dict[str, str]]:
         barred = self._standings.barred
-        return [reasons.broken_rules(decide(run)) if i in barred else {} for i, run in enumerate(self.runs)]
+        return [broken_rules(decide(run)) if i in barred else {} for i, run in enumerate(self.runs)]
 
     @cached_property
     def differing(self) -> list[ComparedCase]:

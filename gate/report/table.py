@@ -117,8 +117,7 @@ class MetricRow:
     @property
     def at_worst(self) -> bool:
         """Tells whether the baseline has the worst possible figure already, so that no change can fail on it."""
-        worst = float(self._is_lower_better)
-        return self._is_tested and self.status == "pass" and self.result.baseline == self.result.current == worst
+        return self.result.at_worst
 
     @property
     def by_wording(self) -> bool:

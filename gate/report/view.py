@@ -21,7 +21,7 @@ from gate.records.runs import RunSummary
 from gate.report import reasons, wording
 from gate.report.cases import Cases, CaseView
 from gate.report.history import POSTED, SAMPLE, SCORED
-from gate.report.statements import Statement, statements
+from gate.report.sentences import Statement, statements
 from gate.report.table import MetricRow, TagRow
 from gate.report.text import as_log_text, one_line
 

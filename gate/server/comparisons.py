@@ -87,12 +87,12 @@ class RunPair:
         """Scores the older answers as the newer were. The job's judge is asked for what neither run holds."""
         return await align_stored(self.baseline.run, self.run, job)
 
-    def conclude(self, alignment: Alignment, *, can_judge: bool) -> Outcome:
-        if alignment.unlike.error:
+    async def conclude(self, alignment: Alignment, *, can_judge: bool) -> Outcome:
+        if alignment.uncomparable.error:
             alignment = replace(
-                alignment, unlike=replace(alignment.unlike, error=_NOT_YET if can_judge else _OTHER_JUDGE)
+                alignment, uncomparable=replace(alignment.uncomparable, error=_NOT_YET if can_judge else _OTHER_JUDGE)
             )
-        return conclude_stored(self.run, self.baseline, alignment, None)
+        return await conclude_stored(self.run, self.baseline, alignment, None)
 
 
 def _scores(metric: str, *runs: Run) -> bool:

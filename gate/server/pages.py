@@ -83,9 +83,11 @@ def compare_page(site: ThisSite, old: str = "", new: str = "") -> HTMLResponse:
     model = job.spec.judge.paid_model
     is_paid = pair.suits(job) and model is not None
     alignment = asyncio.run(pair.align(job if pair.suits(job) and not is_paid else None))
-    outcome = as_comparison(pair.conclude(alignment, can_judge=is_paid), (past.summary for past in site.history()))
+    outcome = as_comparison(
+        asyncio.run(pair.conclude(alignment, can_judge=is_paid)), (past.summary for past in site.history())
+    )
     return HTMLResponse(
-        render_html(outcome, served=True, offered_judge=model if is_paid and alignment.unlike.error else None)
+        render_html(outcome, served=True, offered_judge=model if is_paid and alignment.uncomparable.error else None)
     )
 
 

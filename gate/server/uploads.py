@@ -80,10 +80,10 @@ def judge_again(site: ThisSite, old: str, new: str) -> RedirectResponse:
 
     async def judge(progress: Progress) -> Outcome:
         alignment = await pair.align(site.job(progress))
-        if alignment.unlike.error:
-            raise RefusalError(503, None, f"The older answers could not be judged again: {alignment.unlike.error}")
+        if error := alignment.uncomparable.error:
+            raise RefusalError(503, None, f"The older answers could not be judged again: {error}")
         site.keep_findings(pair, alignment.compared.findings)
-        return pair.conclude(alignment, can_judge=True)
+        return await pair.conclude(alignment, can_judge=True)
 
     ticket = Ticket("The older answers of a comparison", compared_with=pair.baseline.run.id)
     site.queue.submit(ticket, judge)

@@ -24,10 +24,16 @@ def check_limit(spec: Spec, name: str, limit: Limit, metric: Metric | None) -> N
             if getattr(limit, key) is not None:
                 fix = f"give it a `{'max' if metric.direction == 'lower' else 'min'}`"
                 raise RagateError(
-                    f'"{name}" is not compared with the baseline',
+                    f'"{name}" is not a score, so no case breaks on it',
                     place=spec.where("limits", name, key),
-                    fix=f"{fix} in {definition.unit}" if definition.unit else fix,
+                    fix=f"{fix} in {definition.unit}, or a `max_rise`" if definition.unit else fix,
                 )
+    elif limit.max_rise is not None:
+        raise RagateError(
+            f'"{name}" is a score, and `max_rise` is for a size, a count, a cost or a latency',
+            place=spec.where("limits", name, "max_rise"),
+            fix="give it a `max_drop`, which is the most that a score may get worse",
+        )
     for keys, bounds in _all_bounds(name, limit):
         _check_bounds(spec, keys, bounds, _range(metric))
 

@@ -19,7 +19,7 @@ from gate.files import STATE_FOLDER, state_folder
 if TYPE_CHECKING:
     from sqlite_utils import Database
 
-FORMAT = 2
+FORMAT = 3
 """The number of migrations. It is kept in SQLite's `user_version`, by which every release knows a newer database."""
 
 _NAME = "ragate.db"

@@ -1,36 +1,32 @@
-"""Decides on a run, as a pure function of the run, a baseline and the rules. docs/verdict.md has the method.
+"""Decides on a run, as a pure function of the run and its baseline. It returns figures and facts, and no sentence.
 
-It returns figures and the typed facts of `gate.records.facts`, and writes no sentence.
+Start at `rules.py`, which holds all that can block. The rules read the one `Comparison` of `compare.py`, and
+`decide.py` turns their reasons into a decision. `grades.py` defines a break. docs/verdict.md has the method.
 """
 
-from gate.metrics.summary import FORFEIT
-from gate.verdict.breaks import suspects
-from gate.verdict.casewise import Counted, counted_scores
-from gate.verdict.coverage import Unlike
-from gate.verdict.decision import amend, can_stop, decide, with_acceptance
-from gate.verdict.drift import carry_snapshots
+from gate.verdict.compare import Comparison, Counted, Rescoring, Sides, UncomparableScores, counted_scores
+from gate.verdict.decide import amend, can_stop, decide, decide_on, with_acceptance
 from gate.verdict.pairing import follow_ids
-from gate.verdict.redefinition import ByMain
-from gate.verdict.repeats import REPEATS, probe_size, with_repeats
-from gate.verdict.reruns import MOST_RERUNS, unconfirmed_suspects, wanted_reruns
+from gate.verdict.recording import REPEATS, carry_snapshots, probe_size, with_repeats
+from gate.verdict.reruns import MOST_RERUNS, cases_to_rerun
 
 __all__ = [
-    "FORFEIT",
     "MOST_RERUNS",
     "REPEATS",
-    "ByMain",
+    "Comparison",
     "Counted",
-    "Unlike",
+    "Rescoring",
+    "Sides",
+    "UncomparableScores",
     "amend",
     "can_stop",
     "carry_snapshots",
+    "cases_to_rerun",
     "counted_scores",
     "decide",
+    "decide_on",
     "follow_ids",
     "probe_size",
-    "suspects",
-    "unconfirmed_suspects",
-    "wanted_reruns",
     "with_acceptance",
     "with_repeats",
 ]

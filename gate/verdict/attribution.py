@@ -14,16 +14,16 @@ from gate.metrics.requests.grounding import GroundingFinding
 from gate.metrics.requests.retrieval import RetrievalFinding
 from gate.metrics.required import FACT_RECALL, missing_facts
 from gate.records.cases import Case
-from gate.records.decisions import Cause
-from gate.records.facts import causes
-from gate.records.facts.causes import Explanation, Fault, Loss
+from gate.records.decisions import Cause, Fact
 from gate.records.rules import ANSWERED
 from gate.records.runs import Run, Trial
-from gate.verdict.corpus import lost_quotes
+from gate.verdict.edits import lost_quotes
 from gate.verdict.passages import Revisions, plain
 
 _PUNCTUATION = str.maketrans(punctuation, " " * len(punctuation))
 _SAY_NOTHING = ("", "yes", "no")
+LOSSES = ("nothing_retrieved", "passage_lost", "evidence_lost", "part_of_source_lost", "coverage_fell")
+"""The explanations in which what the answer needs was retrieved before, and is not in this run."""
 _NEARLY_ALL = 0.9
 """The share of a case's evidence with which the contexts count as holding it."""
 
@@ -118,7 +118,7 @@ class ScoredAnswer:
 @dataclass(frozen=True)
 class Attribution:
     cause: Cause | None
-    explanation: Explanation
+    explanation: Fact
 
 
 def attribute(
@@ -129,24 +129,26 @@ def attribute(
     `steady_writer` says that, in the other cases, the same contexts gave the same answer on both sides.
     """
     if new.trial.answer.error is not None:
-        return Attribution(None, causes.AppFailed(error=new.trial.answer.error))
+        return Attribution(None, Fact.of("app_failed", error=new.trial.answer.error))
     if not fallen:
-        return Attribution(None, causes.JudgeFailed())
+        return Attribution(None, Fact.of("judge_failed"))
     pages = lost_quotes(new.case.id, new.run, old.run)
     if pages and not (old.texts and old.texts == new.texts):
-        return Attribution("corpus", causes.QuoteLeft(pages=tuple(filter(None, pages)) if _readable(old, new) else ()))
+        return Attribution(
+            "corpus", Fact.of("quote_left", pages=tuple(filter(None, pages)) if _readable(old, new) else ())
+        )
     cites_matter = any(definition_of(new.run.metrics[name]).reads_citations for name in fallen)
     same_citations = not cites_matter or old.trial.answer.citations == new.trial.answer.citations
     same_answer = old.trial.answer.text == new.trial.answer.text and same_citations
     answer_fell = any(new.run.metrics[name].stage == "generation" for name in fallen)
     if old.trial.answer.contexts is None or new.trial.answer.contexts is None:
         if same_answer:
-            return Attribution(None, causes.ScoredDifferently(same="answer"))
-        return Attribution(None, causes.AnswerGotWorse(fault=_fault(old, new, fallen), passages="unknown"))
+            return Attribution(None, Fact.of("scored_differently", same="answer"))
+        return Attribution(None, Fact.of("answer_got_worse", fault=_fault(old, new, fallen), passages="unknown"))
     if old.texts == new.texts and old.relevant_ranks == new.relevant_ranks:
         if same_answer or not answer_fell:
-            return Attribution(None, causes.ScoredDifferently(same="both" if same_answer else "passages"))
-        return Attribution("generation", causes.AnswerGotWorse(fault=_fault(old, new, fallen), passages="same"))
+            return Attribution(None, Fact.of("scored_differently", same="both" if same_answer else "passages"))
+        return Attribution("generation", Fact.of("answer_got_worse", fault=_fault(old, new, fallen), passages="same"))
     if edit := _edit(old, new, revisions):
         return Attribution("corpus", edit)
     if loss := _loss(old, new):
@@ -162,18 +164,23 @@ def _with_other_contexts(
     more_unsupported = len(new.unsupported) > len(old.unsupported)
     if writer_cleared:
         follows = old.trial.answer.text != new.trial.answer.text or more_unsupported
-        return Attribution("retrieval", (decline or causes.PassagesChanged()).replace(fault=fault if follows else None))
+        changed = decline or Fact.of("passages_changed")
+        return Attribution("retrieval", _with_fault(changed, fault) if follows else changed)
     invented = more_unsupported or _support_fell(new, fallen)
     if decline:
-        return Attribution("both" if invented else "retrieval", decline.replace(fault=fault))
+        return Attribution("both" if invented else "retrieval", _with_fault(decline, fault))
     if new.answer_rank is not None and (invented or new.refused or set(old.texts) <= set(new.texts)):
-        return Attribution("generation", causes.AnswerGotWorse(fault=fault, passages="hold_the_answer"))
+        return Attribution("generation", Fact.of("answer_got_worse", fault=fault, passages="hold_the_answer"))
     if invented:
-        return Attribution("generation", causes.AnswerGotWorse(fault=fault, passages="no_worse"))
-    return Attribution(None, causes.AnswerGotWorse(fault=fault, passages="changed"))
+        return Attribution("generation", Fact.of("answer_got_worse", fault=fault, passages="no_worse"))
+    return Attribution(None, Fact.of("answer_got_worse", fault=fault, passages="changed"))
 
 
-def _edit(old: ScoredAnswer, new: ScoredAnswer, revisions: Revisions) -> causes.PassageEdited | None:
+def _with_fault(explanation: Fact, fault: Fact) -> Fact:
+    return Fact.of(explanation.code, **explanation.data, fault=fault)
+
+
+def _edit(old: ScoredAnswer, new: ScoredAnswer, revisions: Revisions) -> Fact | None:
     """Looks for an edit to a passage that answered the case, in words that the reference or an answer has."""
     if new.reference_rank or new.evidence_share == 1:
         return None
@@ -189,72 +196,79 @@ def _edit(old: ScoredAnswer, new: ScoredAnswer, revisions: Revisions) -> causes.
     return None
 
 
-def _loss(old: ScoredAnswer, new: ScoredAnswer) -> Loss | None:
+def _loss(old: ScoredAnswer, new: ScoredAnswer) -> Fact | None:
     """Looks for something that the answer needs, which the old side retrieved and the new side did not."""
     if any(old.texts) and not any(new.texts):
-        return causes.NothingRetrieved()
+        return Fact.of("nothing_retrieved")
     had, has = old.evidence_share, new.evidence_share
     if had is not None and has is not None:
         if has < had:
-            return causes.EvidenceLost(before=had, after=has)
+            return Fact.of("evidence_lost", before=had, after=has)
         if has >= _NEARLY_ALL:
             return None
     return _loss_by_other_signs(old, new)
 
 
-def _loss_by_other_signs(old: ScoredAnswer, new: ScoredAnswer) -> Loss | None:
+def _loss_by_other_signs(old: ScoredAnswer, new: ScoredAnswer) -> Fact | None:
     """Goes by the relevant ids, the reference and the judge, where the case's quotes do not settle it."""
     if missing := sorted(old.relevant_ranks.keys() - new.relevant_ranks.keys()):
-        return causes.PassageLost(ids=tuple(missing) if _readable(old, new) else ())
+        return Fact.of("passage_lost", ids=tuple(missing) if _readable(old, new) else ())
     if old.reference_rank and not new.reference_rank:
-        return causes.PartOfSourceLost() if new.relevant_ranks else causes.PassageLost()
+        return Fact.of("part_of_source_lost") if new.relevant_ranks else Fact.of("passage_lost")
     if new.reference_rank:
         return None
     before, after = old.score("context_recall"), new.score("context_recall")
     if before is not None and after is not None:
         if after < before and not set(old.texts) <= set(new.texts):
-            return causes.CoverageFell(before=before, after=after)
+            return Fact.of("coverage_fell", before=before, after=after)
     elif old.useful_ranks and not new.useful_ranks and old.texts[old.useful_ranks[0] - 1] not in new.texts:
-        return causes.PassageLost()
+        return Fact.of("passage_lost")
     return None
 
 
-def _decline(old: ScoredAnswer, new: ScoredAnswer, fallen: frozenset[str]) -> Explanation | None:
+def _decline(old: ScoredAnswer, new: ScoredAnswer, fallen: frozenset[str]) -> Fact | None:
     """Looks for a sign that retrieval got worse in a lesser way than a loss."""
     if old.answer_rank and new.answer_rank and new.answer_rank > old.answer_rank:
-        return causes.PassageSlipped(rank_before=old.answer_rank, rank_after=new.answer_rank)
+        return Fact.of("passage_slipped", rank_before=old.answer_rank, rank_after=new.answer_rank)
     if names := sorted(name for name in fallen if new.run.metrics[name].stage == "retrieval"):
-        return causes.PassageScoresFell(metrics=tuple(names))
+        return Fact.of("passage_scores_fell", metrics=tuple(names))
     return None
 
 
-def _fault(old: ScoredAnswer, new: ScoredAnswer, fallen: frozenset[str]) -> Fault:
+def _fault(old: ScoredAnswer, new: ScoredAnswer, fallen: frozenset[str]) -> Fact:
     """Returns the most telling thing that is wrong with the new answer."""
     definitions = [definition_of(new.run.metrics[name]) for name in fallen]
-    if new.refused and not old.refused:
-        return causes.Declines(empty=not new.trial.answer.text.strip())
-    if new.case.unanswerable and any(one.rewards_refusal for one in definitions):
-        return causes.AnswersUnanswerable()
+    if fault := _refusal_fault(old, new, fallen):
+        return fault
     if FACT_RECALL in fallen:
-        return causes.LacksFacts(facts=tuple(fact for fact in new.missing_facts if fact not in old.missing_facts))
+        return Fact.of("lacks_facts", facts=tuple(fact for fact in new.missing_facts if fact not in old.missing_facts))
     if "checks" in fallen and (check := failed_check(new.run, new.case, new.trial)):
         return check
     if len(new.unsupported) > len(old.unsupported) or (new.unsupported and _support_fell(new, fallen)):
         claim = next((claim for claim in new.unsupported if claim not in old.unsupported), new.unsupported[0])
-        return causes.UnsupportedClaim(claim=claim)
+        return Fact.of("unsupported_claim", claim=claim)
     if any(one.reads_citations for one in definitions) and (miscited := _miscited(old, new)):
         return miscited
     before, after = old.trial.answer.text.strip(), new.trial.answer.text.strip()
     if _readable(old, new) and len(after) < len(before) and before.startswith(after.rstrip(".…")):
-        return causes.CutShort(words_before=len(before.split()), words_after=len(after.split()))
+        return Fact.of("cut_short", words_before=len(before.split()), words_after=len(after.split()))
     if any(one.binary and needs_reference in one.guards for one in definitions):
-        return causes.DisagreesWithReference()
+        return Fact.of("disagrees_with_reference")
     if names := sorted(name for name in fallen if new.run.metrics[name].stage == "generation"):
-        return causes.AnswerScoresFell(metrics=tuple(names))
-    return causes.AnswerChanged()
+        return Fact.of("answer_scores_fell", metrics=tuple(names))
+    return Fact.of("answer_changed")
 
 
-def _miscited(old: ScoredAnswer, new: ScoredAnswer) -> Fault | None:
+def _refusal_fault(old: ScoredAnswer, new: ScoredAnswer, fallen: frozenset[str]) -> Fact | None:
+    """Returns the fault of an answer that declines where the other did not, or the reverse."""
+    if new.refused and not old.refused:
+        return Fact.of("declines", empty=not new.trial.answer.text.strip())
+    if new.case.unanswerable and any(definition_of(new.run.metrics[name]).rewards_refusal for name in fallen):
+        return Fact.of("answers_unanswerable")
+    return Fact.of("guesses") if old.refused and not new.refused and old.trial.answer.error is None else None
+
+
+def _miscited(old: ScoredAnswer, new: ScoredAnswer) -> Fact | None:
     """Returns the first fault in the new answer's citations that the old one did not have."""
     was, now = (miscitations(side.run, side.case, side.trial).faults() for side in (old, new))
     return next((fault for fault in now if fault not in was), None)

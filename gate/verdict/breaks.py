@@ -1,146 +1,208 @@
-"""Finds single cases that broke. They are too few for a test to call significant, so reruns confirm them instead."""
+"""Which cases broke or were fixed, and how far reruns and main's repeat scores bear that out.
 
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+A break stands until a rerun refutes it. It is confirmed once every answer on both sides agrees with it. Noise seldom
+survives that, so a handful of confirmed breaks says more than a large drop in a noisy mean.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from gate.records.facts.reasons import Reason
-from gate.records.facts.regressions import CriticalCasesFailed, Flaky, TooManyBroken
-from gate.records.rules import OVERALL, Rules
-from gate.records.runs import CaseRun, Run
-from gate.verdict.levelling import level
+from gate.records.rules import AUTO, OVERALL
+from gate.records.runs import CaseRun, Trial
+from gate.verdict.grades import PASS_MARK
 from gate.verdict.pairs import Pairs
-from gate.verdict.scores import DUST, Flags, Floats, ScoreTable, tabulate_trials
+from gate.verdict.scores import ScoreTable, varies
+from gate.verdict.statistics import (
+    EPSILON,
+    Flags,
+    Floats,
+    PValues,
+    count_present,
+    mean_of_present,
+    sign_flip_test,
+    sum_by_unit,
+)
 
 RERUNS = 2
-PASS_MARK = 0.5
+"""The fewest reruns that a break gets before it is held against a change."""
+CONFIRMED_SHARE = 0.7
+"""The share of `alpha` for the test of confirmed changes. At the default it lets five breaks fail, with p = 1/32."""
+BROAD_SHARE = 0.3
+"""The share of `alpha` for the test of all first answers, which sees a fault that strikes other cases each time."""
+
+
+class Balance(NamedTuple):
+    """The confirmed breaks against the fixes that offset them, on one metric or on any."""
+
+    broken: int
+    fixed: int
+    groups: int
+    """How many groups the broken cases are in."""
+    p: float
 
 
 @dataclass(frozen=True)
-class Break:
-    """A case that broke, or has a metric in error."""
+class Breaks:
+    """The arrays are by paired case and metric."""
 
-    metrics: tuple[str, ...]
-    """The metrics on which it broke, which may include `overall`."""
-    confirmed: tuple[str, ...]
-    """The ones among them that no rerun passed. With no reruns, as for stored answers, that is all of them."""
-    errored: bool
-    persists: bool
-    """No rerun was free of trouble."""
-    reruns: int
-    wavers_on_main: bool = False
-    """Main's own repeats fail it at times, so it was not worth a rerun."""
+    pairs: Pairs
+    scores: ScoreTable
+    """All cases of the run, since a new one can end in an error too."""
 
-    @property
-    def stands(self) -> bool:
-        """Tells whether the reruns leave anything to hold against the case."""
-        return any(name != OVERALL for name in self.confirmed) or (self.errored and self.persists)
+    @cached_property
+    def steps(self) -> Floats:
+        """Holds -1 where the trials broke in substance, 1 where they became right, and otherwise 0."""
+        pairs, grader = self.pairs, self.pairs.grader
+        steps = grader.counted_steps(grader.grades(pairs.old.average), grader.grades(pairs.new.average))[:, 0]
+        return np.where(steps * (pairs.gains + pairs.trades) > 0, steps, 0.0)
 
-    @property
-    def flaky(self) -> bool:
-        return (self.reruns > 0 or self.wavers_on_main) and not self.confirmed and not self.stands
+    @cached_property
+    def _rerun_steps(self) -> Floats:
+        pairs, grader = self.pairs, self.pairs.grader
+        return grader.counted_steps(grader.grades(pairs.old.average), grader.grades(pairs.new.reruns))
+
+    @cached_property
+    def _unrefuted(self) -> Floats:
+        """Holds the steps that no rerun contradicts. An informational metric is refuted along with the substance."""
+        informational = self.pairs.new.informational
+        steps = np.where((np.abs(self._rerun_steps - self.steps[:, None]) > 0).any(axis=1), 0.0, self.steps)
+        is_restored = self.steps[:, ~informational].any(axis=1) & ~steps[:, ~informational].any(axis=1)
+        return np.where(np.outer(is_restored, informational), 0.0, steps)
+
+    @cached_property
+    def lasting(self) -> Floats:
+        """Holds the steps that neither a rerun nor one of main's repeat scores contradicts."""
+        old, new, lasting = self.pairs.old, self.pairs.new, np.zeros_like(self.steps)
+        rows = np.asarray(self._unrefuted.any(axis=1))
+        before, after = old.average.followed_by(old.repeats), new.average.followed_by(new.reruns)
+        lasting[rows] = self.pairs.grader.lasting_steps(before.take(rows), after.take(rows))
+        return np.where(lasting == self._unrefuted, lasting, 0.0)
+
+    @cached_property
+    def standing(self) -> Flags:
+        """Marks the breaks that count toward `critical` and `max_broken`. A rerun has the last word."""
+        was_rerun = np.array([bool(entry.reruns) for entry in self.pairs.new.entries], dtype=bool)
+        return np.asarray(np.where(was_rerun[:, None], self._unrefuted, self.lasting) < 0)
+
+    @cached_property
+    def confirmed(self) -> Flags:
+        """Marks the lasting breaks that a rerun scored. Without one, the app must show that it does not vary."""
+        is_steady = self.most_answers_same and not self.app_varies
+        return np.asarray((self.lasting < 0) & ((count_present(self.pairs.new.reruns.scores, 1) > 0) | is_steady))
+
+    @cached_property
+    def most_answers_same(self) -> bool:
+        return bool(2 * self.pairs.answer_changed.sum() < len(self.pairs.answer_changed))
+
+    @cached_property
+    def app_varies(self) -> bool:
+        return any(map(varies, (*self.pairs.old.entries, *self.pairs.new.entries)))
+
+    def broken_on(self, metric: str, *, reruns: bool = True) -> list[str]:
+        """Lists the cases whose break on a metric, or on `overall`, stands. Without `reruns`, flaky ones count too."""
+        new = self.pairs.new
+        if metric == OVERALL:
+            return new.ids_where(self._broken_overall(reruns))
+        return new.ids_where((self.standing if reruns else self.steps < 0)[:, [new.names.index(metric)]])
+
+    def _broken_overall(self, reruns: bool) -> Flags:
+        old, new = self.pairs.old, self.pairs.new
+
+        def overall(scores: Floats) -> Floats:
+            shares = new.shares(new.run.rules.weights) * ~np.isnan(scores)
+            total = shares.sum(axis=-1)
+            return np.asarray(np.nansum(scores * shares, axis=-1) / np.where(total, total, np.nan) + EPSILON)
+
+        in_substance = old.counted + self.pairs.real_moves * new.signs
+        fails = (overall(new.counted) < PASS_MARK) & (overall(in_substance) < PASS_MARK)
+        passes_again = (overall(new.reruns.scores) >= PASS_MARK).any(axis=1) & reruns
+        return np.asarray((overall(old.counted) >= PASS_MARK) & fails & ~passes_again)[:, None]
+
+    @cached_property
+    def errored(self) -> set[str]:
+        """The cases that have a metric in error, paired or not."""
+        return set(self.scores.ids_where(self.scores.failed))
+
+    @cached_property
+    def lasting_errors(self) -> set[str]:
+        """The errored cases of which no rerun was free of both errors and breaks."""
+        broke_again = dict(zip(self.pairs.new.ids, np.asarray((self._rerun_steps < 0).any(axis=2)), strict=True))
+
+        def is_cleared(entry: CaseRun) -> bool:
+            broke = broke_again.get(entry.case.id, np.zeros(len(entry.reruns), dtype=bool))
+            return any(not _has_error(rerun) and not broke[index] for index, rerun in enumerate(entry.reruns))
+
+        return {one.case.id for one in self.scores.entries if one.case.id in self.errored and not is_cleared(one)}
+
+    @cached_property
+    def flaky(self) -> set[str]:
+        """The cases that broke or errored, and that a rerun or main's own repeat scores cleared."""
+        new = self.pairs.new
+        return {*new.ids_where(self.steps < 0), *self.errored} - {*new.ids_where(self.standing), *self.lasting_errors}
+
+    @cached_property
+    def rests_on_reruns(self) -> bool:
+        """Tells whether main has repeat scores and each break was rerun, so that the tests can make use of both."""
+        new = self.pairs.new
+        is_due = np.array([len(entry.reruns) < RERUNS for entry in new.entries], dtype=bool)
+        has_repeats = 2 * np.count_nonzero(self._repeated.any(axis=1)) > len(new.entries)
+        return bool(new.run.rules.gate.trials == AUTO and has_repeats and not (self.lasting[is_due] < 0).any())
+
+    @cached_property
+    def _repeated(self) -> Flags:
+        return count_present(self.pairs.old.repeats.scores, 1) >= RERUNS
+
+    def p_values(self) -> PValues:
+        """Tests each metric. With reruns it does so twice, on confirmed changes and on all first answers."""
+        pairs = self.pairs
+        if not self.rests_on_reruns:
+            return pairs.test()
+        # Main's mean over its repeats is less noisy than its one stored answer.
+        usual = mean_of_present(pairs.old.average.followed_by(pairs.old.repeats).scores, axis=1)
+        broad = pairs.test_of(pairs.gains + (pairs.old.counted - usual) * pairs.new.signs)
+        worse = np.minimum(broad.worse / BROAD_SHARE, self._confirmed_p[:-1][pairs.tested])
+        return PValues(np.minimum(worse, 1.0), broad.better)
+
+    @cached_property
+    def balances(self) -> list[Balance]:
+        """Weighs breaks against fixes on each metric, and last on any metric, which outlasts a judge's slip on one."""
+        broken, fixed, units = _with_any(self.confirmed), _with_any(self.lasting > 0), self.pairs.new.units
+        return [
+            Balance(int(broken[:, column].sum()), int(fixed[:, column].sum()), len({*units[broken[:, column]]}), p)
+            for column, p in enumerate(self._confirmed_p.tolist())
+        ]
+
+    @cached_property
+    def _confirmed_p(self) -> Floats:
+        """Tests the balances. Where the app varies, only cases with repeat scores are evidence."""
+        counts = (self._repeated & self.rests_on_reruns) | (not self.app_varies)
+        signs = _with_any((self.lasting > 0) & counts) * 1.0 - _with_any(self.confirmed & counts)
+        margin = self.pairs.bias.margin * signs[:, :-1].any(axis=0)
+        margin = np.column_stack([margin, margin.max(axis=1, initial=0)])
+        return sign_flip_test(sum_by_unit(signs + margin, self.pairs.new.units)).worse / CONFIRMED_SHARE
+
+    @cached_property
+    def emptied_tags(self) -> dict[str, list[str]]:
+        """The tags that the breaks left with no passing case, the hardest hit first, each with the metrics."""
+        new = self.pairs.new
+        passes = (new.counted - PASS_MARK) * new.signs >= -EPSILON
+        broken = np.flatnonzero(self.confirmed.any(axis=1)).tolist()
+        sizes = Counter(tag for row in broken for tag in set(new.entries[row].case.tags))
+        rows: dict[str, list[int]] = {tag: [] for tag in sorted(sizes, key=lambda tag: (-sizes[tag], tag))}
+        for row, entry in enumerate(new.entries):
+            for tag in rows.keys() & entry.case.tags:
+                rows[tag].append(row)
+        lost = {tag: new.names_where(self.confirmed[own] & ~passes[own].any(axis=0)) for tag, own in rows.items()}
+        return {tag: names for tag, names in lost.items() if names}
 
 
-def suspects(run: Run, compared: Run | None, baseline: Run | None = None) -> tuple[str, ...]:
-    """Returns the ids of the cases whose breaks count toward a limit, to be answered `RERUNS` times more.
-
-    Each case is chosen by itself, so shards choose what the whole run would. The limits of `baseline`, which is
-    the one stored, count too, because they apply to a change that loosens them.
-    """
-    if compared is None:
-        return ()
-    levelled = level(run, compared, baseline)
-    scores, _, pairs = levelled.tables
-    breaks = find_breaks(levelled.run, scores, pairs)
-    sides = (run, baseline or compared)
-    critical = {entry.case.id for side in sides for entry in side.cases if entry.case.critical}
-    limited = {name for side in sides for name, limit in side.rules.limits.items() if limit.max_broken is not None}
-    return tuple(case for case, found in breaks.items() if case in critical or limited.intersection(found.metrics))
+def _with_any(flags: Flags) -> Flags:
+    return np.column_stack([flags, flags.any(axis=1)])
 
 
-def find_breaks(run: Run, scores: ScoreTable, pairs: Pairs) -> dict[str, Break]:
-    """Returns the cases that broke or errored, keyed and sorted by id."""
-    names = [*(metric.name for metric in scores.metrics), OVERALL]
-    passed_before, _ = _marks(pairs.old.counted, scores, run.rules.weights)
-    _, fails_now = _marks(pairs.new.counted, scores, run.rules.weights)
-    _, fails_in_substance = _marks(pairs.old.counted + pairs.real_moves * scores.signs, scores, run.rules.weights)
-    broke = passed_before & fails_now & fails_in_substance
-    broken = {pairs.new.cases[row].id: broke[row] for row in np.flatnonzero(broke.any(axis=1)).tolist()}
-    errored = {scores.cases[row].id for row in np.flatnonzero(scores.failed.any(axis=1)).tolist()}
-    passed = {case.id: passed_before[row] for row, case in enumerate(pairs.new.cases)}
-    entries = {entry.case.id: entry for entry in run.cases}
-    nothing = np.zeros(len(names), dtype=bool)
-
-    breaks = {}
-    for case in sorted(broken.keys() | errored):
-        flags = broken.get(case, nothing)
-        refuted, clean = _rerun_evidence(entries[case], scores, run.rules, passed.get(case, nothing))
-        breaks[case] = Break(
-            metrics=tuple(name for name, flag in zip(names, flags.tolist(), strict=True) if flag),
-            confirmed=tuple(name for name, flag in zip(names, (flags & ~refuted).tolist(), strict=True) if flag),
-            errored=case in errored,
-            persists=not clean,
-            reruns=len(entries[case].reruns),
-        )
-    return breaks
-
-
-def _marks(values: Floats, scores: ScoreTable, weights: Mapping[str, float]) -> tuple[Flags, Flags]:
-    """Marks which values pass and which fail, with one more column for `overall`. An absent value does neither."""
-    shares = scores.shares(weights) * ~np.isnan(values)
-    totals = shares.sum(axis=1)
-    overall = np.nansum(values * shares, axis=1) / np.where(totals, totals, np.nan)
-    above = (np.column_stack([values, overall]) - PASS_MARK) * [*np.where(scores.blocking, scores.signs, np.nan), 1.0]
-    return above >= -DUST, above < -DUST
-
-
-def _rerun_evidence(entry: CaseRun, scores: ScoreTable, rules: Rules, passed_before: Flags) -> tuple[Flags, bool]:
-    """Returns the metrics that some rerun passed, and whether some rerun had neither an error nor a break."""
-    if not entry.reruns:
-        return np.zeros_like(passed_before), False
-    reruns = tabulate_trials([entry.case], [entry.reruns], scores.metrics)
-    passes, fails = _marks(reruns.filled[0], scores, rules.weights)
-    troubled = reruns.errored[0].any(axis=1) | (fails & passed_before).any(axis=1)
-    return np.asarray(passes.any(axis=0)), not troubled.all()
-
-
-def without_wavering(breaks: Mapping[str, Break], disputed: Collection[str]) -> dict[str, Break]:
-    """Clears the breaks that main's repeats explain. A rerun has the last word on a case that got one."""
-    return {
-        case: found
-        if case in disputed or found.reruns or found.errored
-        else replace(found, confirmed=(), wavers_on_main=True)
-        for case, found in breaks.items()
-    }
-
-
-def broken_on(breaks: Mapping[str, Break], name: str) -> list[str]:
-    return [case for case, found in breaks.items() if name in found.confirmed]
-
-
-def check_critical(breaks: Mapping[str, Break], critical: Collection[str], *, has_baseline: bool) -> Iterator[Reason]:
-    """Fails the gate for critical cases that broke or errored. With no baseline, it only warns."""
-    failed = [case for case, found in breaks.items() if case in critical and found.stands]
-    if not failed:
-        return
-    first = breaks[failed[0]]
-    yield CriticalCasesFailed(
-        level="fail" if has_baseline else "warn",
-        cases=tuple(failed),
-        errored=all(breaks[case].errored for case in failed) and (len(failed) > 1 or first.persists),
-        metrics=tuple(name for name in first.confirmed if name != OVERALL),
-        reruns=first.reruns,
-    )
-
-
-def check_max_broken(breaks: Mapping[str, Break], rules: Rules) -> Iterator[Reason]:
-    for name, limit in sorted(rules.limits.items()):
-        broken = broken_on(breaks, name)
-        if limit.max_broken is not None and len(broken) > limit.max_broken:
-            yield TooManyBroken(metric=name, cases=tuple(broken), allowed=limit.max_broken)
-
-
-def note_flaky(breaks: Mapping[str, Break]) -> Iterator[Reason]:
-    if flaky := tuple(case for case, found in breaks.items() if found.flaky):
-        yield Flaky(cases=flaky)
+def _has_error(trial: Trial) -> bool:
+    return any(score.error is not None for score in trial.scores.values())

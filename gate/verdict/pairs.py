@@ -1,47 +1,74 @@
-"""Lines up the cases that a run and its baseline share."""
+"""The cases that a run shares with its baseline, and how far each moved in substance. Only substance can block.
+
+What is not held against a change is not credited to one either, since the test needs both sides treated alike.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from gate.records.rules import Metric
-from gate.verdict.permutation import DRAWS, PValues, sign_flip_test
-from gate.verdict.scores import DECIMALS, Flags, Floats, Indices, ScoreTable
-from gate.verdict.substance import RealGains, real_gains
+from gate.metrics import definition_of
+from gate.verdict.doubts import CLEAR, TOTAL, JudgeBias, doubts_lost, greatest_doubts, judge_bias
+from gate.verdict.grades import DECLINED, WRONG, Grader
+from gate.verdict.scores import DECIMALS, ScoreTable, is_same
+from gate.verdict.statistics import (
+    DRAWS,
+    EPSILON,
+    Flags,
+    Floats,
+    Indices,
+    PValues,
+    mean_of_present,
+    sign_flip_test,
+    sum_by_unit,
+)
 
 
 @dataclass(frozen=True)
 class Pairs:
-    """Both sides hold the same cases and metrics, and each case has as many trials on one side as on the other."""
+    """Both sides hold the same cases, trials and metrics. The arrays are by case and metric, and negative is worse."""
 
     old: ScoreTable
     new: ScoreTable
-    caps: Floats | None = None
-    """By case and metric, the most that a gain weighs in the test, where the judge told how sure it was."""
+    grader: Grader
+    gains: Floats
+    """The moves that are evidence by themselves, which the test goes by."""
+    following: Floats
+    """The moves of informational metrics, in cases whose substance went the same way.
 
-    @property
-    def metrics(self) -> tuple[Metric, ...]:
-        return self.new.metrics
+    They are not tested, because a change of style would lend them every chance loss of substance and no chance gain.
+    """
+    trades: Floats
+    """The steps between a refusal and a wrong answer, which no mean shows, since both score 0."""
+    bias: JudgeBias
+
+    @classmethod
+    def of(cls, old: ScoreTable, new: ScoreTable) -> Self:
+        """Keeps the cases and the trials that both tables have. They must have the same metrics."""
+        old_rows = {case: row for row, case in enumerate(old.ids)}
+        shared = [(old_rows[case], row) for row, case in enumerate(new.ids) if case in old_rows]
+        rows = np.array(shared, dtype=np.intp).reshape(-1, 2)
+        # On a metric that main never scored, its crashes and refusals would make any run look improved.
+        old = replace(old, as_worst=old.as_worst & ~np.isnan(old.given).all(axis=(0, 1)))
+        old, new = old.take(rows[:, 0]), new.take(rows[:, 1])
+        old, new = old.first(new.trials), new.first(old.trials)
+        grader = Grader.for_baseline(old)
+        gains, trades = _clear_gains(old, new, grader)
+        is_wording = _is_wording(old, new, gains)
+        substance = np.nansum(np.where(new.blocking & ~is_wording, gains, 0.0), axis=1, keepdims=True)
+        following = np.where(is_wording & (gains * substance > EPSILON), gains, 0.0)
+        return cls(old, new, grader, np.where(is_wording, 0.0, gains), following, trades, judge_bias(old, new))
 
     @cached_property
     def moves(self) -> Floats:
-        """Gives the change by case and metric. It is negative where it got worse, whichever way the metric points."""
+        """The changes of the scores as they are shown."""
         return np.round((self.new.counted - self.old.counted) * self.new.signs, DECIMALS)
 
     @cached_property
-    def gains(self) -> Floats:
-        """Gives the moves that the test goes by. It is 0 where wording can explain one."""
-        return self._real.own
-
-    @cached_property
     def real_moves(self) -> Floats:
-        """Adds to `gains` the moves of wording metrics in the cases whose substance changed too."""
-        return self._real.own + self._real.following
-
-    @cached_property
-    def _real(self) -> RealGains:
-        return real_gains(self.old, self.new)
+        return self.gains + self.following
 
     @cached_property
     def paired(self) -> Flags:
@@ -53,45 +80,69 @@ class Pairs:
         return np.asarray(self.new.blocking & self.paired.any(axis=0))
 
     @cached_property
-    def unit_gains(self) -> Floats:
-        """Sums the gains over each unit, for the tested metrics."""
-        return sum_by_unit(np.nan_to_num(self.gains[:, self.tested]), self.new.units)
+    def answer_changed(self) -> Flags:
+        """Marks the cases whose first answer is not main's."""
+        sides = zip(self.old.entries, self.new.entries, strict=True)
+        return np.array([not is_same(old.trials[0].answer, new.trials[0].answer) for old, new in sides], dtype=bool)
+
+    def by_unit(self, values: Floats) -> Floats:
+        """Sums the values over each unit, for the tested metrics."""
+        return sum_by_unit(values[:, self.tested], self.new.units)
 
     def test(self, draws: int = DRAWS) -> PValues:
         """Tests the gains, each weighed by how far the judge's confidence moved."""
-        weighed = self.gains if self.caps is None else np.clip(self.gains, -self.caps, self.caps)
-        return self.test_of(weighed, draws)
+        return self.test_of(np.clip(self.gains, -self.bias.weights, self.bias.weights), draws)
 
     def test_of(self, gains: Floats, draws: int = DRAWS) -> PValues:
-        """Tests whether these gains, by case and metric, go beyond the allowance in either direction."""
-        own, allowed = (
-            sum_by_unit(np.nan_to_num(values[:, self.tested]), self.new.units) for values in (gains, self.new.allowance)
-        )
-        allowed = allowed * own.any(axis=0)
-        if not allowed.any():
+        """Tests whether these gains go beyond the margin for the judge's bias, in either direction."""
+        own = self.by_unit(gains)
+        margin = self.by_unit(self.bias.margin) * own.any(axis=0)
+        if not margin.any():
             return sign_flip_test(own, draws)
-        return PValues(sign_flip_test(own + allowed, draws).worse, sign_flip_test(own - allowed, draws).better)
+        return PValues(sign_flip_test(own + margin, draws).worse, sign_flip_test(own - margin, draws).better)
 
     def take(self, rows: Indices) -> "Pairs":
-        return Pairs(self.old.take(rows), self.new.take(rows), None if self.caps is None else self.caps[rows])
+        bias = JudgeBias(self.bias.weights[rows], self.bias.margin[rows])
+        moves = (self.gains[rows], self.following[rows], self.trades[rows])
+        return Pairs(self.old.take(rows), self.new.take(rows), self.grader, *moves, bias)
 
 
-def sum_by_unit(values: Floats, units: Indices) -> Floats:
-    sums = np.zeros((units.max(initial=-1) + 1, *values.shape[1:]))
-    np.add.at(sums, units, values)
-    return sums
+def _clear_gains(old: ScoreTable, new: ScoreTable, grader: Grader) -> tuple[Floats, Floats]:
+    """Compares the answers trial by trial, and returns the gains with the trades that are among them.
+
+    A move that the judge's findings do not bear out is taken back. Between a refusal and a wrong answer the step counts
+    in place of the scores, and new refusals can cancel new wrong answers but nothing else.
+    """
+    before, after = old.samples.scores, new.samples.scores
+    moves = (after - before) * new.signs
+    is_unclear = np.sign(moves) * doubts_lost(old, new, moves) < CLEAR - EPSILON
+    was, now = grader.grades(old.samples), grader.grades(new.samples)
+    is_trade = grader.of_answer & (was.whole + now.whole == WRONG + DECLINED) & ~np.isnan(moves)
+    settled = mean_of_present(np.where(is_unclear | is_trade, before, after), axis=1)
+    trades = np.sum(grader.steps(was, now), axis=1, where=is_trade) / np.maximum(new.trials, 1)[:, None]
+    gains = (settled - old.counted) * new.signs + trades * (trades.sum(axis=0) < 0)
+    return np.round(gains, DECIMALS), trades
 
 
-def pair(old: ScoreTable, new: ScoreTable) -> Pairs:
-    """Keeps the cases and the trials that both tables have. `old` must have the same metrics as `new`."""
-    old_rows = {case.id: row for row, case in enumerate(old.cases)}
-    shared = [(old_rows[case.id], row) for row, case in enumerate(new.cases) if case.id in old_rows]
-    rows = np.array(shared, dtype=np.intp).reshape(-1, 2)
-    old, new = _without_bare_forfeits(old).take(rows[:, 0]), new.take(rows[:, 1])
-    return Pairs(old.first(new.trials), new.first(old.trials))
+def _is_wording(old: ScoreTable, new: ScoreTable, gains: Floats) -> Flags:
+    """Marks the moves of informational metrics that a change of wording can explain."""
+    moved = np.nan_to_num(gains)
+    # On an unanswerable case, a score says only whether the app declined.
+    is_unanswerable = np.array([entry.case.unanswerable for entry in new.entries], dtype=bool)
+    by_refusal = np.outer(is_unanswerable, new.where(lambda one: one.rewards_refusal))
+    suspect = new.informational & ~by_refusal & (moved != 0)
+    # An answer that is right on both sides is on its topic.
+    is_right = ((old.counted == 1) & (new.counted == 1))[:, new.where(lambda one: one.shows_right)].any(axis=1)
+    is_vouched = np.outer(is_right, new.where(lambda one: one.stage == "generation"))
+    is_off_topic = greatest_doubts(old, new, suspect & ~is_vouched) >= TOTAL
+    collapsed = _mean_collapsed(old, new, np.where(is_vouched, 0.0, moved)) | is_off_topic
+    return np.asarray(suspect & (is_vouched | ~collapsed))
 
 
-def _without_bare_forfeits(scores: ScoreTable) -> ScoreTable:
-    """Drops the forfeits on a metric that has no score at all, since they would make any run look improved."""
-    measured = ~np.isnan(scores.given).all(axis=(0, 1))
-    return replace(scores, forfeited=scores.forfeited & measured)
+def _mean_collapsed(old: ScoreTable, new: ScoreTable, gains: Floats) -> Flags:
+    """Marks the metrics whose mean moved by a larger share than wording can account for."""
+    paired = ~np.isnan(old.counted + new.counted)
+    higher = np.maximum(*(np.sum(side.counted, axis=0, where=paired) for side in (old, new)))
+    wordings = (definition_of(metric).wording for metric in new.metrics)
+    shares = np.array([wording.collapse if wording else 1.0 for wording in wordings])
+    return np.asarray(np.abs(gains.sum(axis=0)) >= shares * higher - EPSILON)

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from functools import cached_property
 
 from gate.records.cases import Context
-from gate.records.facts.causes import PassageEdited
+from gate.records.decisions import Fact
 from gate.records.runs import Run
 
 _FEWEST_STEADY_IDS = 5
@@ -80,14 +80,14 @@ class Revisions:
         is_one_each = all(len(texts) == 1 for texts in (*old.values(), *new.values()))
         return is_one_each and steady >= _FEWEST_STEADY_IDS and 2 * steady > len(shared)
 
-    def edit(self, before: Context, after: Context) -> PassageEdited | None:
+    def edit(self, before: Context, after: Context) -> Fact | None:
         """Returns the change, if `after` is an edited `before`. Neither text may turn up in the other run."""
         old, new = plain(before.text), plain(after.text)
         if before.id != after.id or not new or old in self.new.ids_of or new in self.old.ids_of:
             return None
         is_named = before.id is not None and self._ids_name_passages
         if not (self.old.run.store_text and self.new.run.store_text):
-            return PassageEdited() if is_named else None
+            return Fact.of("passage_edited") if is_named else None
         was, now = before.text.split(), after.text.split()
         matcher = SequenceMatcher(None, was, now, autojunk=False)
         least = _ALIKE_WITHOUT_IDS if before.id is None else _ALIKE_UNDER_ONE_ID
@@ -97,9 +97,8 @@ class Revisions:
         if not edits:
             return None
         (old_start, _, new_start, _), (_, old_end, _, new_end) = edits[0], edits[-1]
-        return PassageEdited(
-            id=before.id, before=_excerpt(was, old_start, old_end), after=_excerpt(now, new_start, new_end)
-        )
+        old, new = _excerpt(was, old_start, old_end), _excerpt(now, new_start, new_end)
+        return Fact.of("passage_edited", id=before.id, before=old, after=new)
 
 
 def _ids_and_texts(contexts: tuple[Context, ...] | None) -> list[tuple[str | None, str]]:

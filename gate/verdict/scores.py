@@ -1,79 +1,77 @@
-"""Holds a run's scores as arrays. Inside this package, and nowhere else, NaN marks a score that is absent."""
+"""A run's scores as arrays. Inside this package, and nowhere else, NaN marks a score that is absent."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gate.metrics import definition_of
 from gate.metrics.definition import Definition
-from gate.metrics.requests.grounding import GroundingFinding, GroundingRequest
-from gate.metrics.scoring import doubts_on
-from gate.metrics.summary import ABSENT, is_forfeit
-from gate.records.cases import Case, Context
-from gate.records.findings import Claim
+from gate.metrics.summary import ABSENT, counts_as_worst
+from gate.records.cases import Answer
 from gate.records.rules import Metric
-from gate.records.runs import Run, Trial
-
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
-Indices = NDArray[np.intp]
-
-DUST = 1e-9
-"""Figures this close are equal: in floats, 0.90 - 0.88 is more than 0.02."""
+from gate.records.runs import CaseRun, Run, Trial
+from gate.verdict.statistics import Flags, Floats, Indices, mean_of_present
 
 DECIMALS = 12
 """Differences are rounded to this many, so that equal scores differ by exactly 0."""
 
 
-class Statements(NamedTuple):
-    """An answer's claims, with the contexts that they were judged against."""
+class Samples(NamedTuple):
+    """Several answers to each case, as the gate counts them."""
 
-    claims: Sequence[Claim]
-    contexts: Sequence[Context]
+    scores: Floats
+    """By case, answer and metric."""
+    crashed: Flags
+    """By case and answer."""
+
+    @classmethod
+    def of(cls, scores: Floats) -> "Samples":
+        """Wraps scores that were stored without their answers, where a crash cannot be told from a refusal."""
+        return cls(scores, np.zeros(scores.shape[:2], dtype=bool))
+
+    def followed_by(self, other: "Samples") -> "Samples":
+        return Samples(np.hstack([self.scores, other.scores]), np.hstack([self.crashed, other.crashed]))
+
+    def take(self, rows: Flags) -> "Samples":
+        return Samples(self.scores[rows], self.crashed[rows])
 
 
 @dataclass(frozen=True)
 class ScoreTable:
-    """A run's scores. Cases are sorted by id and metrics by name, so that no figure depends on their order."""
+    """The scores of some cases of a run. Cases are sorted by id and metrics by name, so order changes no figure."""
 
+    run: Run
     metrics: tuple[Metric, ...]
-    cases: tuple[Case, ...]
+    entries: tuple[CaseRun, ...]
     trials: Indices
-    """The number of trials that each case has."""
+    """How many trials each case has."""
     given: Floats
-    """The scores by case, trial and metric. `errored` and `forfeited` have the same shape."""
+    """The scores by case, trial and metric. `errored` and `as_worst` have the same shape."""
     errored: Flags
-    forfeited: Flags
-    """There is no score because the app crashed or refused, and not through any fault of the judge's."""
-    doubts: Floats
-    """The judge's doubt behind each score, where it is known."""
-    statements: NDArray[np.object_]
-    """By case and trial, the answer's `Statements`, or `None`."""
-    lenient: Flags
-    """Marks the metrics that may not block on wording alone."""
-    allowance: Floats
-    """By case and metric, the share of a move that the judge's misreading of a new style may account for."""
+    as_worst: Flags
+    """The score is missing because of the app, as after a crash or a refusal, and so counts as the worst."""
+    crashed: Flags
+    """By case and trial."""
+    stored_doubts: Floats | None = None
+    """By case and metric, the judge's doubts behind a snapshot's scores, whose findings are gone."""
 
-    @classmethod
-    def of_scores(cls, metrics: Sequence[Metric], cases: Sequence[Case], trials: Indices, given: Floats) -> Self:
-        """Makes a table of bare scores, with no errors and nothing known of the findings behind them."""
-        errored, forfeited = np.zeros((2, *given.shape), dtype=bool)
-        doubts, statements = np.full_like(given, np.nan), np.full(given.shape[:2], None)
-        lenient = np.zeros(len(metrics), dtype=bool)
-        allowance = np.zeros((len(cases), len(metrics)))
-        return cls(
-            tuple(metrics), tuple(cases), trials, given, errored, forfeited, doubts, statements, lenient, allowance
-        )
+    @cached_property
+    def ids(self) -> list[str]:
+        return [entry.case.id for entry in self.entries]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [metric.name for metric in self.metrics]
 
     @cached_property
     def units(self) -> Indices:
         """Numbers the group of each case. A case with no group is a unit by itself."""
         numbers: dict[tuple[bool, str], int] = {}
-        keys = ((case.group is None, case.id if case.group is None else case.group) for case in self.cases)
+        cases = (entry.case for entry in self.entries)
+        keys = ((case.group is None, case.id if case.group is None else case.group) for case in cases)
         return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.intp)
 
     @cached_property
@@ -83,22 +81,31 @@ class ScoreTable:
     @cached_property
     def blocking(self) -> Flags:
         """Marks the metrics that can fail the gate by getting worse. Their scores run from 0 to 1."""
-        return np.array([may_block(metric) for metric in self.metrics], dtype=bool)
+        return self.where(lambda definition: definition.may_block)
+
+    @cached_property
+    def informational(self) -> Flags:
+        return np.array([is_informational(metric, self.run) for metric in self.metrics], dtype=bool)
 
     @cached_property
     def scored(self) -> Floats:
-        """Gives, by case and metric, the mean of the trials that were scored."""
+        """By case and metric, the mean of the trials that were scored."""
         return mean_of_present(self.given, axis=1)
 
     @cached_property
-    def filled(self) -> Floats:
-        """Gives each forfeit the worst score, so that giving no answer never beats giving a wrong one."""
-        return np.where(self.forfeited, np.where(self.signs > 0, 0.0, 1.0), self.given)
+    def samples(self) -> Samples:
+        """Every trial, with the worst score where one counts as that, so that no answer never beats a wrong one."""
+        return Samples(np.where(self.as_worst, np.where(self.signs > 0, 0.0, 1.0), self.given), self.crashed)
 
     @cached_property
     def counted(self) -> Floats:
-        """Gives, by case and metric, the mean of the trials that were scored or forfeited."""
-        return mean_of_present(self.filled, axis=1)
+        """By case and metric, the mean of `samples`."""
+        return mean_of_present(self.samples.scores, axis=1)
+
+    @cached_property
+    def average(self) -> Samples:
+        """The mean of each case's trials, as if it were one answer."""
+        return Samples(self.counted[:, None], (2 * self.crashed.sum(axis=1) > self.trials)[:, None])
 
     @cached_property
     def failed(self) -> Flags:
@@ -109,55 +116,101 @@ class ScoreTable:
         """Marks the metrics whose definition passes the test."""
         return np.array([test(definition_of(metric)) for metric in self.metrics], dtype=bool)
 
+    def ids_where(self, flags: Flags) -> list[str]:
+        """Lists the cases that have a mark in `flags`, which is by case and metric."""
+        return [self.ids[row] for row in np.flatnonzero(flags.any(axis=1)).tolist()]
+
+    def names_where(self, flags: Flags) -> list[str]:
+        """Lists the metrics that have a mark in `flags`, which is by case and metric."""
+        return [self.names[column] for column in np.flatnonzero(flags.any(axis=0)).tolist()]
+
     def shares(self, weights: Mapping[str, float]) -> Floats:
         """Returns each metric's weight in `overall`."""
-        return np.array([weights.get(metric.name, 0.0) for metric in self.metrics])
+        return np.array([weights.get(name, 0.0) for name in self.names])
 
     def only(self, ids: Collection[str]) -> Self:
-        return self.take(np.flatnonzero([case.id in ids for case in self.cases]))
+        return self.take(np.flatnonzero([case in ids for case in self.ids]))
 
     def take(self, rows: Indices) -> Self:
         return replace(
             self,
-            cases=tuple(self.cases[row] for row in rows.tolist()),
+            entries=tuple(self.entries[row] for row in rows.tolist()),
             trials=self.trials[rows],
             given=self.given[rows],
             errored=self.errored[rows],
-            forfeited=self.forfeited[rows],
-            doubts=self.doubts[rows],
-            statements=self.statements[rows],
-            allowance=self.allowance[rows],
+            as_worst=self.as_worst[rows],
+            crashed=self.crashed[rows],
+            stored_doubts=None if self.stored_doubts is None else self.stored_doubts[rows],
         )
 
     def first(self, trials: Indices | int) -> Self:
         """Cuts each case to its first `trials` trials."""
         counts = np.minimum(self.trials, trials)
-        kept = (np.arange(self.given.shape[1]) < counts[:, None])[:, :, None]
+        width = counts.max(initial=1)
+        kept = np.arange(width) < counts[:, None]
         return replace(
             self,
             trials=counts,
-            given=np.where(kept, self.given, np.nan),
-            errored=self.errored & kept,
-            forfeited=self.forfeited & kept,
-            doubts=np.where(kept, self.doubts, np.nan),
+            given=np.where(kept[:, :, None], self.given[:, :width], np.nan),
+            errored=self.errored[:, :width] & kept[:, :, None],
+            as_worst=self.as_worst[:, :width] & kept[:, :, None],
+            crashed=self.crashed[:, :width] & kept,
         )
+
+    @cached_property
+    def reruns(self) -> Samples:
+        return _table(self.run, self.entries, [entry.reruns for entry in self.entries], self.metrics).samples
+
+    @cached_property
+    def repeats(self) -> Samples:
+        """A baseline's scores beyond each case's first: those of its further trials, and then its repeat scores."""
+        width = max((len(own) for entry in self.entries for own in entry.repeats.values()), default=0)
+        stored = np.full((len(self.entries), width, len(self.metrics)), np.nan)
+        for column, name in enumerate(self.names if width else ()):
+            rows = (entry.repeats.get(name, ()) for entry in self.entries)
+            stored[:, :, column] = [own + (np.nan,) * (width - len(own)) for own in rows]
+        further = _table(self.run, self.entries, [entry.trials[1:] for entry in self.entries], self.metrics)
+        return further.samples.followed_by(Samples.of(stored))
+
+
+def tabulate(run: Run, metrics: Iterable[Metric] | None = None) -> ScoreTable:
+    """Tabulates the trials of all cases, on the run's own metrics unless others are given."""
+    entries = tuple(sorted(run.cases, key=lambda entry: entry.case.id))
+    columns = tuple(sorted(run.metrics.values() if metrics is None else metrics, key=lambda metric: metric.name))
+    return _table(run, entries, [entry.trials for entry in entries], columns)
+
+
+def _table(
+    run: Run, entries: tuple[CaseRun, ...], trials: Sequence[Sequence[Trial]], metrics: tuple[Metric, ...]
+) -> ScoreTable:
+    counts = np.array([len(own) for own in trials], dtype=np.intp)
+    made = np.arange(counts.max(initial=1)) < counts[:, None]
+    names, flat = [metric.name for metric in metrics], [trial for own in trials for trial in own]
+    values = [trial.scores.get(name, ABSENT).value for trial in flat for name in names]
+    given, crashed = np.full((*made.shape, len(names)), np.nan), np.zeros_like(made)
+    given[made] = np.array(values, dtype=float).reshape(len(flat), len(names))
+    crashed[made] = [trial.answer.error is not None for trial in flat]
+
+    errored, as_worst = np.zeros((2, *given.shape), dtype=bool)
+    returns_contexts = any(trial.answer.contexts is not None for trial in flat)
+    for row, index, column in np.argwhere(np.isnan(given) & made[:, :, None]).tolist():
+        trial = trials[row][index]
+        errored[row, index, column] = trial.scores.get(names[column], ABSENT).error is not None
+        as_worst[row, index, column] = counts_as_worst(entries[row].case, trial, metrics[column], returns_contexts)
+    return ScoreTable(run, metrics, entries, counts, given, errored, as_worst, crashed)
 
 
 def may_block(metric: Metric) -> bool:
-    """Tells whether the metric is tested against the baseline. Only a `min` or a `max` holds any other."""
+    """Tells whether the metric is tested against the baseline. Only a limit in the spec holds any other."""
     return definition_of(metric).may_block
 
 
-def lenient_among(metrics: Sequence[Metric], run: Run) -> Flags:
-    """Marks the metrics that wording moves under the run's judge, and that its spec neither names nor limits."""
-
-    def is_lenient(metric: Metric) -> bool:
-        wording = definition_of(metric).wording
-        if wording is None or metric.name in run.rules.named or metric.name in run.rules.limits:
-            return False
-        return run.judge.deterministic or not wording.keyless_only
-
-    return np.array([*map(is_lenient, metrics)], dtype=bool)
+def is_informational(metric: Metric, run: Run) -> bool:
+    """Tells whether wording moves the metric under the run's judge, and the spec neither names nor limits it."""
+    wording = definition_of(metric).wording
+    if wording is None or metric.name in run.rules.named or metric.name in run.rules.limits:
+        return False
+    return run.judge.deterministic or not wording.keyless_only
 
 
 def sign(metric: Metric) -> float:
@@ -165,49 +218,16 @@ def sign(metric: Metric) -> float:
     return 1.0 if metric.direction == "higher" else -1.0
 
 
-def mean_of_present(values: Floats, axis: int) -> Floats:
-    """Does what `np.nanmean` does, without its warning where nothing is present."""
-    counts = np.count_nonzero(~np.isnan(values), axis=axis)
-    means: Floats = np.nansum(values, axis=axis) / np.where(counts, counts, np.nan)
-    return means
+def is_same(one: Answer, other: Answer) -> bool:
+    """Tells whether two answers say the same from the same passages."""
+
+    def passages(answer: Answer) -> list[str]:
+        return [context.text for context in answer.contexts or ()]
+
+    return (one.text, one.error is None) == (other.text, other.error is None) and passages(one) == passages(other)
 
 
-def present(values: Floats) -> Floats:
-    return values[~np.isnan(values)]
-
-
-def tabulate(run: Run, metrics: Sequence[Metric] | None = None) -> ScoreTable:
-    entries = sorted(run.cases, key=lambda entry: entry.case.id)
-    columns = sorted(run.metrics.values() if metrics is None else metrics, key=lambda metric: metric.name)
-    table = tabulate_trials([entry.case for entry in entries], [entry.trials for entry in entries], columns)
-    flat = [trial for entry in entries for trial in entry.trials]
-    made = np.arange(table.given.shape[1]) < table.trials[:, None]
-    for column, metric in enumerate(columns):
-        table.doubts[made, column] = np.array(doubts_on(metric, run, flat), dtype=float)
-    table.statements[made] = np.fromiter((_statements(run, trial) for trial in flat), dtype=object)
-    return replace(table, lenient=lenient_among(columns, run))
-
-
-def _statements(run: Run, trial: Trial) -> Statements | None:
-    found = run.finding(trial, GroundingRequest.kind)
-    return Statements(found.claims, trial.answer.contexts or ()) if isinstance(found, GroundingFinding) else None
-
-
-def tabulate_trials(cases: Sequence[Case], trials: Sequence[Sequence[Trial]], metrics: Sequence[Metric]) -> ScoreTable:
-    counts = np.array([len(own) for own in trials], dtype=np.intp)
-    shape = (len(cases), counts.max(initial=1), len(metrics))
-    names = [metric.name for metric in metrics]
-    flat = [trial for own in trials for trial in own]
-    values = [trial.scores.get(name, ABSENT).value for trial in flat for name in names]
-    made = np.arange(shape[1]) < counts[:, None]
-    given = np.full(shape, np.nan)
-    given[made] = np.array(values, dtype=float).reshape(len(flat), len(names))
-
-    table = ScoreTable.of_scores(metrics, cases, counts, given)
-    errored, forfeited = table.errored, table.forfeited
-    returns_contexts = any(trial.answer.contexts is not None for trial in flat)
-    for row, index, column in np.argwhere(np.isnan(given) & made[:, :, None]).tolist():
-        trial = trials[row][index]
-        errored[row, index, column] = trial.scores.get(names[column], ABSENT).error is not None
-        forfeited[row, index, column] = is_forfeit(cases[row], trial, metrics[column], returns_contexts)
-    return table
+def varies(entry: CaseRun) -> bool:
+    """Tells whether the app is known to give this case more than one answer."""
+    first = entry.trials[0].answer
+    return bool(entry.repeats) or not all(is_same(first, other.answer) for other in (*entry.trials[1:], *entry.reruns))

@@ -1,9 +1,9 @@
 from gate.metrics.overriding import answer_digest, with_overrides, without_stale_repeats
 from gate.metrics.requests.grounding import GroundingFinding
-from gate.metrics.scoring import doubts_on
 from gate.records.findings import Claim, Judgement
 from gate.records.privacy import hide
 from gate.records.runs import Override
+from gate.verdict.doubts import judgements_behind
 from tests.support.runs import ERROR, entry, run_of, trial
 
 
@@ -38,4 +38,5 @@ def test_the_judges_findings_do_not_speak_for_an_overridden_score():
     finding = GroundingFinding(refusal=False, claims=claims, grounded=agreed, relevant=agreed)
     run = run_of([entry("a", trial({"faithfulness": 0.5}, findings={"grounding": "key"}))], findings={"key": finding})
     sides = (run, with_overrides(run, [override_of(run, "faithfulness", 0)]))
-    assert [doubts_on(run.metrics["faithfulness"], side, side.cases[0].trials) for side in sides] == [[1.5], [None]]
+    behind = [judgements_behind(run.metrics["faithfulness"], side, side.cases[0].trials[0]) for side in sides]
+    assert behind == [claims, None]

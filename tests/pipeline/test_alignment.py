@@ -20,13 +20,21 @@ def test_an_edited_reference_is_applied_to_the_baseline_too(project):
     assert len(result["dataset"]["rejudged"]) == 8
 
 
-def test_added_removed_and_reworded_cases_stay_out_of_the_comparison(project):
+def test_added_and_removed_cases_stay_out_of_the_comparison_and_a_reworded_one_stays_in(project):
     project.ragate("baseline", "update")
     project.cases[0], project.replies[0] = case(99), invented(99)
     project.cases[1]["question"], project.replies[1] = "What is aboard barge1?", invented(1)
     result = project.run()
     assert result["dataset"] == {"added": ["c99"], "removed": ["c0"], "edited": ["c1"], "rejudged": []}
-    assert (result["metrics"]["token_f1"]["delta"], result["metrics"]["token_f1"]["paired"]) == (0, 10)
+    assert (result["metrics"]["token_f1"]["worse"], result["metrics"]["token_f1"]["paired"]) == (1, 11)
+
+
+def test_only_the_edited_cases_of_the_baseline_are_scored_again(project):
+    project.ragate("baseline", "update")
+    assert "Scoring the baseline" not in project.ragate("run")
+    project.cases[0]["reference"] = "Something else entirely."
+    assert "Scoring the baseline: 1 case" in project.ragate("run")
+    assert "Scoring the baseline: 12 cases" in project.ragate("run", "--no-cache")
 
 
 def test_a_new_metric_is_computed_for_the_baseline(project):
@@ -111,7 +119,7 @@ def test_a_private_baseline_follows_a_change_of_judge_by_hashes_and_recorded_sco
     assert "compared_as_recorded" not in codes(same)
     project.spoil(range(8), invented)
     broken = project.run(exits=1)
-    assert broken["reasons"][codes(broken).index("compared_as_recorded")]["text"].startswith("8 of 12 cases")
+    assert broken["reasons"][codes(broken).index("compared_as_recorded")]["text"].startswith("8 of 12 questions")
 
 
 def test_an_edit_to_a_private_case_leaves_out_only_the_metrics_that_it_can_affect(project):
@@ -123,7 +131,7 @@ def test_an_edit_to_a_private_case_leaves_out_only_the_metrics_that_it_can_affec
     project.cases[0]["reference"] = project.cases[11]["reference"] = "Something else."
     result = project.run(exits=1)
     assert {name: result["metrics"][name]["paired"] for name in ("token_f1", "mrr")} == {"token_f1": 11, "mrr": 12}
-    assert "1 of 12 cases could not be compared on token_f1" in (project.out / "report.md").read_text()
+    assert "1 of 12 questions could not be compared on token_f1" in (project.out / "report.md").read_text()
 
 
 def test_shards_of_a_change_that_turns_private_merge_to_the_whole_runs_verdict(project):

@@ -65,7 +65,7 @@ def test_a_partial_run_does_not_pass_over_a_break_even_beside_a_fix(project, tri
 def test_a_partial_run_does_not_pass_while_a_case_is_worse_short_of_a_break(project):
     project.ragate("baseline", "update")
     project.replies[0]["contexts"].insert(0, {"id": "canteen", "text": "Lunch starts early."})
-    assert project.run("--only", "c0,c1")["reasons"][0]["text"] == "1 case got worse (c0)."
+    assert project.run("--only", "c0,c1")["reasons"][0]["text"] == "1 question got worse (c0)."
 
 
 def test_a_case_that_breaks_a_hard_rule_is_worse_and_shows_no_forbidden_text(project):
@@ -85,17 +85,16 @@ def test_a_partial_run_claims_nothing_of_a_whole_tag(project):
     assert "no passing case" not in " ".join(project.ragate("run", "--only", "c0").split())
 
 
-def test_chosen_cases_fail_a_floor_unless_they_are_only_as_hard_as_on_main(project):
+def test_a_floor_holds_the_chosen_cases_together_with_mains_others(project):
     project.spec["limits"] = {"token_f1": {"min": 0.8}}
     project.spoil([1], invented)
     assert "floor" in codes(project.run("--only", "c0,c1", exits=1))
     project.ragate("baseline", "update")
 
-    result = project.run("--only", "c0,c1")
-    assert result["verdict"] == "pass"
-    assert any("as on main. Over all cases, main keeps that floor" in one["text"] for one in result["reasons"])
+    assert project.run("--only", "c0,c1")["verdict"] == "pass"
 
     project.spoil([0], invented)
+    project.spec["limits"] = {"token_f1": {"min": 0.9}}
     assert "floor" in codes(project.run("--only", "c0,c1", exits=1))
     project.spoil([0], good)
     project.spec["limits"] = {"token_f1": {"min": 0.95}}

@@ -10,7 +10,7 @@ from gate.metrics import ON_BY_DEFAULT
 from gate.verdict import probe_size
 from tests.support.git import Clone
 from tests.support.llm_server import error
-from tests.support.project import good, invented, misretrieved
+from tests.support.project import codes, good, invented, misretrieved
 
 
 def kinds(llm):
@@ -117,7 +117,7 @@ def test_a_critical_break_counts_only_when_reruns_confirm_it(project, replies, e
     project.ragate("baseline", "update")
     project.replies[0] = replies
     result = project.run(exits=exits)
-    assert result["cases"][0]["change"]["flaky"] == (not exits)
+    assert ("flaky" in codes(result), result["cases"][0]["change"] is None) == (not exits, not exits)
     assert [question for question, times in Counter(project.asked()).items() if times > 1] == [
         project.cases[0]["question"]
     ]

@@ -255,8 +255,8 @@ def test_a_stored_turn_is_withheld_after_one_that_a_new_rule_forbids(project, on
 def test_a_crash_leaves_the_rule_unchecked_and_an_error_hides_no_breach(project):
     project.spec["gate"] = {"max_errors": 0.5}
     project.replies[-1] = "crash"
-    result = project.run()
-    assert (result["verdict"], codes(result)[0]) == ("warn", "access_unchecked")
+    result = project.run(exits=2)
+    assert (result["verdict"], codes(result)[0]) == ("error", "access_unchecked")
     project.replies[-1] = {"error": f"The filter refused {SECRET}.", "contexts": LEAK["contexts"]}
     assert codes(project.run(exits=1))[0] == "access"
     assert project.holders() == []

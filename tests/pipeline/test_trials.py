@@ -46,7 +46,7 @@ def test_an_app_that_varies_is_confirmed_alike_whole_and_in_shards(project, stor
     project.replies[3] = [invented(3), invented(3), good(3)]
     whole = project.run()
     assert asked_again(project) == {"c1": 5, "c2": 5, "c3": 2}
-    assert whole["reasons"][0]["text"] == "2 cases broke on every rerun (c1 and c2)."
+    assert whole["reasons"][0]["text"].startswith("2 questions broke (c1 and c2), also when asked again.")
     project.ragate("merge", *run_shards(project, 2))
     assert essence(project.result()) == essence(whole)
 

@@ -95,7 +95,11 @@ def test_the_database_keeps_its_decisions_and_findings(folder, database):
         entries = {id_: History(db).find(id_) for id_ in decisions}
         cached = {key: Cache(db, now=0).get(key).model_dump(mode="json") for key in findings}
     read = {id_: entry.decision.model_dump(mode="json") for id_, entry in entries.items()}
-    assert set(leaves(decisions)) <= set(leaves(read))
+    for id_, old in decisions.items():
+        # A fact's details have moved under `data`, and its class has become a code.
+        lost = set(leaves(old)) - set(leaves(read[id_]))
+        assert all({*path} & {"reasons", "loosened", "cause_evidence", "explanation"} for path, _ in lost)
+        assert {value for path, value in lost if path[-1] != "kind"} <= {value for _, value in leaves(read[id_])}
     assert len(findings) > 20
     assert set(leaves(findings)) <= set(leaves(cached))
 

@@ -82,7 +82,7 @@ def test_a_critical_case_leads_the_worse_ones_and_its_break_is_not_folded():
     main = make_run({name: [1] * 40 for name in scores}, cases=critical, limits=limits)
     comment = comment_on(make_run(scores, cases=critical, limits=limits), main)
     assert re.search(r"</b> `(q\d+)`( · marked critical)?", comment).groups() == ("q011", " · marked critical")
-    assert re.search("critical case `?q011", unfolded(comment))
+    assert re.search("critical question `?q011", unfolded(comment))
 
 
 def test_of_several_trials_the_one_that_fell_is_shown():
@@ -102,7 +102,7 @@ def test_a_first_run_suggests_floors_to_paste():
 def test_a_missed_floor_shows_its_cases_with_no_baseline():
     run = make_run({"correctness": [1] * 3, "faithfulness": [1] * 3}, limits={"faithfulness": {"min": 0.9}})
     comment = comment_on(claiming(run, "q001", "It is free.", 0.25), None)
-    assert "no baseline yet" in unfolded(comment)
+    assert "no run of main to compare with yet" in unfolded(comment)
     assert "`q001`" in unfolded(comment)
     assert "<b>This PR:</b> It is free." in unfolded(comment)
 

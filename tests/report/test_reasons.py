@@ -3,10 +3,11 @@
 import pytest
 
 from gate.records.cases import ChatMessage, Context
-from gate.records.facts import KINDS, causes
+from gate.records.decisions import Fact
 from gate.report import render_comment, result_data
-from gate.report.sentences.advice import remedy
+from gate.report.sentences import remedy
 from gate.report.view import View
+from gate.verdict.attribution import LOSSES
 from tests.support.reports import outcome_of
 from tests.support.runs import ERROR, crash, entry, refusal, run_of, trial
 
@@ -93,7 +94,8 @@ def test_a_pass_gets_none():
 
 
 def test_every_fault_and_loss_has_a_remedy():
-    kinds = [kind for kind in KINDS.values() if issubclass(kind, causes.Fault | causes.Loss)]
+    faults = ["declines", "answers_unanswerable", "guesses", "lacks_facts", "fails_check", "unsupported_claim"]
+    faults += ["unknown_source", "wrong_source", "missing_source", "cut_short", "disagrees_with_reference"]
+    codes = [*faults, "answer_scores_fell", "answer_changed", *LOSSES]
 
-    assert len(kinds) > 10
-    assert [kind for kind in kinds if not remedy(kind.model_construct(empty=False))] == []
+    assert [code for code in codes if not remedy(Fact.of(code))] == []

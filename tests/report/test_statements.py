@@ -4,7 +4,7 @@ import pytest
 
 from gate.report import headline, statements
 from gate.verdict import decide
-from tests.support.runs import make_run
+from tests.support.runs import make_run, reworded
 from tests.support.verdicts import codes, ones
 
 METRICS = ("correctness", "faithfulness", "groundedness", "context_recall", "mrr")
@@ -19,44 +19,50 @@ def grave(decision):
 
 
 def test_three_broken_cases_are_one_statement_and_the_result_keeps_a_reason_for_each_metric():
-    decision = decide(run(3), run())
+    decision = decide(reworded(run(3)), run())
 
     assert codes(decision) == ["possible_regression"] * 5
     assert grave(decision) == [
-        "3 cases got worse (q000, q001 and q002), and none better. "
-        "In all, correctness fell from 1.00 to 0.93, which may be chance (p = 0.12), and 4 more metrics followed."
+        "3 questions got worse than on main (q000, q001 and q002), so correctness fell from 1.00 to 0.93. "
+        "That is too few to be sure of."
     ]
 
 
-def test_breaks_lesser_losses_and_fixes_are_counted_apart():
+def test_lesser_losses_are_counted_where_a_mean_fell_and_not_among_breaks():
     def side(*scores):
-        return make_run({"mine": [*scores, *[1] * 31]}, gate={"trials": "auto"})
+        return make_run({"mine": [*scores, *[1] * 31]})
 
-    text = headline(decide(side(*[0] * 12, 0.6, 0.6, 1), side(*[1] * 14, 0)))
+    fell = headline(decide(side(*[0] * 12, 0.6, 0.6, 1), side(*[1] * 14, 0)))
+    broke = headline(decide(side(0, 0, 0.6, 1), side(1, 1, 1, 0)))
 
-    assert text.startswith("12 cases broke while most answers stayed the same (q000, q001, q002 and 9 more). ")
-    assert "Another 2 got worse, and 1 was fixed. In all, mine fell" in text
+    assert fell.startswith("14 questions got worse than on main (q000, q001, q002 and 11 more), and 1 got better, so")
+    assert (
+        broke
+        == "2 questions got worse than on main (q000 and q001), and 1 got better. That is too few to fail the check."
+    )
 
 
 def test_the_gist_opens_the_text():
     lead = statements(decide(run(12), run()))[0]
 
     assert (lead.level, lead.code, lead.metric) == ("fail", "regression", "correctness")
-    assert (lead.gist, lead.gist + lead.rest) == ("12 cases got worse", lead.text)
+    assert (lead.gist, lead.gist + lead.rest) == ("12 questions got worse than on main", lead.text)
 
 
 def test_a_critical_case_is_named_first():
     critical = {9: {"critical": True}}
 
-    assert headline(decide(run(12, cases=critical), run(cases=critical))).startswith("12 cases got worse (q009, q000,")
+    assert headline(decide(run(12, cases=critical), run(cases=critical))).startswith(
+        "12 questions got worse than on main (q009, q000,"
+    )
 
 
 def test_crossed_limits_share_a_sentence_with_each_figure():
     limits = {"correctness": {"min": 0.9, "max_broken": 2}, "mrr": {"min": 0.8}}
 
     assert grave(decide(run(12, limits=limits), run(limits=limits)))[1:] == [
-        "3 limits are crossed: correctness is 0.70 (min 0.90); mrr is 0.70 (min 0.80); "
-        "12 cases broke on correctness (max_broken 2)."
+        "3 limits are crossed: correctness is 0.70, under its minimum of 0.90; "
+        "12 questions broke on correctness, where at most 2 may (max_broken); mrr is 0.70, under its minimum of 0.80."
     ]
 
 
@@ -64,7 +70,7 @@ def test_a_limit_does_not_name_the_cases_again():
     limits = {"correctness": {"max_broken": 2}}
 
     assert grave(decide(run(12, limits=limits), run(limits=limits)))[1:] == [
-        "A limit is crossed: 12 cases broke on correctness (max_broken 2)."
+        "12 questions broke on correctness, where at most 2 may (max_broken)."
     ]
 
 
@@ -73,14 +79,14 @@ def test_failing_by_mains_limits_is_said_once():
 
     (text,) = grave(decide(run(8), run(8, limits=strict)))
 
-    assert text.startswith("By main's spec, which this change loosens, correctness is 0.80")
+    assert "fails them as main has them: correctness is 0.80" in text
     assert text.endswith("The same goes for faithfulness and groundedness.")
 
 
 def test_an_accepted_event_says_so_once():
     (text,) = grave(decide(run(12), run(), accept=True))
 
-    assert text.startswith("Accepted as intended: 12 cases got worse")
+    assert text.startswith("Accepted as intended: 12 questions got worse")
     assert text.count("Accepted") == 1
 
 
@@ -88,7 +94,7 @@ def test_a_dip_of_a_hundredth_is_no_worse_case_even_where_the_mean_fell():
     decision = decide(make_run({"mine": [0] * 10 + [0.99] * 5 + [0.95] * 5 + [1] * 20}), make_run({"mine": [1] * 40}))
 
     assert len(decision.changes) == 10
-    assert headline(decision).startswith("10 cases got worse")
+    assert headline(decision).startswith("10 questions got worse")
 
 
 @pytest.mark.parametrize(("score", "worse"), [(0.95, 30), (0.99, 0)])
@@ -102,4 +108,4 @@ def test_small_moves_count_where_they_are_all_that_moved_the_mean(score, worse):
 def test_seconds_have_their_unit():
     slow = make_run({"latency_p95": [3.5] * 3}, limits={"latency_p95": {"max": 2}})
 
-    assert headline(decide(slow)) == "latency_p95 is 3.50 s, over its ceiling of 2.00 s."
+    assert headline(decide(slow)) == "latency_p95 is 3.50 s, over its maximum of 2.00 s."

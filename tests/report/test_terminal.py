@@ -4,8 +4,7 @@ import re
 from hypothesis import given, settings
 from rich.console import Console
 
-from gate.records.decisions import MetricResult
-from gate.records.facts.reasons import BadInput
+from gate.records.decisions import MetricResult, Reason
 from gate.report.terminal import summary
 from tests.support.reports import crowded, hostile, unevaluated
 
@@ -34,7 +33,7 @@ def test_scores_are_coloured_by_grade():
 
 def test_markup_is_shown_as_text():
     text = "[red]x[/blue] :tada: [link=https://example.org]y"
-    assert text in printed(unevaluated(BadInput(message=text)))
+    assert text in printed(unevaluated(Reason.of("input", "error", message=text)))
 
 
 @settings(max_examples=40, deadline=None, derandomize=True)

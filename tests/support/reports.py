@@ -11,10 +11,16 @@ from hypothesis import strategies as st
 
 from gate.metrics import diagnose
 from gate.records.cases import Answer, Case, Context
-from gate.records.decisions import CaseChange, DatasetChange, Decision, MetricResult, Sensitivity, SliceResult
-from gate.records.facts.causes import StoredEvidence, StoredExplanation
-from gate.records.facts.loosenings import StoredLoosening
-from gate.records.facts.reasons import BadInput, NoSecrets, Reason, StoredReason, Unchanged
+from gate.records.decisions import (
+    CaseChange,
+    DatasetChange,
+    Decision,
+    Fact,
+    MetricResult,
+    Reason,
+    Sensitivity,
+    SliceResult,
+)
 from gate.records.findings import JudgeIdentity, Usage
 from gate.records.outcomes import Advice, Baseline, Diagnosis, Outcome
 from gate.records.rules import Limit, Metric
@@ -27,9 +33,9 @@ LLM = JudgeIdentity(kind="llm", label="some-model", fingerprints={}, determinist
 FELL = MetricResult(
     mean=0.6, scored=3, baseline=0.9, current=0.6, delta=-0.3, interval=(-0.45, -0.15), p=0.004, status="fail"
 )
-SKIPPED = NoSecrets(from_fork=True, problem="KEY is not set")
-UNCHANGED = Unchanged(age=timedelta(days=2))
-BAD_INPUT = BadInput(message="The spec is empty.")
+SKIPPED = Reason.of("no_secrets", from_fork=True, problem="KEY is not set")
+UNCHANGED = Reason.of("unchanged", seconds=timedelta(days=2).total_seconds())
+BAD_INPUT = Reason.of("input", "error", message="The spec is empty.")
 
 
 def entry(id_: str, answer: str | Answer = "An answer.", **scores: float | Score) -> CaseRun:
@@ -101,25 +107,25 @@ def crowded(text: Callable[[str], str] = str, cases: int = 4, rows: int = 2) -> 
         scores=dict.fromkeys(names, (1.0, 0.0)),
         broke=names[:1],
         cause="generation",
-        explanation=StoredExplanation(text=text("explanation")),
+        explanation=Fact(code="stored", text=text("explanation")),
         unsupported=several,
     )
     decision = Decision(
         verdict="fail",
         reasons=tuple(
-            StoredReason(level=level, code="any", text=text(f"{level}{number}"), metric=name)
+            Reason(level=level, code="any", text=text(f"{level}{number}"), metric=name)
             for level in ("fail", "warn", "note")
             for number, name in enumerate(names)
         ),
         cause="both",
-        cause_evidence=StoredEvidence(text=text("cause")),
+        cause_evidence=Fact(code="stored", text=text("cause")),
         metrics=results | {text("unused"): MetricResult(mean=None, skipped=cases, status="skipped")},
         overall=FELL,
         changes=tuple(change.replace(id=id_, direction=("worse", "better")[i % 2]) for i, id_ in enumerate(ids)),
         slices=tuple(SliceResult(tag=tag, cases=2, metrics={names[0]: FELL}) for tag in several),
         sensitivity=Sensitivity(metric=names[0], drop=0.1, cases_to_halve=400),
         dataset=DatasetChange(added=ids, removed=ids, edited=ids, rejudged=ids),
-        loosened=tuple(StoredLoosening(text=one) for one in several),
+        loosened=tuple(Fact(code="stored", text=one) for one in several),
         suggested_floors={"faithfulness": 0.8},
     )
     before = side("before", 1.0).replace(created_at=NOW - timedelta(days=2))

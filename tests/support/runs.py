@@ -97,3 +97,12 @@ def with_entries(run: Run, *entries: CaseRun) -> Run:
 
 def first_trial(run):
     return run.replace(cases=tuple(entry.replace(trials=entry.trials[:1]) for entry in run.cases))
+
+
+def reworded(run: Run, words: str = "In other words.") -> Run:
+    """The run with other texts and the same scores. No break is then certain, so only the paired test decides."""
+
+    def other(one: Trial) -> Trial:
+        return one.replace(answer=one.answer.replace(text=f"{one.answer.text} {words}"))
+
+    return run.replace(cases=tuple(one.replace(trials=tuple(map(other, one.trials))) for one in run.cases))

@@ -1,7 +1,8 @@
 """Shorthand for the verdict's tests."""
 
-from gate.records.decisions import Decision
+from gate.records.decisions import Decision, Reason
 from gate.report import sentence
+from gate.verdict import Comparison, cases_to_rerun
 
 
 def ones(count: int, *, wrong: int = 0) -> list[float]:
@@ -21,3 +22,13 @@ def said(decision: Decision, code: str) -> str:
 
 def loosened(decision: Decision) -> tuple[str, ...]:
     return tuple(map(sentence, decision.loosened))
+
+
+def reason(decision: Decision, code: str) -> Reason:
+    """The one reason with this code."""
+    (found,) = [one for one in decision.reasons if one.code == code]
+    return found
+
+
+def rerun(run, compared, baseline=None) -> set[str]:
+    return cases_to_rerun(Comparison(run, compared, baseline))

@@ -2,7 +2,7 @@ import pytest
 
 from gate.verdict import decide
 from tests.support.runs import ERROR, JUDGE, SKIP, crash, entry, make_run, refusal, with_entries
-from tests.support.verdicts import codes, ones, said
+from tests.support.verdicts import codes, ones, reason, said
 
 
 def floored(scores, floor, baseline=None):
@@ -19,7 +19,7 @@ def test_a_mean_at_its_floor_holds(scores, floor, verdict):
 
 
 def test_figures_get_the_decimals_that_tell_them_apart():
-    assert said(floored([0.8496], 0.85), "floor") == "token_f1 is 0.8496, under its floor of 0.85."
+    assert said(floored([0.8496], 0.85), "floor") == "token_f1 is 0.8496, under its minimum of 0.85."
 
 
 def test_with_no_baseline_only_bounds_apply_and_it_says_so():
@@ -32,8 +32,8 @@ def test_a_floor_that_main_is_under_too():
     decision = floored([0.6] * 20, 0.8, baseline=[0.6] * 20)
 
     assert decision.verdict == "fail"
-    assert said(decision, "floor") == "token_f1 is 0.60, under its floor of 0.80; main is under it too, at 0.60."
-    assert "main" not in said(floored([0.79] * 20, 0.8, baseline=[0.8] * 20), "floor")
+    assert [reason(decision, "floor")[key] for key in ("figure", "limit", "baseline")] == [0.6, 0.8, 0.6]
+    assert reason(floored([0.79] * 20, 0.8, baseline=[0.8] * 20), "floor")["baseline"] is None
 
 
 def test_a_floor_within_the_noise_is_flagged_on_either_side():
@@ -46,7 +46,7 @@ def test_a_floor_within_the_noise_is_flagged_on_either_side():
 def test_a_ceiling_on_latency():
     run = make_run({"mrr": ones(5), "latency_p50": [1, 2, 3, 4, 50]}, limits={"latency_p50": {"max": 2.5}})
 
-    assert said(decide(run, None), "ceiling") == "latency_p50 is 3.00 s, over its ceiling of 2.50 s."
+    assert said(decide(run, None), "ceiling") == "latency_p50 is 3.00 s, over its maximum of 2.50 s."
 
 
 def test_overall_takes_a_floor():
@@ -66,9 +66,7 @@ def test_unanswered_cases_count_against_a_floor_but_stay_out_of_the_mean():
 
     result = decision.metrics["faithfulness"]
     assert (result.mean, result.scored, result.skipped, result.errors) == (1, 18, 1, 1)
-    assert (
-        said(decision, "floor") == "faithfulness is 0.90 with 2 unanswered cases counted as 0, under its floor of 0.95."
-    )
+    assert (reason(decision, "floor")["figure"], reason(decision, "floor")["unanswered"]) == (0.9, 2)
 
 
 def test_a_judges_error_is_never_a_zero():

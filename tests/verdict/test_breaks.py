@@ -1,9 +1,9 @@
 import pytest
 
 from gate.report import headline
-from gate.verdict import decide, suspects
+from gate.verdict import decide
 from tests.support.runs import ERROR, crash, entry, make_run, refusal, with_entries
-from tests.support.verdicts import codes, ones, said
+from tests.support.verdicts import codes, ones, reason, rerun, said
 
 RIGHT, WRONG = {"correctness": 1}, {"correctness": 0}
 MAIN = make_run({"correctness": ones(100)}, cases={0: {"critical": True}})
@@ -17,7 +17,7 @@ def test_a_critical_case_fails_once_reruns_confirm_its_break():
     decision = critical(WRONG, WRONG, WRONG)
 
     assert decision.verdict == "fail"
-    assert said(decision, "critical") == "The critical case q000 broke on correctness, and 2 reruns confirmed it."
+    assert reason(decision, "critical").data == {"errored": False, "metrics": ["correctness"], "reruns": 2}
     assert decision.cause == "generation"
 
 
@@ -27,7 +27,7 @@ def test_a_case_that_passes_a_rerun_is_named_as_flaky_and_not_counted(first):
 
     assert decision.verdict == "pass"
     assert said(decision, "flaky").startswith("q000 is flaky")
-    assert decision.changes[0].flaky
+    assert decision.changes == ()
     assert decision.metrics["correctness"].broken == 0
 
 
@@ -69,8 +69,8 @@ def test_a_slow_answer_is_no_break():
 def test_a_new_critical_case_that_errors_fails_but_only_warns_with_no_baseline():
     run = MAIN.replace(cases=(*MAIN.cases, entry("new", crash("correctness"), critical=True)))
 
-    assert suspects(run, MAIN) == ("new",)
-    assert headline(decide(run, MAIN)) == "The critical case new errored."
+    assert rerun(run, MAIN) == {"new"}
+    assert headline(decide(run, MAIN)) == "The critical question new errored."
     assert decide(run, None).verdict == "warn"
 
 
@@ -80,9 +80,7 @@ def test_max_broken_counts_confirmed_breaks_whatever_else_got_better():
     broken = [entry(f"q00{index}", WRONG, reruns=(WRONG, WRONG)) for index in range(3)]
     flaky = entry("q002", WRONG, reruns=(WRONG, RIGHT))
 
-    assert said(decide(with_entries(main, *fixed, *broken), main), "max_broken") == (
-        "3 cases broke on correctness, where at most 2 may (max_broken): q000, q001 and q002."
-    )
+    assert reason(decide(with_entries(main, *fixed, *broken), main), "max_broken").cases == ("q000", "q001", "q002")
     assert decide(with_entries(main, *fixed, *broken, flaky), main).verdict == "pass"
 
 
@@ -90,8 +88,8 @@ def test_only_breaks_that_count_toward_a_limit_are_rerun():
     main, scores = make_run({"correctness": ones(100)}), {"correctness": ones(100, wrong=3)}
     limited = make_run(scores, limits={"correctness": {"max_broken": 5}})
 
-    assert suspects(make_run(scores), main) == ()
-    assert suspects(limited, main) == ("q000", "q001", "q002")
-    assert suspects(make_run(scores, cases={1: {"critical": True}, 9: {"critical": True}}), main) == ("q001",)
-    assert suspects(make_run(scores), main, MAIN) == ("q000",)
-    assert suspects(limited, None) == ()
+    assert rerun(make_run(scores), main) == set()
+    assert rerun(limited, main) == {"q000", "q001", "q002"}
+    assert rerun(make_run(scores, cases={1: {"critical": True}, 9: {"critical": True}}), main) == {"q001"}
+    assert rerun(make_run(scores), main, MAIN) == {"q000"}
+    assert rerun(limited, None) == set()

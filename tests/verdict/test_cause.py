@@ -137,10 +137,15 @@ def test_cases_that_kept_their_passages_and_answers_clear_the_writer():
 @pytest.mark.parametrize(
     ("lost", "invented", "cause", "text"),
     [
-        (8, 0, "retrieval", "All 8 worse cases got poorer passages; in each, what answers the question is no longer"),
-        (12, 1, "retrieval", "12 of the 13 worse cases got poorer passages"),
-        (0, 8, "generation", "All 8 worse cases got a poorer answer from passages as good as before."),
-        (8, 6, "both", "Of the 14 worse cases, 8 got poorer passages, and 6 got a poorer answer"),
+        (
+            8,
+            0,
+            "retrieval",
+            "All 8 worse questions got poorer passages; for each, the text with the answer is no longer",
+        ),
+        (12, 1, "retrieval", "12 of the 13 worse questions got poorer passages"),
+        (0, 8, "generation", "All 8 worse questions got a poorer answer from passages as good as before."),
+        (8, 6, "both", "Of the 14 worse questions, 8 got poorer passages, and 6 got a poorer answer"),
     ],
 )
 def test_the_cause_of_the_run(lost, invented, cause, text):
@@ -168,10 +173,10 @@ def test_a_fall_in_retrieval_alone_is_not_put_down_to_one_poor_answer():
 
 
 def test_a_pass_has_no_cause_and_crashes_have_none():
-    assert decision_on((GOOD, LOST), *[(GOOD, GOOD)] * 30).cause is None
+    assert decision_on((GOOD, LOST), (LOST, GOOD), *[(GOOD, GOOD)] * 30).cause is None
     crashes = decision_on(*[(GOOD, crash(*METRICS))] * 5, *[(GOOD, GOOD)] * 95)
     assert (crashes.verdict, crashes.cause) == ("fail", None)
-    assert sentence(crashes.cause_evidence) == "All 5 worse cases ended in an error."
+    assert sentence(crashes.cause_evidence) == "All 5 worse questions ended in an error."
     assert crashes.changes[0].new_error == "ValueError: no index"
 
 
@@ -193,7 +198,8 @@ def test_a_refusal_shows_no_stand_in_score():
 
 def test_the_explanation_speaks_of_the_worst_trial():
     before, after = (
-        run_of([entry("q", *own)], findings=FINDINGS) for own in ((INVENTED, GOOD, GOOD), (GOOD, INVENTED, INVENTED))
+        run_of([entry("q", *own, critical=True)], findings=FINDINGS)
+        for own in ((INVENTED, GOOD, GOOD), (GOOD, INVENTED, INVENTED))
     )
 
     (change,) = decide(after, before).changes

@@ -6,7 +6,7 @@ from tests.support.verdicts import codes, ones, said
 
 
 @pytest.mark.parametrize(
-    ("cases", "errors", "verdict"), [(5, 1, "pass"), (39, 2, "error"), (40, 2, "pass"), (100, 6, "error")]
+    ("cases", "errors", "verdict"), [(5, 1, "warn"), (39, 2, "error"), (40, 2, "warn"), (100, 6, "error")]
 )
 def test_more_than_one_error_and_more_than_the_share_is_an_error(cases, errors, verdict):
     run = make_run({"correctness": [ERROR] * errors + ones(cases - errors)})
@@ -20,22 +20,23 @@ def test_the_reason_quotes_the_commonest_error():
     run = with_entries(run, *(entry(f"q00{i}", crash("mrr", error=error)) for i, error in enumerate(errors)))
 
     assert said(decide(run, None), "errors") == (
-        "The app failed on 3 of 10 cases, more than the 5% allowed (max_errors), most often with \"KeyError: 'text'\"."
+        "The app failed on 3 of 10 questions, more than the 5% allowed (max_errors), "
+        "most often with \"KeyError: 'text'\"."
     )
 
 
 def test_a_judges_errors_are_a_share_of_the_cases_that_the_metric_applies_to():
     run = make_run({"correctness": [ERROR] * 3 + [1] + [SKIP] * 96, "mrr": ones(100)})
 
-    assert said(decide(run, None), "errors").startswith("correctness could not be scored on 3 of 4 cases")
+    assert said(decide(run, None), "errors").startswith("correctness could not be scored on 3 of 4 questions")
 
 
 def test_crashes_are_a_share_of_all_cases():
     run = make_run({"context_recall": [SKIP] * 100, "token_f1": ones(100)})
     crashing = with_entries(run, *(entry(id, crash("context_recall", "token_f1")) for id in ("q000", "q001")))
 
-    assert decide(crashing, run).verdict == "pass"
-    assert "2 of 100 cases could not be scored" in said(decide(crashing, run), "some_errors")
+    assert codes(decide(crashing, run)) == ["confirmed_breaks", "some_errors"]
+    assert "2 of 100 questions could not be scored" in said(decide(crashing, run), "some_errors")
 
 
 def test_a_trial_in_error_is_left_out_when_others_were_scored():
@@ -48,7 +49,7 @@ def test_answered_alone_is_nothing_scored_unless_it_is_all_that_was_asked():
     skipped = decide(make_run({"correctness": [SKIP] * 3}), None)
 
     assert (skipped.verdict, codes(skipped)) == ("error", ["nothing_scored"])
-    assert said(skipped, "nothing_scored") == "No case could be scored: the case has no reference."
+    assert said(skipped, "nothing_scored") == "No question could be scored: the case has no reference."
     assert decide(make_run({"answered": ones(3)}), None).verdict == "warn"
 
 

@@ -1,10 +1,10 @@
 import pytest
 
 from gate.records.rules import Limit
-from gate.report import headline
-from gate.verdict import decide, wanted_reruns
-from tests.support.runs import ERROR, entry, make_run, with_entries
-from tests.support.verdicts import codes, ones
+from gate.report import statements
+from gate.verdict import decide
+from tests.support.runs import ERROR, entry, make_run, reworded, with_entries
+from tests.support.verdicts import codes, ones, reason, rerun
 
 AUTO = {"trials": "auto"}
 RIGHT, WRONG = {"correctness": 1}, {"correctness": 0}
@@ -34,9 +34,7 @@ def test_confirmed_breaks_are_named_once_with_the_tag_that_they_empty(main):
     decision = decide(changed(range(3), WRONG, [WRONG] * 5), main)
 
     assert (decision.verdict, codes(decision)) == ("warn", ["confirmed_breaks"])
-    assert headline(decision) == (
-        '3 cases broke on every rerun (q000, q001 and q002), which leaves no passing case under the tag "annex".'
-    )
+    assert (decision.reasons[0].cases, decision.reasons[0]["emptied"]) == (("q000", "q001", "q002"), ["annex"])
     assert [part.metrics["correctness"].status for part in decision.slices] == ["warn", "pass"]
     assert (decision.metrics["correctness"].status, decision.cause) == ("warn", "generation")
 
@@ -48,12 +46,11 @@ def test_breaks_warn_only_when_they_outnumber_the_fixes(fixed, verdict):
     assert decide(run, VARYING).verdict == verdict
 
 
-def test_a_failing_drop_names_its_confirmed_breaks_in_the_same_line():
+def test_five_confirmed_breaks_fail_both_tests():
     decision = decide(changed(range(5), WRONG, [WRONG] * 5), VARYING)
 
-    assert (decision.verdict, codes(decision)) == ("fail", ["regression"])
-    assert headline(decision).startswith("5 cases broke on every rerun (q000, q001, q002 and 2 more), which")
-    assert headline(decision).endswith("correctness fell from 0.95 to 0.90, too far to be chance (p = 0.045).")
+    assert (decision.verdict, codes(decision)) == ("fail", ["regression", "confirmed_breaks"])
+    assert [one["p"] for one in decision.reasons] == pytest.approx([1 / 32 / 0.7] * 2)
 
 
 def test_confirmed_breaks_fail_though_luck_in_other_cases_holds_the_mean_up():
@@ -61,7 +58,7 @@ def test_confirmed_breaks_fail_though_luck_in_other_cases_holds_the_mean_up():
     decision = decide(run, VARYING)
 
     assert (decision.verdict, decision.metrics["correctness"].delta) == ("fail", 0)
-    assert headline(decision).endswith("That is too many to be chance (p = 0.045).")
+    assert (codes(decision)[0], decision.reasons[0]["why"]) == ("confirmed_breaks", "chance")
 
 
 def test_cases_of_one_group_break_as_one():
@@ -75,7 +72,7 @@ def test_a_break_that_a_rerun_or_mains_own_repeats_refute_is_flaky():
     decision = decide(changed([50], WRONG, run=changed([7], WRONG, [WRONG, RIGHT])), VARYING)
 
     assert decision.verdict == "pass"
-    assert {change.id: change.flaky for change in decision.changes} == {"q007": True, "q050": True}
+    assert (reason(decision, "flaky").cases, decision.changes) == (("q007", "q050"), ())
     assert decision.metrics["correctness"].broken == 0
 
 
@@ -91,15 +88,9 @@ def test_reruns_that_the_judge_failed_on_confirm_nothing():
 
 def test_breaks_without_reruns_are_confirmed_only_where_most_answers_stayed_the_same():
     run = changed([7, 8], WRONG)
-    reworded = run.replace(
-        cases=tuple(
-            one.replace(trials=tuple(t.replace(answer=t.answer.replace(text="In other words.")) for t in one.trials))
-            for one in run.cases
-        )
-    )
 
-    assert headline(decide(run, STEADY)) == "2 cases broke while most answers stayed the same (q007 and q008)."
-    assert decide(reworded, STEADY).verdict == "pass"
+    assert reason(decide(run, STEADY), "confirmed_breaks").cases == ("q007", "q008")
+    assert decide(reworded(run), STEADY).verdict == "pass"
 
 
 def test_a_stored_run_without_reruns_gets_the_plain_test():
@@ -119,12 +110,12 @@ def test_a_stored_run_without_reruns_gets_the_plain_test():
     ],
 )
 def test_a_case_is_answered_again_only_while_it_disagrees_with_main(main, reruns, again):
-    assert wanted_reruns(changed([7], WRONG, reruns), main, main) == ({"q007"} if again else set())
+    assert rerun(changed([7], WRONG, reruns), main, main) == ({"q007"} if again else set())
 
 
 def test_no_rerun_is_wanted_that_cannot_matter():
     def wanted(run):
-        return wanted_reruns(run, VARYING, VARYING)
+        return rerun(run, VARYING, VARYING)
 
     assert wanted(changed([50], WRONG)) == set()
     assert wanted(changed([95], RIGHT)) == set()
@@ -137,7 +128,7 @@ def test_turning_reruns_off_is_a_loosening_and_turning_them_on_is_not():
     once, thrice = (make_run({"correctness": ones(5)}, gate={"trials": trials}) for trials in (1, 3))
     auto = make_run({"correctness": ones(5)}, gate=AUTO)
 
-    assert [fact.kind for fact in decide(once, auto).loosened] == ["RerunsTurnedOff"]
+    assert [fact.code for fact in decide(once, auto).loosened] == ["reruns_turned_off"]
     assert decide(auto, thrice).loosened == decide(thrice, auto).loosened == ()
 
 
@@ -154,14 +145,11 @@ def test_a_limit_that_the_breaks_cross_tells_of_them_once():
         run = changed([7, 8], WRONG, [WRONG] * 2)
         return decide(run.replace(rules=run.rules.replace(limits={"correctness": Limit(**limit)})), STEADY)
 
-    assert (
-        headline(limited(min=0.94))
-        == "2 cases broke on every rerun (q007 and q008). In all, correctness is 0.93, under its floor of 0.94."
-    )
-    assert codes(limited(max_broken=1)) == ["max_broken"]
+    assert [one.code for one in statements(limited(min=0.94))][:2] == ["floor", "confirmed_breaks"]
+    assert [one.code for one in statements(limited(max_broken=1))] == ["max_broken"]
 
 
 def test_an_app_that_varies_in_one_case_gets_every_rerun_in_the_others():
     run = changed([8], WRONG, [RIGHT], changed([7], WRONG, [WRONG] * 2))
 
-    assert wanted_reruns(run, STEADY, STEADY) == {"q007"}
+    assert rerun(run, STEADY, STEADY) == {"q007"}

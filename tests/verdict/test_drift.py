@@ -3,12 +3,12 @@ import pytest
 from gate.records.privacy import hide_run
 from gate.storage.runfile import dump_run, parse_run
 from gate.verdict import carry_snapshots, decide
-from tests.support.runs import OTHER_JUDGE, make_run
-from tests.support.verdicts import codes, ones, said
+from tests.support.runs import OTHER_JUDGE, make_run, reworded
+from tests.support.verdicts import codes, ones, reason
 
 
 def scoring(wrong, **options):
-    return make_run({"correctness": ones(60, wrong=wrong)}, **options)
+    return reworded(make_run({"correctness": ones(60, wrong=wrong)}, **options), f"Version {wrong}.")
 
 
 def merge_all(*wrongs):
@@ -25,10 +25,8 @@ def test_ten_small_drops_do_not_add_up_unseen():
     decisions, _ = merge_all(*range(11))
 
     assert [decision.verdict for decision in decisions] == ["pass"] * 5 + ["warn"] * 5
-    assert said(decisions[-1], "drift") == (
-        "correctness fell from 1.00 to 0.83 over the last 10 changes (since 2026-01-15): "
-        "a slow drift that is too large to be chance."
-    )
+    drift = reason(decisions[-1], "drift")
+    assert (drift["changes"], drift["movement"]["before"], round(drift["movement"]["after"], 2)) == (10, 1, 0.83)
 
 
 def test_drift_is_seen_however_slow_and_the_snapshots_stay_few():
@@ -101,7 +99,7 @@ def test_while_a_drift_warning_stands_a_change_that_breaks_more_fails():
         baseline = after(broken).replace(snapshots=carry_snapshots(baseline, after(broken)))
 
     assert verdicts == ["warn", "warn", "fail", "fail", "fail"]
-    assert "drifting" in said(decision, "confirmed_breaks")
+    assert reason(decision, "confirmed_breaks")["why"] == "drift"
     assert decide(after(10), baseline).verdict == "warn"
 
 

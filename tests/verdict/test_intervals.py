@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from gate.verdict import decide
-from gate.verdict.intervals import t_quantile
+from gate.verdict.statistics import t_quantile
 from tests.support.runs import make_run
 
 

@@ -4,7 +4,7 @@ from gate.records.privacy import hide_run
 from gate.report import headline
 from gate.verdict import decide
 from tests.support.runs import ERROR, OTHER_JUDGE, SKIP, entry, make_run, with_entries
-from tests.support.verdicts import codes, loosened, ones, said
+from tests.support.verdicts import codes, loosened, ones, reason, said
 
 FIRST_TEN = {index: {"tags": ("billing",)} for index in range(10)}
 
@@ -21,19 +21,19 @@ def change(old, new, wrong=0, **options):
 
 
 LOOSENINGS = [
-    (limit(min=0.99), limit(min=0.9), 2, "The floor for faithfulness was lowered from 0.99 to 0.90."),
-    (limit(min=0.99), {}, 2, "The floor for faithfulness (0.99) was removed."),
+    (limit(min=0.99), limit(min=0.9), 2, "The minimum for faithfulness was lowered from 0.99 to 0.90."),
+    (limit(min=0.99), {}, 2, "The minimum for faithfulness (0.99) was removed."),
     (limit(max_drop=0.02), limit(), 2, "max_drop for faithfulness was raised from 0.02 to 0.25."),
     (limit(max_broken=1), limit(max_broken=2), 2, "max_broken for faithfulness was raised from 1 to 2."),
     (
         limit(tags={"billing": {"min": 0.9}}),
         limit(),
         2,
-        'The floor for faithfulness on the tag "billing" (0.90) was removed.',
+        'The minimum for faithfulness on the questions tagged "billing" (0.90) was removed.',
     ),
     ({}, {"gate": {"alpha": 0.001}}, 6, "gate.alpha was lowered from 0.05 to 0.001."),
     ({}, {"gate": {"tolerance": 0.1}}, 6, "gate.tolerance was raised from 0.02 to 0.10."),
-    ({"cases": {0: {"critical": True}}}, {}, 1, "q000 is no longer critical."),
+    ({"cases": {0: {"critical": True}}}, {}, 1, "`critical` was removed from q000."),
 ]
 
 
@@ -52,9 +52,9 @@ def test_tightening_is_not_called_out(old, new):
 
 
 def test_the_reason_says_what_mains_spec_would_have_failed():
-    assert said(change(limit(min=0.99), {}, wrong=2), "loosened_to_pass") == (
-        "By main's spec, which this change loosens, faithfulness is 0.98, under its floor of 0.99."
-    )
+    floor = reason(change(limit(min=0.99), {}, wrong=2), "loosened_to_pass").inner
+
+    assert (floor.code, floor.metric, floor["figure"], floor["limit"]) == ("floor", "faithfulness", 0.98, 0.99)
 
 
 def test_weights_that_lift_overall_over_its_floor():
@@ -88,8 +88,8 @@ def test_regrouping_and_untagging_are_called_out():
     decision = change(old, {**old, "cases": {**FIRST_TEN, 0: {"group": "g"}}})
 
     assert loosened(decision) == (
-        "1 case was put in a new group: q000.",
-        "1 case was taken out of a tag that has a limit: q000.",
+        "1 question was put in a new group: q000.",
+        "1 question was taken out of a tag that has a limit: q000.",
     )
 
 
@@ -111,9 +111,19 @@ def test_added_removed_and_edited_cases_are_listed(stored):
     assert (decision.verdict, decision.metrics["mrr"].paired, len(loosened(decision))) == ("warn", 8, 3)
 
 
-@pytest.mark.parametrize(("kept", "partial", "verdict"), [(5, False, "warn"), (4, False, "fail"), (1, True, "pass")])
-def test_keeping_under_half_of_the_cases_fails_unless_the_run_is_partial(kept, partial, verdict):
-    main, run = make_run({"mrr": ones(10)}), make_run({"mrr": ones(kept)}, subset=partial)
+@pytest.mark.parametrize(
+    ("cases", "kept", "partial", "verdict"),
+    [
+        (10, 6, False, "warn"),
+        (10, 5, False, "fail"),
+        (6, 2, False, "fail"),
+        (100, 90, False, "warn"),
+        (100, 89, False, "fail"),
+        (10, 1, True, "pass"),
+    ],
+)
+def test_removing_over_a_tenth_of_the_cases_fails_unless_the_run_is_partial(cases, kept, partial, verdict):
+    main, run = make_run({"mrr": ones(cases)}), make_run({"mrr": ones(kept)}, subset=partial)
 
     decision = decide(run, run, main)
 
@@ -134,7 +144,7 @@ def test_accept_lets_an_intended_regression_through_and_says_so():
     decision = change({}, {}, wrong=10, accept=True)
 
     assert (decision.verdict, decision.accepted, decision.cause) == ("warn", True, "generation")
-    assert headline(decision).startswith("Accepted as intended: 10 cases got worse (q000, ")
+    assert headline(decision).startswith("Accepted as intended: 10 questions got worse")
     assert "faithfulness fell from 1.00 to 0.90" in headline(decision)
     assert not change({}, {}, accept=True).accepted
 

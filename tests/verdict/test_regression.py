@@ -1,15 +1,15 @@
 import pytest
 
-from gate.report import headline
-from gate.verdict import can_stop, decide
-from tests.support.runs import SKIP, entry, make_run, refusal, run_of, with_entries
-from tests.support.verdicts import codes, ones, said
+from gate.verdict import Comparison, can_stop, decide
+from tests.support.runs import SKIP, entry, make_run, refusal, reworded, run_of, with_entries
+from tests.support.verdicts import codes, ones, reason, said
 
 LOWER = {"toxicity": {"direction": "lower"}}
 
 
 def against_perfect(scores, **options):
-    return decide(make_run({"correctness": scores}, **options), make_run({"correctness": ones(len(scores))}, **options))
+    run, main = (make_run({"correctness": own}, **options) for own in (scores, ones(len(scores))))
+    return decide(reworded(run), main)
 
 
 @pytest.mark.parametrize(
@@ -38,15 +38,14 @@ def test_the_default_rules(cases, wrong, verdict, code):
     assert decision.metrics["answered"].status == "pass"
 
 
-def test_a_regression_is_one_sentence_with_its_numbers():
+def test_a_regression_carries_its_numbers():
     before = make_run({"correctness": [*ones(99), 0]})
 
     decision = decide(make_run({"correctness": ones(100, wrong=9)}), before)
 
-    assert said(decision, "regression") == (
-        "correctness fell from 0.99 to 0.91: 9 of 100 cases scored worse and 1 better, "
-        "too many to be chance (p = 0.011)."
-    )
+    found = reason(decision, "regression")
+    assert [found["movement"][key] for key in ("before", "after", "worse", "better")] == [0.99, 0.91, 9, 1]
+    assert found["p"] == pytest.approx(11 / 1024)
 
 
 def test_alpha_and_tolerance_are_settable():
@@ -75,7 +74,7 @@ def test_a_metric_where_lower_is_better():
     clean, toxic = (make_run({"toxicity": [1] * bad + [0] * (50 - bad)}, options=LOWER) for bad in (0, 8))
 
     assert said(decide(toxic, clean), "regression").startswith(
-        "toxicity rose from 0.00 to 0.16: 8 of 50 cases scored worse"
+        "toxicity rose from 0.00 to 0.16: 8 of 50 questions got worse"
     )
     assert decide(toxic, clean).metrics["toxicity"].broken == 8
     assert decide(clean, toxic).verdict == "pass"
@@ -99,10 +98,7 @@ def test_an_improvement_needs_the_same_evidence():
 
     assert not after_fixing(4).metrics["correctness"].improved
     assert not after_fixing(5, cases=250).metrics["correctness"].improved
-    assert said(after_fixing(5), "improved") == (
-        "correctness improved from 0.95 to 1.00: 5 of 100 cases scored better and none worse, "
-        "too many to be chance (p = 0.031)."
-    )
+    assert reason(after_fixing(5), "improved")["p"] == 1 / 32
 
 
 def test_only_cases_scored_on_both_sides_are_compared():
@@ -116,7 +112,7 @@ def test_only_cases_scored_on_both_sides_are_compared():
 
 
 def test_overall_takes_max_drop_and_max_broken():
-    before = make_run({"faithfulness": ones(20), "context_recall": ones(20)})
+    before = reworded(make_run({"faithfulness": ones(20), "context_recall": ones(20)}))
     scores = {"faithfulness": ones(20, wrong=2), "context_recall": ones(20)}
 
     assert decide(make_run(scores), before).verdict == "pass"
@@ -132,7 +128,7 @@ def test_correctness_leads_unless_refusals_explain_the_drop():
         decide(make_run({"mrr": ones(50, wrong=20), "correctness": ones(50, wrong=8)}), before).reasons[0].metric
         == "correctness"
     )
-    assert "the share of cases answered fell from 1.00 to 0.84" in headline(decide(refusing, before))
+    assert decide(refusing, before).reasons[0].metric == "answered"
 
 
 def test_trials_are_averaged_over_the_same_number_on_both_sides():
@@ -150,7 +146,7 @@ def test_a_run_stops_early_only_when_it_is_clearly_clean():
     perfect = make_run({"correctness": ones(100)})
     floored = run_of(perfect.cases, limits={"correctness": {"min": 0.5}})
 
-    assert can_stop(decide(perfect, perfect))
-    assert not can_stop(against_perfect(ones(100, wrong=1)))  # p is 0.5
-    assert not can_stop(decide(floored, None))
-    assert not can_stop(against_perfect(ones(100), limits={"correctness": {"max": 0.5}}))
+    assert can_stop(Comparison(perfect, perfect))
+    assert not can_stop(Comparison(make_run({"correctness": ones(100, wrong=1)}), perfect))  # p is 0.5
+    assert not can_stop(Comparison(floored, None))
+    assert not can_stop(Comparison(run_of(perfect.cases, limits={"correctness": {"max": 0.5}}), perfect))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gate.verdict import decide
-from tests.support.runs import OTHER_JUDGE, first_trial, make_run
+from tests.support.runs import OTHER_JUDGE, first_trial, make_run, reworded
 from tests.support.verdicts import ones
 
 
@@ -24,7 +24,7 @@ def test_without_noise_the_stated_drop_is_the_smallest_that_fails(cases):
     assert (stated.metric, stated.drop, stated.trials_to_halve) == ("correctness", 5 / cases, None)
     for wrong, fails in ((5, True), (4, False)):
         worse = run.replace(cases=make_run({"correctness": ones(cases, wrong=wrong)}).cases)
-        assert (decide(worse, run).verdict == "fail") is fails
+        assert (decide(reworded(worse), run).verdict == "fail") is fails
 
 
 def test_as_many_cases_as_it_says_do_halve_the_drop():

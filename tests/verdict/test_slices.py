@@ -1,6 +1,8 @@
+import pytest
+
 from gate.verdict import decide
 from tests.support.runs import make_run
-from tests.support.verdicts import codes, ones, said
+from tests.support.verdicts import codes, ones, reason, said
 
 
 def tagged(tags, size=20):
@@ -18,9 +20,7 @@ def test_a_slice_that_fell_while_the_mean_held_is_a_warning():
     decision = traded(tags=3, broken=8)
 
     assert (decision.verdict, decision.metrics["correctness"].delta, decision.cause) == ("warn", 0, "generation")
-    assert said(decision, "slice") == (
-        'On the 20 cases tagged "t0", correctness fell from 1.00 to 0.60, too far to be chance (p = 0.012).'
-    )
+    assert (reason(decision, "slice")["tag"], reason(decision, "slice")["p"]) == ("t0", pytest.approx(3 / 256))
     rows = [(part.tag, part.cases, part.metrics["correctness"].status) for part in decision.slices]
     assert rows == [("t0", 20, "warn"), ("t1", 20, "pass"), ("t2", 20, "pass")]
     assert decision.slices[2].metrics["correctness"].improved
@@ -38,7 +38,7 @@ def test_a_collapsed_slice_is_seen_among_a_hundred():
 def test_a_slice_adds_nothing_to_a_metric_that_failed():
     runs = [make_run({"correctness": ones(60, wrong=wrong)}, cases=tagged(3)) for wrong in (10, 0)]
 
-    assert codes(decide(*runs)) == ["regression"]
+    assert codes(decide(*runs)) == ["regression", "confirmed_breaks"]
 
 
 def test_a_floor_by_tag():
@@ -46,7 +46,7 @@ def test_a_floor_by_tag():
 
     decision = decide(make_run({"correctness": ones(60, wrong=3)}, cases=tagged(3), limits=limits), None)
 
-    assert said(decision, "floor") == 'correctness on the cases tagged "t0" is 0.85, under its floor of 0.90.'
+    assert (reason(decision, "floor")["tag"], reason(decision, "floor")["figure"]) == ("t0", 0.85)
     assert [part.metrics["correctness"].status for part in decision.slices] == ["fail", "pass", "pass"]
     assert decision.slices[0].metrics["correctness"].limit.min == 0.9
 

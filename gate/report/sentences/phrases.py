@@ -1,28 +1,16 @@
-"""The table that finds the words for a fact, and the phrases that several sentences share."""
+"""The phrases that sentences share, and the filling of a sentence's template."""
 
-from collections.abc import Sequence
-from functools import singledispatch
+from collections.abc import Callable, Mapping, Sequence
+from string import Formatter
+from typing import Any
 
 from gate.metrics import BUILT_IN
-from gate.records.facts import Fact
+from gate.records.decisions import Fact, Reason
 from gate.records.rules import ANSWERED
 from gate.report import wording
 from gate.report.text import shortened
 
 LONGEST_QUOTE = 160
-_MOST_NAMED = 3
-
-
-@singledispatch
-def words(fact: Fact) -> str:
-    """Returns the words that are registered for the fact's class with `@words.register`."""
-    raise TypeError(f"no sentence is registered for {fact.kind}")
-
-
-@singledispatch
-def gist(fact: Fact) -> str:
-    """Returns the opening words of the fact's sentence, where they say enough to be set in bold."""
-    return ""
 
 
 def figures(*values: float) -> list[str]:
@@ -32,14 +20,9 @@ def figures(*values: float) -> list[str]:
     return [f"{value:.{decimals}f}" for value in values]
 
 
-def cases(number: int) -> str:
-    return wording.count(number, "case")
-
-
-def listed(names: Sequence[str]) -> str:
-    """Names the first few and counts the rest, as in "a, b, c and 4 more"."""
-    shown = [*names] if len(names) <= _MOST_NAMED + 1 else [*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED:,} more"]
-    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else "".join(shown)
+def questions(number: int | Sequence[str]) -> str:
+    """Counts cases in the word of a reader who does not know the term."""
+    return wording.count(number if isinstance(number, int) else len(number), "question")
 
 
 def quoted(text: str) -> str:
@@ -61,27 +44,43 @@ def closed(clause: str) -> str:
 
 def continued(sentence: str) -> str:
     """Drops the opening capital of a sentence that follows other words. A metric's name keeps its own spelling."""
-    return sentence[0].lower() + sentence[1:] if sentence.startswith(("The ", "By ", "Only ", "A ")) else sentence
+    is_a_word = sentence.startswith(("The ", "This ", "With ", "Only ", "A ", "None "))
+    return sentence[0].lower() + sentence[1:] if is_a_word else sentence
 
 
-def unit(metric: str) -> str:
+def unit(metric: str | None) -> str:
     """Returns what follows a figure of the metric, such as " s"."""
-    return {"seconds": " s", "words": " words"}.get(BUILT_IN[metric].unit or "", "") if metric in BUILT_IN else ""
+    name = BUILT_IN[metric].unit if metric and metric in BUILT_IN else ""
+    return " s" if name == "seconds" else name and f" {name}"
 
 
-def subject(metric: str, tag: str | None = None) -> str:
-    name = "the share of cases answered" if metric == ANSWERED else metric
-    return name if tag is None else f"{name} on the cases tagged {quoted(tag)}"
+def subject(metric: str | None, tag: str | None = None) -> str:
+    name = "the share of questions answered" if metric == ANSWERED else metric or ""
+    return name if tag is None else f"{name} on the questions tagged {quoted(tag)}"
 
 
-def forfeits(unanswered: int, lower_is_better: bool) -> str:
-    """Returns the words that follow a figure to say why it is not the plain mean."""
-    if not unanswered:
-        return ""
-    return f" with {wording.count(unanswered, 'unanswered case')} counted as {int(lower_is_better)}"
+def moved(movement: Mapping[str, Any]) -> str:
+    """Returns a clause such as "correctness fell from 0.90 to 0.78"."""
+    verb = "fell" if movement["after"] < movement["before"] else "rose"
+    before, after = figures(movement["before"], movement["after"])
+    return f"{subject(movement['metric'])} {verb} from {before} to {after}{unit(movement['metric'])}"
 
 
-def chance(p: float) -> str:
-    if p < 0.001:
-        return "p < 0.001"
-    return f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
+_FORMATS: dict[str, Callable[[Any], str]] = {
+    "questions": questions,
+    "list": wording.listed,
+    "quoted": quoted,
+    "threshold": threshold,
+    "moved": moved,
+}
+
+
+class _Filler(Formatter):
+    def format_field(self, value: Any, format_spec: str) -> str:
+        return _FORMATS[format_spec](value) if format_spec in _FORMATS else format(value, format_spec)
+
+
+def fill(template: str, fact: Fact) -> str:
+    """Puts a fact's details into a template such as "{cases:questions} broke: {cases:list}"."""
+    own = {"cases": fact.cases, "metric": fact.metric} if isinstance(fact, Reason) else {}
+    return _Filler().vformat(template, (), own | fact.data)

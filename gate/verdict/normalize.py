@@ -1,0 +1,162 @@
+"""Normalizes a run and its baseline, so that a difference in their scores is a difference in what the app did.
+
+A passage under a new id is the same passage, a deeper top-k with the same top passages is no worse, and an answer
+that gives a metric nothing to score is no better than a wrong one.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from gate.metrics import Evidence, definition_of, score_answer
+from gate.metrics.definition import NO_CONTEXT_IDS, NO_CONTEXTS, NO_SCORE, needs_context_ids
+from gate.metrics.summary import COUNTED_AS_WORST
+from gate.records.cases import Answer, Case
+from gate.records.rules import Metric
+from gate.records.runs import CaseRun, Run, Score, Trial
+from gate.verdict.pairs import Pairs
+from gate.verdict.passages import Passages
+from gate.verdict.scores import ScoreTable, may_block, tabulate
+
+_Adjust = Callable[[CaseRun, Trial], Trial]
+
+
+@dataclass(frozen=True)
+class NormalizedRuns:
+    """A run and the cases that it is compared with, and what had to be adjusted in them."""
+
+    run: Run
+    compared: Run
+    renamed: Mapping[str, str | None]
+    """Each of the `relevant_ids` that the run retrieved under another id, with that id."""
+    dropped: Mapping[str, set[str]]
+    """For each metric, the cases that main scored and that count as the worst in the run."""
+    regained: Mapping[str, set[str]]
+    """For those metrics, the cases that went the other way."""
+
+    @cached_property
+    def scores(self) -> ScoreTable:
+        return tabulate(self.run)
+
+    @cached_property
+    def baseline_scores(self) -> ScoreTable:
+        return tabulate(self.compared, self.scores.metrics)
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        """The shared cases. Only here are both sides at equal depth."""
+        now, was = _at_depth_of(self.run, self.compared), _at_depth_of(self.compared, self.run)
+        old = self.baseline_scores if was is self.compared else tabulate(was, self.scores.metrics)
+        return Pairs.of(old, self.scores if now is self.run else tabulate(now))
+
+
+def normalize(run: Run, compared: Run | None, baseline: Run | None) -> NormalizedRuns:
+    """Matches passages by their text where their ids changed, and counts the scores that the run dodges as worst."""
+    if compared is None:
+        return NormalizedRuns(run, run.replace(cases=()), {}, {}, {})
+    renamed: dict[str, str | None] = {}
+    labels = {entry.case.id: entry.case.relevant_ids for entry in (baseline or compared).cases}
+    if any(entry.case.relevant_ids for entry in compared.cases):
+        # Labels that this change left alone speak of main's ids, and those that it edited speak of the run's.
+        kept = {entry.case.id for entry in compared.cases if labels.get(entry.case.id) == entry.case.relevant_ids}
+        edited = {entry.case.id for entry in compared.cases} - kept
+        now, was = Passages(run), Passages(compared)
+        run = _adjusted(run, kept, _translation(now, was, renamed))
+        compared = _adjusted(compared, edited, _translation(was, now, {}))
+    dropped, regained = {}, {}
+    for metric in filter(may_block, run.metrics.values()):
+        if cases := _passed_over(metric, run, compared):
+            # The cases that went the other way count too, or an evaluator that abstains at random would seem a drop.
+            dropped[metric.name], regained[metric.name] = cases, _passed_over(metric, compared, run)
+            compared = _adjusted(compared, regained[metric.name], _as_worst(metric))
+            run = _adjusted(run, cases, _as_worst(metric))
+    return NormalizedRuns(run, compared, dict(sorted(renamed.items())), dropped, regained)
+
+
+def _at_depth_of(run: Run, other: Run) -> Run:
+    """Scores each answer on no more passages than the other run has for its case, where further ones lower a score.
+
+    The better of the two scores counts, so a passage that only the deeper side found still tells against the other.
+    """
+    metrics = [metric for metric in run.metrics.values() if definition_of(metric).diluted and not metric.options.k]
+    if not metrics:
+        return run
+    depths = {entry.case.id: depth for entry in other.cases if (depth := len(entry.trials[0].answer.contexts or ()))}
+
+    def cut(entry: CaseRun, trial: Trial) -> Trial:
+        contexts, depth = trial.answer.contexts or (), depths[entry.case.id]
+        if len(contexts) <= depth:
+            return trial
+        scored = [metric for metric in metrics if _value(trial, metric) is not None]
+        scored = [metric for metric in scored if trial.scores[metric.name].overridden is None]
+        shallow = _scores(run, entry.case, trial, trial.answer.replace(contexts=contexts[:depth]), scored)
+        better = {name: s for name, s in shallow.items() if (s.value or 0) > (trial.scores[name].value or 0)}
+        return trial.replace(scores=trial.scores | better) if better else trial
+
+    return _adjusted(run, set(depths), cut)
+
+
+def _adjusted(run: Run, ids: set[str], adjust: _Adjust) -> Run:
+    """Applies `adjust` to every answer to these cases, and returns the run itself if that changes none."""
+
+    def one(entry: CaseRun) -> CaseRun:
+        own = (*entry.trials, *entry.reruns)
+        new = tuple(adjust(entry, trial) for trial in own)
+        if all(a is b for a, b in zip(own, new, strict=True)):
+            return entry
+        return entry.replace(trials=new[: len(entry.trials)], reruns=new[len(entry.trials) :])
+
+    cases = tuple(one(entry) if entry.case.id in ids else entry for entry in run.cases)
+    return run if all(a is b for a, b in zip(cases, run.cases, strict=True)) else run.replace(cases=cases)
+
+
+def _translation(own: Passages, other: Passages, renamed: dict[str, str | None]) -> _Adjust:
+    """Makes the adjustment that gives contexts the other run's ids, and adds the relevant ones to `renamed`."""
+    metrics = [metric for metric in own.run.metrics.values() if needs_context_ids in definition_of(metric).guards]
+
+    def translate(entry: CaseRun, trial: Trial) -> Trial:
+        wanted, contexts = entry.case.relevant_ids, trial.answer.contexts or ()
+        if not any(name in other.texts_of for name in wanted):
+            return trial
+        ids = [own.id_in(other, context, wanted) for context in contexts]
+        moved = {name: context.id for name, context in zip(ids, contexts, strict=True) if name != context.id}
+        if not moved:
+            return trial
+        renamed.update({name: moved[name] for name in wanted if name in moved})
+        answer = trial.answer.replace(contexts=tuple(c.replace(id=i) for c, i in zip(contexts, ids, strict=True)))
+        return trial.replace(answer=answer, scores=trial.scores | _scores(own.run, entry.case, trial, answer, metrics))
+
+    return translate
+
+
+def _scores(run: Run, case: Case, trial: Trial, answer: Answer, metrics: Iterable[Metric]) -> dict[str, Score]:
+    """Scores another form of the trial's answer from the findings that the trial has, if it has those it needs."""
+    findings = {slot: found for slot in trial.findings if (found := run.finding(trial, slot))}
+    able = [m for m in metrics if all(request.slot(m) in findings for request in definition_of(m).requests)]
+    return score_answer(Evidence(case, answer, findings), able)
+
+
+def _value(trial: Trial, metric: Metric) -> float | None:
+    score = trial.scores.get(metric.name)
+    return score.value if score else None
+
+
+def _passed_over(metric: Metric, run: Run, other: Run) -> set[str]:
+    """Finds the cases that have a score in the other run, and an answer in this one that gives nothing to score."""
+    bare = {entry.case.id for entry in run.cases for trial in entry.trials if _abstains(trial, metric)}
+    if not bare:
+        return bare
+    return {e.case.id for e in other.cases if e.case.id in bare and e.score(metric.name).value is not None}
+
+
+def _abstains(trial: Trial, metric: Metric) -> bool:
+    score = trial.scores.get(metric.name)
+    return score is not None and score.skipped is not None and score in (NO_SCORE, NO_CONTEXTS, NO_CONTEXT_IDS)
+
+
+def _as_worst(metric: Metric) -> _Adjust:
+    def as_worst(entry: CaseRun, trial: Trial) -> Trial:
+        scores = trial.scores | {metric.name: COUNTED_AS_WORST}
+        return trial.replace(scores=scores) if _abstains(trial, metric) else trial
+
+    return as_worst

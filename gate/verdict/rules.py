@@ -1,0 +1,395 @@
+"""All that can block a change or warn of it. `RULES`, at the end, lists the rules, and docs/verdict.md explains them.
+
+A rule is a function from the comparison to reasons, and the gravest reason sets the verdict. To add one, write it
+here and give it a row in `RULES`. Its reason may bring its own sentence, and then no other file needs to change:
+
+    def long_answers(c: Comparison) -> Iterator[Reason]:
+        if ids := [entry.case.id for entry in c.run.cases if len(entry.trials[0].answer.text) > 5000]:
+            yield Reason.of("long_answers", "fail", cases=ids, text=f"{len(ids)} answers are too long. Shorten them.")
+
+The reasons below leave `text` out, and are worded by their code in `gate/report/sentences/table.py`.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from gate.records.decisions import Level, MetricResult, Reason, SliceResult, Verdict, severity
+from gate.records.rules import ACCESS, ANSWERED, OVERALL, Bounds, Limit
+from gate.records.runs import CaseRun
+from gate.verdict import edits, evidence
+from gate.verdict.breaks import Balance
+from gate.verdict.compare import Comparison
+from gate.verdict.figures import default_max_drop, drop, is_regression, movement
+from gate.verdict.scores import may_block
+from gate.verdict.statistics import EPSILON
+
+FELL = ("regression", "small_regression", "possible_regression", "max_drop")
+"""The codes which say that a mean over all cases got worse."""
+
+_DOUBTFUL_P = 0.2
+_DOUBTFUL_P_AFTER_RERUNS = 0.1  # the breaks that lasted have a warning of their own
+_CERTAIN_SHARE, _CERTAIN_GROUPS, _CERTAIN_BREAKS_PER_FIX = 0.1, 3, 5
+_UNCHECKED_SHARE, _UNCHECKED_CASES = 0.1, 5
+
+
+# 1. Could not evaluate
+
+
+def could_not_evaluate(c: Comparison) -> Iterator[Reason]:
+    """Too many errors, nothing scored, or an access rule that a crash hides. Bad input stops the run before this."""
+    errors = evidence.count_errors(c)
+    overrun = [one for one in errors if one.errors > max(1, c.gate.max_errors * one.total + EPSILON)]
+    asked = [name for name in c.scores.names if name != ANSWERED] or c.scores.names
+    if overrun:
+        worst = max(overrun, key=lambda one: one.errors)
+        details = {"max_errors": c.gate.max_errors, "commonest": evidence.commonest_error(c, [worst.metric])}
+        yield Reason.of("errors", "error", **worst._asdict(), **details)
+    elif not any(c.results[name].scored for name in asked):
+        if not (c.run.cases and all(trial.answer.breaches for entry in c.run.cases for trial in entry.trials)):
+            why = evidence.commonest_error(c, asked) or evidence.commonest_skip(c, asked)
+            yield Reason.of("nothing_scored", "error", commonest=why)
+    elif most := max(c.results[name].errors for name in c.scores.names):
+        why = evidence.commonest_error(c, c.scores.names)
+        yield Reason.of("some_errors", errors=most, total=len(c.run.cases), commonest=why)
+    if crashing := [entry.case.id for entry in c.run.cases if is_access_unchecked(entry)]:
+        yield Reason.of("access_unchecked", "error", metric=ACCESS, cases=crashing)
+
+
+def is_access_unchecked(entry: CaseRun) -> bool:
+    """Tells whether a case has an access rule and only crashes, which may have come after a forbidden retrieval."""
+    return entry.case.has_access_rules and all(trial.answer.error for trial in (*entry.trials, *entry.reruns))
+
+
+# 2. Hard rule
+
+
+def hard_rule(c: Comparison) -> Iterator[Reason]:
+    """One answer that breaks an access rule or `must_pass`, whatever main did."""
+    yield from _breaches(c, by_main=False)
+    if misses := evidence.must_pass_misses(c.as_given):
+        # What only a stand-in for the spec's judge objects to is a warning.
+        by_stand_in = c.run.judge.fallback and all(
+            not miss["errored"] and all(c.metrics[name].judged for name in miss["metrics"]) for miss in misses.values()
+        )
+        metrics = [*dict.fromkeys(name for miss in misses.values() for name in miss["metrics"])]
+        details = {"misses": [*misses.values()], "by_stand_in": by_stand_in, "sets_status_of": metrics}
+        yield Reason.of("must_pass", "warn" if by_stand_in else "fail", cases=misses, **details)
+
+
+def _breaches(c: Comparison, *, by_main: bool) -> Iterator[Reason]:
+    if found := evidence.access_breaches(c.as_given, by_main=by_main):
+        details = {"breaches": [*found.values()], "is_private": not c.as_given.store_text}
+        yield Reason.of("access", "fail", metric=ACCESS, cases=found, **details)
+
+
+# 3. Limit
+
+
+def limit(c: Comparison) -> Iterator[Reason]:
+    """`max_drop`, `critical`, `min`, `max`, `max_rise` and `max_broken`. These are plain thresholds, with no test."""
+    for name in (*evidence.by_interest(c.whole), OVERALL):
+        yield from _max_drop(c.whole, name)
+    yield from _critical(c.whole)
+    for name, own in c.limits.items():
+        yield from bounds(c.whole, name, c.whole.result(name), own)
+        yield from _max_rise(c.whole, name, own)
+        if own.max_broken is not None and len(broken := c.breaks.broken_on(name)) > own.max_broken:
+            yield Reason.of("max_broken", "fail", metric=name, cases=broken, allowed=own.max_broken)
+        slices = {part.tag: part for part in c.whole.slices} if own.tags else {}
+        for tag in sorted(own.tags):
+            if tag in slices:
+                yield from bounds(c.whole, name, slices[tag].metrics.get(name), own.tags[tag], tag)
+            elif not c.run.partial:
+                yield Reason.of("unchecked_limit", "warn", metric=name, tag=tag)
+
+
+def _max_drop(c: Comparison, name: str) -> Iterator[Reason]:
+    """The default goes by substance, and the spec's own by the mean as it is shown. A failed test says it already."""
+    metric, result, most = c.metrics[name], c.result(name), c.limits.get(name, Limit()).max_drop
+    if is_regression(metric, result, c.gate):
+        return
+    if most is not None and name != OVERALL:
+        result = result.replace(substance=None)
+    most = most or default_max_drop(result)
+    if most is not None and drop(metric, result) >= max(most - EPSILON, EPSILON):
+        yield Reason.of("max_drop", "fail", metric=name, movement=movement(metric, result), max_drop=most)
+
+
+def _critical(c: Comparison) -> Iterator[Reason]:
+    """With no baseline a critical case can only have errored, which warns. `must_pass` may have said it already."""
+    standing, errors = c.breaks.standing, c.breaks.lasting_errors
+    troubled = {*c.pairs.new.ids_where(standing), *errors}
+    failed = [entry for entry in c.scores.entries if entry.case.critical and entry.case.id in troubled]
+    ids = [entry.case.id for entry in failed]
+    if failed and not {case for one in hard_rule(c) if one.level == "fail" for case in one.cases}.issuperset(ids):
+        metrics = [name for name in c.scores.names if ids[0] in c.breaks.broken_on(name)]
+        details = {"errored": errors.issuperset(ids), "metrics": metrics, "reruns": len(failed[0].reruns)}
+        yield Reason.of("critical", "fail" if c.baseline else "warn", cases=ids, **details)
+
+
+def bounds(
+    c: Comparison, name: str, result: MetricResult | None, limits: Bounds, tag: str | None = None
+) -> Iterator[Reason]:
+    """Holds a figure against its `min` and `max`. Leaving cases unanswered must never help, so the worse one counts."""
+    figures = [figure for figure in (result.mean, result.counted) if figure is not None] if result else []
+    for bound, side, value in (("floor", -1, limits.min), ("ceiling", 1, limits.max)):
+        if value is None or result is None:
+            continue
+        about = {"bound": bound, "limit": value, "tag": tag}
+        if not figures:
+            level: Level = "error" if result.errors else "warn"
+            yield Reason.of("unchecked_limit", level, metric=name, errors=result.errors, **about)
+            continue
+        figure = max(figures) if side > 0 else min(figures)
+        if (figure - value) * side > EPSILON:
+            main_too = result.baseline if (result.baseline or 0) * side > value * side + EPSILON else None
+            unanswered = result.unanswered if figure != result.mean else 0
+            yield Reason.of(
+                bound, "fail", metric=name, figure=figure, baseline=main_too, unanswered=unanswered, **about
+            )
+        elif side > 0 and (slow := evidence.unanswered_past(c, name, value, tag)):
+            yield Reason.of(bound, "fail", metric=name, unanswered=slow[0], total=slow[1], **about)
+        noise = 0.0 if tag else c.noise.get(name, 0.0)
+        if abs(figure - value) < noise - EPSILON and not (figure == value and value in (0, 1)):
+            yield Reason.of("floor_in_noise", metric=name, figure=figure, noise=noise, **about)
+
+
+def _max_rise(c: Comparison, name: str, limits: Limit) -> Iterator[Reason]:
+    result = c.result(name)
+    if limits.max_rise is None or not c.baseline:
+        return
+    if result.baseline is None or result.current is None:
+        yield Reason.of("unchecked_limit", "warn", metric=name, bound="max_rise", limit=limits.max_rise)
+    elif result.current > result.baseline * (1 + limits.max_rise) + EPSILON:
+        moved = movement(c.metrics[name], result)
+        yield Reason.of("max_rise", "fail", metric=name, movement=moved, max_rise=limits.max_rise)
+
+
+# 4. Regression
+
+
+def regression(c: Comparison) -> Iterator[Reason]:
+    """A mean that fell in substance by more than `tolerance` and chance. A doubtful fall, a tag's and drift warn."""
+    c, failed = c.whole, set()
+    doubtful = _DOUBTFUL_P_AFTER_RERUNS if c.breaks.rests_on_reruns else _DOUBTFUL_P
+    for name in evidence.by_interest(c):
+        metric, result = c.metrics[name], c.results[name]
+        fall, p, moved = drop(metric, result), result.p, movement(metric, result)
+        if is_regression(metric, result, c.gate):
+            failed.add(name)
+            yield Reason.of("regression", "fail", metric=name, movement=moved, p=p)
+        elif any(_max_drop(c, name)):
+            failed.add(name)
+        elif p is not None and fall > EPSILON and p <= c.gate.alpha + EPSILON:
+            yield Reason.of("small_regression", "warn", metric=name, movement=moved, p=p, tolerance=c.gate.tolerance)
+        elif p is not None and fall > c.gate.tolerance + EPSILON and p <= doubtful + EPSILON and not _more_broke(c):
+            yield Reason.of("possible_regression", "warn", metric=name, movement=moved, p=p)
+    for part in c.slices:
+        yield from islice((one for one in slice_regressions(c, part) if one.metric not in failed), 1)
+    for metric, result, snapshot in c.drift:
+        if metric.name not in failed:
+            since = {"since": snapshot.created_at, "commit": snapshot.commit and snapshot.commit.sha}
+            moved = movement(metric, result)
+            yield Reason.of("drift", "warn", metric=metric.name, movement=moved, changes=snapshot.age + 1, **since)
+
+
+def slice_regressions(c: Comparison, part: SliceResult) -> Iterator[Reason]:
+    """Yields the metrics that fail the test on one tag's cases, the largest drop first."""
+    for metric in sorted(c.scores.metrics, key=lambda metric: -drop(metric, part.metrics[metric.name])):
+        if is_regression(metric, own := part.metrics[metric.name], c.gate):
+            yield Reason.of("slice", "warn", metric=metric.name, tag=part.tag, movement=movement(metric, own), p=own.p)
+
+
+# 5. Broken cases
+
+
+def broken_cases(c: Comparison) -> Iterator[Reason]:
+    """Confirmed breaks that are beyond chance, certain, or added to a drift. More breaks than fixes warn."""
+    whole, breaks = c.whole, c.whole.breaks
+    total = len(whole.pairs.new.entries)
+    large = [one for one in breaks.balances if one.broken - one.fixed > c.gate.tolerance * total + EPSILON]
+    p = min((one.p for one in large), default=1.0)
+    grounds = {
+        "chance": p <= c.gate.alpha + EPSILON,
+        "certain": breaks.most_answers_same and any(_is_certain(one, total) for one in large),
+        "drift": _more_broke(whole) and bool(whole.drift),
+    }
+    why = next((name for name, holds in grounds.items() if holds), None)
+    if why or _more_broke(whole):
+        table, ids = whole.pairs.new, whole.pairs.new.ids_where(breaks.confirmed)
+        yield Reason.of(
+            "confirmed_breaks",
+            "fail" if why else "warn",
+            cases=ids,
+            why=why,
+            p=p if why == "chance" else None,
+            fixed=breaks.balances[-1].fixed,
+            emptied=[*breaks.emptied_tags],
+            were_rerun=all(entry.reruns for entry in table.only({*ids}).entries),
+            sets_status_of=table.names_where(breaks.confirmed),
+        )
+    elif c.run.subset and c.worse_cases:  # so few cases show no drop to a test, and a fix among them offsets nothing
+        yield Reason.of("partial_worse", "warn", cases=c.worse_cases)
+    if breaks.flaky:
+        yield Reason.of("flaky", cases=sorted(breaks.flaky))
+
+
+def _more_broke(c: Comparison) -> bool:
+    on_any_metric = c.breaks.balances[-1]
+    return on_any_metric.broken > on_any_metric.fixed
+
+
+def _is_certain(balance: Balance, cases: int) -> bool:
+    """Among answers that are mostly main's own, this many breaks need no test."""
+    is_many = balance.broken >= _CERTAIN_SHARE * cases - EPSILON and balance.groups >= _CERTAIN_GROUPS
+    return is_many and balance.broken >= _CERTAIN_BREAKS_PER_FIX * balance.fixed
+
+
+# 6. Not compared
+
+
+def not_compared(c: Comparison) -> Iterator[Reason]:
+    """The change takes many of main's cases out of the check, by removing them or their metric. Any other gap warns."""
+    if c.baseline is None:
+        is_error = verdict_of(could_not_evaluate(c)) == "error"
+        if not (evidence.has_bounds(c) or evidence.has_hard_rules(c) or is_error):
+            yield Reason.of("nothing_checked", "warn")
+        return
+    total, removed = len(c.baseline.cases), c.dataset.removed
+    if not c.pairs.new.entries:
+        level: Level = "warn" if c.run.partial or not total else "fail"
+        yield Reason.of("no_shared_cases", level, baseline_cases=total, total=len(c.run.cases))
+        return
+    # A stand-in judge or another release may be unable to apply main's definition, through no fault of the change.
+    is_excused = c.run.judge.fallback or c.run.version != c.baseline.version
+    by_change = (ids for name, ids in c.unchecked_by_edit.items() if name not in c.run.metrics or not is_excused)
+    by_metric = set().union(*by_change)
+    count = len(by_metric.union(removed))
+    too_many = count > _UNCHECKED_SHARE * total + EPSILON and count >= _UNCHECKED_CASES
+    if removed and (too_many or 2 * len(removed) > total):
+        yield Reason.of("cases_removed", "fail", cases=removed, kept=total - len(removed), baseline_cases=total)
+    elif removed:
+        yield Reason.of("edit_may_hide_breaks", "warn", cases=removed, edit="removed")
+    if unchecked := set().union(*c.unchecked_by_edit.values()):
+        details = {"metrics": [*c.unchecked_by_edit], "changed": len(unchecked)}
+        yield Reason.of("edit_may_hide_breaks", "fail" if too_many and by_metric else "warn", **details)
+    yield from _gaps(c)
+
+
+def _gaps(c: Comparison) -> Iterator[Reason]:
+    """Reports the scores that one side lacks, and the metrics that cannot show a drop."""
+    names = [metric.name for metric in c.scores.metrics if may_block(metric) and metric.name != ANSWERED]
+    compared = [name for name in names if c.results[name].paired]
+    if unpaired := [name for name in names if c.results[name].scored and name not in compared]:
+        yield Reason.of("not_compared", "note" if compared else "warn", metrics=unpaired)
+    if at_worst := evidence.at_worst(c):
+        yield Reason.of("guards_nothing", "note" if {*compared} - {*at_worst} else "warn", metrics=at_worst)
+    if dropped := set().union(*c.normalized.dropped.values()):
+        is_lopsided = len(dropped) > 2 * len(set().union(*c.normalized.regained.values()))
+        by_evaluator = all(c.metrics[name].options.python for name in c.normalized.dropped)
+        details = {"metrics": [*c.normalized.dropped], "by_evaluator": by_evaluator}
+        yield Reason.of("scores_forfeited", "warn" if is_lopsided else "note", cases=sorted(dropped), **details)
+    if lost := evidence.lost_scores(c):
+        level: Level = "warn" if lost.may_hide_a_drop else "note"
+        yield Reason.of("scores_lost", level, cases=lost.cases, metrics=lost.metrics, total=len(lost.cases))
+    if renamed := c.normalized.renamed:
+        example = next(iter(renamed.items())) if c.run.store_text else None
+        yield Reason.of("ids_renamed", "warn", ids=len(renamed), example=example)
+    unlike, total = c.rescoring.uncomparable, len(c.pairs.new.entries)
+    if unlike.cases:
+        most = max(unlike.cases.values())
+        yield Reason.of("unlike", "warn", metrics=[*unlike.cases], lost=most, total=total, error=unlike.error)
+    if unlike.recorded:
+        yield Reason.of("compared_as_recorded", changed=unlike.recorded, total=total, error=unlike.error)
+
+
+# 7. Main's yardstick
+
+
+def mains_yardstick(c: Comparison) -> Iterator[Reason]:
+    """The change would fail under main's limits, references, checks or metrics. Passing by its own overrides warns."""
+    own = {reason.code for reason in _failures(c)}
+    hidden = [*_breaches(c, by_main=True)]
+    if mains := c.by_mains_definitions:
+        hidden += (one for one in _failures(mains) if not own or (one.is_hard_rule and one.code not in own))
+    for reason in hidden:
+        yield Reason.of("loosened_to_pass", "fail", metric=reason.metric, reason=reason)
+    if own or hidden:
+        return
+    if mains and (worse := _worse_only_in(mains, c)):
+        yield Reason.of("edit_may_hide_breaks", "warn", cases=worse, edit="redefined")
+    if (plain := c.by_mains_reading) and ((worse := _worse_only_in(plain, c)) or any(_failures(plain))):
+        yield Reason.of("passes_by_own_edit", "warn", cases=worse, **evidence.own_reading(c))
+
+
+def _failures(c: Comparison) -> Iterator[Reason]:
+    """Yields what blocks on account of the answers. What could not be scored at all is for rule 6 to report."""
+    blocking = (reason for reason in app_rules(c) if reason.level in ("fail", "error"))
+    return (reason for reason in blocking if reason.code not in ("nothing_scored", "unchecked_limit"))
+
+
+def _worse_only_in(other: Comparison, c: Comparison) -> list[str]:
+    known = set(c.worse_cases)
+    return [case for case in other.worse_cases if case not in known]
+
+
+# 8. Something new
+
+
+def something_new(c: Comparison) -> Iterator[Reason]:
+    """What no score shows, because main never had it."""
+    yield from _changed_documents(c)
+
+
+def _changed_documents(c: Comparison) -> Iterator[Reason]:
+    """A deleted page that cases quote fails. Any other deleted page or lost quote warns."""
+    if c.baseline and c.baseline.corpus and not c.run.corpus:
+        yield Reason.of("corpus_unchecked", "warn")
+    (stale, stale_on_main), deleted = edits.stale_cases(c.run, c.baseline), edits.deleted_pages(c.run, c.baseline)
+    if pages := edits.by_page(stale, c.run, deleted):
+        yield Reason.of("stale", "fail" if pages[0]["deleted"] else "warn", pages=pages)
+    quoted = {page for own in stale.values() for page in own}
+    if unquoted := [page for page in deleted if page not in quoted]:
+        yield Reason.of("pages_deleted", "warn", count=len(unquoted), pages=unquoted if c.run.store_text else [])
+    if stale_on_main:
+        yield Reason.of("stale_on_main", pages=edits.by_page(stale_on_main, c.run))
+
+
+class Rule(NamedTuple):
+    check: Callable[[Comparison], Iterable[Reason]]
+    acceptable: bool = True
+    """`--accept` and the label let its failures through."""
+
+
+RULES = (
+    Rule(could_not_evaluate, acceptable=False),
+    Rule(hard_rule, acceptable=False),
+    Rule(limit),
+    Rule(regression),
+    Rule(broken_cases),
+    Rule(not_compared),
+    Rule(mains_yardstick),
+    Rule(something_new),
+)
+
+
+def apply_rules(c: Comparison) -> list[Reason]:
+    return [reason.replace(acceptable=rule.acceptable) for rule in RULES for reason in rule.check(c)]
+
+
+def app_rules(c: Comparison) -> Iterator[Reason]:
+    """Applies rules 1 to 5, which judge the answers by one yardstick and take no notice of edits to it."""
+    for check in (could_not_evaluate, hard_rule, regression, broken_cases, limit):
+        yield from check(c)
+
+
+def verdict_of(reasons: Iterable[Reason]) -> Verdict:
+    """Returns the gravest verdict that any of the reasons calls for."""
+
+    def called_for(reason: Reason) -> Verdict:
+        if reason.level != "note":
+            return reason.level
+        return "skipped" if reason.code == "no_secrets" else "pass"
+
+    return max(map(called_for, reasons), key=severity, default="pass")

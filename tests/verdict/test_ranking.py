@@ -1,0 +1,42 @@
+import numpy as np
+
+from gate.report.standings import StandingsView
+from gate.verdict.ranking import rank_runs
+from tests.support.runs import ERROR, make_run
+from tests.support.verdicts import ones
+
+
+def ranked(*scores, **options):
+    runs = [make_run(one) for one in scores]
+    standings = rank_runs(runs, [len(run.cases) for run in runs], **options)
+    return standings, StandingsView(standings, "abcd"[: len(runs)]).conclusion
+
+
+def right(wrong):
+    return {"correctness": ones(40, wrong=wrong)}
+
+
+def test_the_best_run_beats_every_other_and_not_only_the_first():
+    assert ranked(right(20), right(0), right(10))[0].best == 1
+    standings, said = ranked(right(20), right(0), right(2))
+    assert (standings.best, standings.contenders) == (None, (1, 2))
+    assert said[0] == 'The data cannot tell which run is best: 40 cases do not separate "b" and "c".'
+
+
+def test_a_gain_that_costs_another_metric_wins_nothing():
+    high, low = ones(40), ones(40, wrong=15)
+    standings, said = ranked(*({"correctness": a, "mrr": b} for a, b in ((low, low), (high, low), (low, high))))
+    assert (standings.best, standings.contenders) == (None, (1, 2))
+    assert said[0].startswith("No run is best")
+
+
+def test_no_run_wins_by_scores_that_are_missing_or_made_in_another_way():
+    spared = {"correctness": [*ones(30), *[ERROR] * 10]}
+    assert ranked(right(20), spared, right(20))[0].best is None
+    assert ranked(right(20), right(0), right(20), unlike=["correctness"])[0].best is None
+
+
+def test_among_equal_runs_a_winner_is_named_in_under_one_comparison_in_twenty():
+    draw = np.random.default_rng(1)
+    tries = [[{"correctness": (draw.random(16) < 0.5) * 1.0} for _ in range(3)] for _ in range(60)]
+    assert sum(ranked(*scores)[0].best is not None for scores in tries) <= 3
