@@ -2,7 +2,8 @@ name: tool-library
 dataset: cases.csv
 target:
   http:
-    url: http://localhost:8321/ask   # /ask/stream works with the same spec
+    start: python server.py 8321
+    url: http://127.0.0.1:8321/ask   # /ask/stream works with the same spec
     ready: /health
     headers:
       Authorization: Bearer ${LIBRARY_TOKEN}

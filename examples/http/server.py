@@ -8,6 +8,7 @@ import math
 import os
 import re
 import secrets
+import sys
 from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -67,6 +68,6 @@ class Server(ThreadingHTTPServer):
 if __name__ == "__main__":
     if not os.environ.get("LIBRARY_TOKEN"):
         raise SystemExit("Set LIBRARY_TOKEN to the token that clients must send.")
-    server = Server((os.environ.get("LIBRARY_HOST", "127.0.0.1"), int(os.environ.get("LIBRARY_PORT", 8321))), Handler)
+    server = Server(("127.0.0.1", int(sys.argv[1])), Handler)
     print(f"Listening on port {server.server_port}", flush=True)
     server.serve_forever()

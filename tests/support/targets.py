@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import socket
 import textwrap
 import time
 from pathlib import Path
@@ -59,6 +60,11 @@ def texts(answers):
 def contexts(answer):
     assert answer.error is None
     return None if answer.contexts is None else [(context.id, context.text) for context in answer.contexts]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def is_running(pid):

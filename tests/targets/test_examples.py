@@ -1,19 +1,16 @@
 """examples/langchain and examples/http, through the real command."""
 
 import json
-import os
 import shutil
-import subprocess
-import sys
 import threading
 import time
-from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from tests.support.cli import ragate
 from tests.support.llm_server import Reply
+from tests.support.targets import free_port
 
 
 @pytest.fixture
@@ -100,29 +97,18 @@ def test_with_tracing_on_the_last_call_of_the_bot_reaches_langsmith(example, sit
     assert f'"answer":"{answer.text}"' in uploaded
 
 
-@contextmanager
-def library_server(folder):
-    env = {**os.environ, "LIBRARY_PORT": "0"}
-    with subprocess.Popen([sys.executable, "server.py"], env=env, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            edit(folder / "ragate.yml", "8321", server.stdout.readline().split()[-1])
-            yield
-        finally:
-            server.kill()
-
-
 def test_the_http_example_passes_as_json_and_as_a_stream_and_fails_without_retrieval(example, monkeypatch):
     folder = example("http")
     monkeypatch.setenv("LIBRARY_TOKEN", "for-loopback-only")
-    with library_server(folder):
-        ragate("baseline", "update")
-        edit(folder / "ragate.yml", "/ask ", "/ask/stream ")
-        ragate("run")
-        result = result_in(folder)
-        assert (result["verdict"], result["metrics"]["mrr"]["mean"]) == ("pass", 1)
-        assert result["metrics"]["token_f1"]["delta"] == 0
-        assert result["cases"][0]["answer"] == "Membership costs 20 pounds a year."
+    edit(folder / "ragate.yml", "8321", str(free_port()))
+    ragate("baseline", "update")
+    edit(folder / "ragate.yml", "/ask ", "/ask/stream ")
+    ragate("run")
+    result = result_in(folder)
+    assert (result["verdict"], result["metrics"]["mrr"]["mean"]) == ("pass", 1)
+    assert result["metrics"]["token_f1"]["delta"] == 0
+    assert result["cases"][0]["answer"] == "Membership costs 20 pounds a year."
 
-        edit(folder / "ragate.yml", "top_k: 2", "top_k: 0")
-        ragate("run", exits=1)
-        assert result_in(folder)["cause"] == "retrieval"
+    edit(folder / "ragate.yml", "top_k: 2", "top_k: 0")
+    ragate("run", exits=1)
+    assert result_in(folder)["cause"] == "retrieval"

@@ -8,7 +8,7 @@ import pytest
 
 from gate.errors import RagateError
 from gate.targets import TargetOptions, check_target
-from tests.support.targets import is_running, texts
+from tests.support.targets import free_port, is_running, texts
 
 SERVER = """
     import json, os, signal, subprocess, sys, time
@@ -42,9 +42,7 @@ SERVER = """
 @pytest.fixture
 def http(apps):
     apps.write("server.py", SERVER)
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
+    port = free_port()
     return {"url": f"http://127.0.0.1:{port}/ask", "start": f"python server.py {port}", "retries": 0}
 
 
