@@ -5,7 +5,7 @@ source. Whole messages, content blocks and the events of a stream all take the s
 """
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,12 +24,15 @@ _NAME_KEYS = ("toolName", "tool_name", "toolCallName", "tool_call_name", "name",
 _ARGUMENT_KEYS = ("args", "arguments", "input", "tool_kwargs", "tool_input", "queries", "partial_json", "delta")
 _RESULT_KEYS = ("tool_output", "output", "result", "results", "response")
 _RESULT_WORDS = {"result", "output", "response", "end"}
+_CONVERSATION_KEYS = ("messages", "automatic_function_calling_history")
+_INNER_KEYS = ("choices", "candidates", "message", "delta", "content", "parts")
 _CALL_LISTS = ("tool_call_chunks", "tool_calls", "toolCalls")
 
 _PAUSED = "the agent paused for a person's input, before it answered"
 _AT_A_CALL = "the agent stopped at a tool call, before it answered"
 _CUT_OFF = "the model's answer was cut off"
 _STOP_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason")
+_ENDING_EVENTS = ("abort", "interrupt", "tool-approval-request", "mcp_approval_request")
 _UNFINISHED = {
     **dict.fromkeys(("toolcalls", "tooluse", "pauseturn"), _AT_A_CALL),
     **dict.fromkeys(("length", "maxtokens", "modelcontextwindowexceeded", "incomplete"), _CUT_OFF),
@@ -131,10 +134,10 @@ def why_unfinished(holders: Sequence[Part], *, has_text: bool) -> str | None:
     for holder in holders:
         if holder.get(INTERRUPT) or (holder.get("interrupts") and "value" in holder):
             return _PAUSED
-        last = (_conversation(holder) or [None])[-1]
-        is_the_answer = not has_text or any(last is one for one in holders)
-        if isinstance(last, dict) and is_the_answer and not all(step.is_done for step in read_steps([last])):
-            return _AT_A_CALL
+        for last in _conversation(holder)[-1:]:
+            is_the_answer = not has_text or any(last is one for one in holders)
+            if is_the_answer and not all(step.is_done for step in read_steps([last])):
+                return _AT_A_CALL
     events = _events(holders)
     parts = (inner for event in events for inner in flattened(event)) if events else holders
     endings = [ending for part in parts if (ending := _ending(part))]
@@ -150,20 +153,19 @@ def response_status(response: Part) -> str:
     return "tool_calls" if waits else str(response.get("status"))
 
 
-def flattened(part: Any) -> Iterator[Part]:
-    """Yields a part and the parts inside it. An entry in a list of tool calls is marked as one."""
+def flattened(part: Any) -> list[Part]:
+    """Lists a part and the parts inside it. An entry in a list of tool calls is marked as one."""
     if not isinstance(part, dict):
-        return
-    yield part
-    if is_tool_part(part):
-        return
-    for key in ("choices", "candidates", "message", "delta", "content", "parts"):
-        inside = part.get(key)
+        return []
+    parts = [part]
+    if part.keys().isdisjoint((*_INNER_KEYS, *_CALL_LISTS)) or is_tool_part(part):
+        return parts
+    for inside in (part[key] for key in _INNER_KEYS if key in part):
         for inner in inside if isinstance(inside, list) else [inside]:
-            yield from flattened(inner)
+            parts += flattened(inner)
     calls = next((part[key] for key in _CALL_LISTS if isinstance(part.get(key), list) and part[key]), ())
-    for call in calls:
-        yield {**call, "type": "tool_call"} if isinstance(call, dict) else {"type": "tool_call", "name": call}
+    listed = (call if isinstance(call, dict) else {"name": call} for call in calls)
+    return [*parts, *({**call, "type": "tool_call"} for call in listed)]
 
 
 class _Steps:
@@ -241,7 +243,7 @@ def _set_result(step: Step, part: Part, result: Any) -> None:
 
 
 def _conversation(holder: Part) -> list[Any]:
-    messages = holder.get("output" if holder.get("object") == "response" else "messages")
+    messages = holder.get("output") if holder.get("object") == "response" else first_of(holder, _CONVERSATION_KEYS)
     return messages if isinstance(messages, list) else []
 
 
@@ -258,18 +260,19 @@ def _since(question: str, messages: list[Any]) -> list[Part]:
         for at, part in enumerate(parts)
         if message_role(part) in USER_ROLES and not any(map(is_tool_part, flattened(part)))
     ]
-    exact = [at for at in asked if text_of(parts[at].get("content")).strip() == question.strip()]
+    exact = [at for at in asked if text_of(first_of(parts[at], ("content", "parts"))).strip() == question.strip()]
     return parts[(exact or asked or [-1])[-1] + 1 :]
 
 
 def _ending(part: Part) -> str | None:
     """Returns the word with which a part says how the model or the run ended."""
-    if fold(kind := message_role(part)) in _UNFINISHED and not fold(kind).startswith(("tooluse", "toolcalls")):
+    if (kind := message_role(part)) in _ENDING_EVENTS:
         return kind
     if part.get("object") == "response":
         return response_status(part)
     if kind == "RUN_FINISHED":
         return message_role(part.get("outcome")) or str(part.get("outcome"))
-    places = (part, part.get("response_metadata"), part.get("meta"))
-    reasons = (first_of(place, _STOP_KEYS) for place in places if isinstance(place, dict))
-    return next((reason for reason in reasons if isinstance(reason, str)), None)
+    for place in (part, part.get("response_metadata"), part.get("meta")):
+        if isinstance(place, dict) and isinstance(reason := first_of(place, _STOP_KEYS), str):
+            return reason
+    return None

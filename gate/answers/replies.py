@@ -82,7 +82,7 @@ class _Reply:
             tool_calls=tuple(calls) if self.steps or lists_calls([*self.holders, *seen]) else None,
             usage=read_usage(self.holders, [observed.get("responses") or [], *told]),
         )
-        streamed = (holder[RETRIEVED] for holder in self.holders if RETRIEVED in holder)
+        streamed = (holder[RETRIEVED] for holder in self.holders if isinstance(holder.get(RETRIEVED), list))
         self.retrieved = next(streamed, observed.get("retrievals"))
 
 
@@ -177,8 +177,8 @@ class ReplyReader:
                 raise CaseError(f"`contexts: {path}` finds nothing in the reply, which is {describe(reply.data)}")
             return merge_documents(picked)
         retrieved = None if reply.retrieved is None else merge_documents(reply.retrieved)
-        written = [holder.get(STRUCTURED) for holder in found.holders]
-        holders = [holder for holder in found.holders if not any(holder is one for one in written if one)]
+        written = {id(holder[STRUCTURED]) for holder in found.holders if STRUCTURED in holder}
+        holders = [holder for holder in found.holders if id(holder) not in written]
         return find_documents(holders, retrieved, lambda: tool_documents(reply.steps, reply.question, retrieved or []))
 
     def _context(self, document: Document, relevant_ids: Collection[str]) -> Context:

@@ -37,7 +37,7 @@ def find_answer(value: Any, depth: int = 0) -> Found | None:
     if not isinstance(value, dict) or message_role(value) in _NOT_ANSWERS:
         return None
     for candidate in _candidates(value):
-        if found := find_answer(candidate, depth + 1):
+        if candidate is not None and (found := find_answer(candidate, depth + 1)):
             return Found(found.text, (*found.holders, value))
     # An empty LlamaIndex response has None here.
     return Found("", (value,)) if any(value.get(key, "") is None for key in ("answer", "response")) else None
@@ -61,7 +61,10 @@ def as_message(message: Any) -> Any:
 
 def first_of(mapping: dict[str, Any], keys: tuple[str, ...]) -> Any:
     """Returns the first value under these keys that is not `None`."""
-    return next((mapping[key] for key in keys if mapping.get(key) is not None), None)
+    for key in keys:
+        if (value := mapping.get(key)) is not None:
+            return value
+    return None
 
 
 def message_role(message: Any) -> str:

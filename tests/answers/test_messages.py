@@ -133,6 +133,15 @@ def test_the_events_of_googles_adk(wrap):
     assert calls(answer) == [("search", {"query": "ferry"})]
 
 
+def test_the_calls_that_geminis_client_made_by_itself():
+    history = [
+        {"role": role, "parts": [part]}
+        for role, part in (("user", {"text": QUESTION}), ("model", CALL), ("user", RESULT))
+    ]
+    answer = read({"candidates": [{"content": {"parts": PARTS}}], "automatic_function_calling_history": history})
+    assert (contexts(answer), calls(answer)) == ([(None, PASSAGE)], [("search", {"query": "ferry"})])
+
+
 @pytest.mark.parametrize(
     ("fields", "expected"),
     [

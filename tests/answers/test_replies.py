@@ -170,7 +170,38 @@ def test_metadata_and_further_outputs_are_kept_only_on_request():
 
 
 WORDS = st.sampled_from(
-    "answer contexts messages content text type role tool ai data choices sources error metadata id token node".split()  # noqa: SIM905
+    [
+        "answer",
+        "contexts",
+        "messages",
+        "content",
+        "text",
+        "type",
+        "role",
+        "tool",
+        "ai",
+        "data",
+        "choices",
+        "sources",
+        "error",
+        "metadata",
+        "id",
+        "token",
+        "node",
+        "tool_calls",
+        "usage",
+        "name",
+        "args",
+        "parts",
+        "structured_response",
+        "values",
+        "updates",
+        "index",
+        "delta",
+        "output",
+        "event",
+        "run_id",
+    ]
 )
 DATA = st.recursive(
     st.none() | st.booleans() | st.floats() | st.integers(-5, 5) | WORDS | st.just("\ud800"),
