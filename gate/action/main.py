@@ -11,7 +11,8 @@ from typing import NoReturn
 
 from gate.action.application import prepare_app, restoring_ownership
 from gate.action.log import Log
-from gate.action.reporting import relay, report
+from gate.action.relay import relay
+from gate.action.reporting import report
 from gate.action.saved import clear_saved, read_shards, reused_outcome
 from gate.action.step import Step, Task, choose_task, read_step, reports_folder
 from gate.errors import RagateError

@@ -1,29 +1,22 @@
-"""Reports an outcome: the files, the comment, the job summary, the outputs and the annotations.
+"""Reports an outcome: the files, the comment, the job summary, the outputs and the annotations."""
 
-A fork controls those files. So they are only ever parsed as records and rendered by ragate's own template, and the
-pull request is the one that the event names.
-"""
-
-import re
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
-from gate.action.saved import OUTCOME, UNEVALUATED_SHARD, find_saved, read_outcome, save_outcome, save_unevaluated_shard
+from gate.action.saved import OUTCOME, UNEVALUATED_SHARD, save_outcome, save_unevaluated_shard
 from gate.action.step import Step
 from gate.errors import RagateError
 from gate.files import discard, write_atomically
 from gate.github import AnnotationLevel, ApiError, DeniedError, Stamp, add_summary, post_comment, set_outputs
-from gate.github.changes import pull_of_run
 from gate.github.events import PullRequest
 from gate.pipeline import default_out, write_outputs
 from gate.pipeline.outputs import clear_reports, with_error
-from gate.records.decisions import Reason, severity
+from gate.records.decisions import Reason
 from gate.records.outcomes import Outcome
 from gate.report import UserTemplate, headline, render_comment, statements
 
 _LEVELS: dict[str, AnnotationLevel] = {"error": "error", "fail": "error", "warn": "warning"}
-_ANNOTATIONS = 8  # the runner shows ten of a level, and a step has others to make
+_MAX_ANNOTATIONS = 8  # the runner shows ten of a level, and a step has others to make
 _POSTINGS = {
     "created": "Posted the comment.",
     "edited": "Edited the comment.",
@@ -46,17 +39,17 @@ def report(step: Step, outcome: Outcome, template: UserTemplate | None, *, is_sh
         text = _render(step, outcome, None)
     shown = step.log.masked(outcome)
     step.log.outcome(shown)
-    if not (is_shard and outcome.decision.verdict != "error"):
+    if not is_shard or outcome.decision.verdict == "error":
         _annotate(step, shown)
         add_summary(step.env, text)
     set_outputs(step.env, verdict_outputs(outcome) | files)
     if step.event.pull and not is_shard:
-        _comment(step, step.event.pull, outcome, text)
+        _post_or_warn(step, step.event.pull, outcome, text)
     return outcome
 
 
 def verdict_outputs(outcome: Outcome) -> dict[str, str]:
-    """Gives the step's outputs that describe the verdict."""
+    """Returns the step's outputs that describe the verdict."""
     overall = outcome.decision.overall
     figure = "" if overall is None or overall.counted is None else str(round(overall.counted, 4))
     return {"verdict": outcome.decision.verdict, "overall": figure, "verdict-overall": figure}
@@ -77,7 +70,7 @@ def _write_files(step: Step, outcome: Outcome, text: str, *, is_shard: bool) -> 
     out = step.out if step.inputs.out else default_out(step.spec_path.parent)
     write_outputs(outcome, out)
     write_atomically(out / "report.md", text)
-    # What a shard or an earlier attempt left here must not speak for this outcome.
+    # What a shard or an earlier attempt left here must not be taken for this outcome's.
     for name in (OUTCOME, UNEVALUATED_SHARD, *(() if outcome.run else ("run.json",))):
         discard(out / name)
     if is_shard and outcome.run is None:
@@ -88,7 +81,7 @@ def _write_files(step: Step, outcome: Outcome, text: str, *, is_shard: bool) -> 
     return {"report": step.relative(out / "report.md"), "result": step.relative(out / "result.json")}
 
 
-def _comment(step: Step, pull: PullRequest, outcome: Outcome, text: str) -> None:
+def _post_or_warn(step: Step, pull: PullRequest, outcome: Outcome, text: str) -> None:
     """Posts the comment, or warns that it could not. That never changes the verdict."""
     event = step.event
     try:
@@ -107,11 +100,15 @@ def _annotate(step: Step, outcome: Outcome) -> None:
     decision = outcome.decision
     if decision.verdict == "skipped":
         step.log.annotate("warning", f"Not evaluated. {headline(decision)}")
-    for said in [one for one in statements(decision) if one.level in _LEVELS][:_ANNOTATIONS]:
-        step.log.annotate(_LEVELS[said.level], f"{said.text} {said.todo}".rstrip(), *_place(step, said.reason))
+    for statement in [one for one in statements(decision) if one.level in _LEVELS][:_MAX_ANNOTATIONS]:
+        step.log.annotate(
+            _LEVELS[statement.level],
+            f"{statement.text} {statement.todo}".rstrip(),
+            *_file_and_line(step, statement.reason),
+        )
 
 
-def _place(step: Step, reason: Reason) -> tuple[str | None, int | None]:
+def _file_and_line(step: Step, reason: Reason) -> tuple[str | None, int | None]:
     """Returns the file and the line of bad input. The error names the file from the spec or from the workspace."""
     if reason.code == "input" and reason["file"]:
         for path in (step.spec_path.parent / reason["file"], step.workspace / reason["file"]):
@@ -119,51 +116,3 @@ def _place(step: Step, reason: Reason) -> tuple[str | None, int | None]:
                 if path.is_file():
                     return step.relative(path), reason["line"]
     return None, None
-
-
-_MOST_SPECS = 20
-_NAME = re.compile(r"[\w.-]{1,64}", re.ASCII)
-_ORIGIN = "\n<sub>Posted from the result that this pull request's own workflow run saved.</sub>\n"
-
-
-def relay(step: Step) -> None:
-    """Posts each saved outcome on the pull request that the finished workflow run tested."""
-    run = step.event.payload.workflow_run
-    if run is None or run.event != "pull_request":
-        step.log.text("The workflow run was not a pull request's, so there is nothing to post.")
-        return
-    pull = step.api.retrying(lambda: pull_of_run(step.api, run))
-    if pull is None:
-        step.log.text("No open pull request has the run's commit as its head, so there is nothing to post.")
-        return
-    # Every file is checked before anything is posted.
-    comments = [_read(step, path, run.id) for path in _saved(step.results)]
-    stamp = Stamp(run.head_sha, run.id, rerun=run.run_attempt > 1, relayed=True)
-    try:
-        for outcome, text in comments:
-            post(step, pull.number, outcome, text, stamp)
-    except DeniedError as error:
-        raise RagateError(f"the comment was not posted: {error}", fix="give the job `pull-requests: write`") from error
-    gravest = max((outcome for outcome, _ in comments), key=lambda each: severity(each.decision.verdict))
-    set_outputs(step.env, verdict_outputs(gravest))
-
-
-def _saved(folder: Path) -> list[Path]:
-    paths = find_saved(folder, OUTCOME)
-    if not paths:
-        fix = "download the run's artifact there, or name its folder in the input `results`"
-        raise RagateError(f"holds no {OUTCOME}", place=str(folder), fix=fix)
-    if len(paths) > _MOST_SPECS:
-        raise RagateError(f"holds {len(paths)} results, and at most {_MOST_SPECS} are posted", place=str(folder))
-    return paths
-
-
-def _read(step: Step, path: Path, run_id: int) -> tuple[Outcome, str]:
-    outcome = read_outcome(path)
-    if not _NAME.fullmatch(outcome.name):
-        raise RagateError("does not hold the name of a spec", place=str(path))
-    try:
-        text = render_comment(step.log.masked(outcome), report_url=step.event.run_url(run_id))
-    except Exception as error:  # records that are each valid can still contradict one another
-        raise RagateError("holds a result that contradicts itself", place=str(path)) from error
-    return outcome, text + _ORIGIN
