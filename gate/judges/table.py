@@ -43,9 +43,14 @@ def open_judge(
     except MissingSecretError:
         if options.stand_in is None or not allow_fallback:
             raise
-        judge = open_judge(_read_block(options.stand_in), env, budget_usd=budget_usd)
-        judge.identity = judge.identity.replace(fallback=True)
-        return judge
+        return open_fallback(options, env)
+
+
+def open_fallback(options: JudgeOptions, env: Mapping[str, str]) -> Judge:
+    """Makes the judge that the options name as their stand-in."""
+    judge = open_judge(_read_block(options.stand_in), env)
+    judge.identity = judge.identity.replace(fallback=True)
+    return judge
 
 
 def _read_block(block: object) -> JudgeOptions:

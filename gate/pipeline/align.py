@@ -12,6 +12,7 @@ from gate.metrics import Evidence, score_answer
 from gate.metrics.catalog import is_affected, reads_no_text, sees_no_change
 from gate.metrics.overriding import with_overrides, without_stale_repeats
 from gate.metrics.requests.custom import custom_slot
+from gate.pipeline.fallback import as_judged_by_fallback
 from gate.pipeline.job import Progress, Tally, gather
 from gate.pipeline.rerun import Round
 from gate.pipeline.score import Scorer
@@ -54,6 +55,7 @@ async def align(
     `private` says that the run will be stored without its texts. They are then not used here either, so that a merge
     of its shards, which never sees them, comes to the same verdict. With `afresh`, no recorded score is taken on trust.
     """
+    baseline = as_judged_by_fallback(baseline) if run.judge.fallback else baseline
     stored, overrides = follow_ids(screen_baseline(baseline, run), [entry.case for entry in run.cases]), run.overrides
     baseline, run = with_overrides(stored, ()), with_overrides(run, ())
     before = {entry.case.id: entry for entry in baseline.cases}

@@ -8,6 +8,7 @@ from gate.metrics.overriding import with_overrides
 from gate.pipeline.align import align
 from gate.pipeline.answer import Answering, open_answering
 from gate.pipeline.conclusion import Review, remember
+from gate.pipeline.fallback import with_fallback_scores
 from gate.pipeline.job import Job, Tally, gather
 from gate.pipeline.plan import Expectations, Plan, expectations, make_plan
 from gate.pipeline.rerun import Round, play_trials
@@ -36,7 +37,7 @@ async def evaluate(job: Job, baseline: Baseline | None) -> Outcome:
         may_stop = not (job.all_trials or job.shard)
         comparison = await play_trials(source, plan.cases, job.spec.gate.full_trials, may_stop=may_stop)
     outcome = source.review.conclude(comparison, accept=job.accept)
-    return remember(outcome, job)
+    return remember(await source.with_fallback_scores(outcome), job)
 
 
 def new_run_id() -> str:
@@ -65,6 +66,7 @@ class _LiveTrials:
         self._expected = expectations(job.spec, plan, baseline.run if baseline else None, lenient=job.all_trials)
         self.review = Review(None, None, private=not job.store_text, leaks=answering.leaks)
         self._unaligned = baseline
+        self._played: tuple[CaseRun, ...] = ()
         self._out_of_budget = False
 
     async def play(self, round_: Round, cases: Sequence[Case]) -> dict[str, Trial]:
@@ -99,6 +101,7 @@ class _LiveTrials:
 
     async def compare(self, played: tuple[CaseRun, ...]) -> Comparison:
         """Aligns the baseline once, after the first round, when many of the findings that it needs are at hand."""
+        self._played = played
         if baseline := self._unaligned:
             job, scorer, self._unaligned = self._job, self._baseline_scorer, None
             private, afresh, leaks = not job.store_text, not job.use_cache, self._answering.leaks
@@ -112,6 +115,13 @@ class _LiveTrials:
         if self._out_of_budget:
             return set()
         return cases_to_rerun(comparison, recording=self._job.all_trials, can_vary=self._answering.has_more)
+
+    async def with_fallback_scores(self, outcome: Outcome) -> Outcome:
+        assert outcome.run is not None
+        previous, fixed_text = self._baseline.run if self._baseline else None, self._scorer.fixed_text
+        return outcome.replace(
+            run=await with_fallback_scores(outcome.run, self._played, self._job, previous, fixed_text)
+        )
 
     def _storable(self, text: str) -> str:
         return well_formed(self._job.redact(text))

@@ -108,6 +108,7 @@ def run_gate(
     with Baselines(spec, change.origin, job.env, warn=job.warn) as baselines:
         if policy.records and change.trigger is None:
             baselines.check_shareable(change.commit)  # before the run is paid for
+        job = replace(job, records_hashes=for_baseline and not baselines.stores_text)
         baseline = baselines.find() if against is None else named_baseline(against, spec, job.env, job.warn)
         if baseline and policy.watches and unchanged_since(baselines, baseline, change.commit):
             outcome = _unchanged(job, baseline)

@@ -116,6 +116,8 @@ class Job:
     accept: bool = False
     all_trials: bool = False
     """Do not stop after a clean first trial, because the run is to become a baseline."""
+    records_hashes: bool = False
+    """That baseline will hold no texts."""
     allow_fallback: bool = True
     """The keyless judge may stand in for one whose key is missing, if the spec says so."""
     progress: Progress = _ignore

@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 from gate.answers.preparation import PreparedAnswer, prepare
 from gate.errors import CaseError, RagateError
 from gate.judges import Judge, open_judge
+from gate.judges.table import open_fallback
 from gate.metrics import BUILT_IN, ON_BY_DEFAULT, Evidence, definition_of, plan_requests, score_answer
 from gate.metrics.plain import RUBRIC
 from gate.metrics.requests import ChatRequest, JudgeRequest, Request
@@ -174,11 +175,15 @@ class Judging:
 
 
 @asynccontextmanager
-async def open_judging(job: Job, metrics: Iterable[Metric]) -> AsyncIterator[Judging]:
+async def open_judging(job: Job, metrics: Iterable[Metric], *, as_fallback: bool = False) -> AsyncIterator[Judging]:
     spec, metrics = job.spec, tuple(metrics)
     async with AsyncExitStack() as stack:
         stack.enter_context(job.spec.naming_lines())
-        judge = open_judge(spec.judge, job.env, allow_fallback=job.allow_fallback, budget_usd=spec.budget_usd)
+        judge = (
+            open_fallback(spec.judge, job.env)
+            if as_fallback
+            else open_judge(spec.judge, job.env, allow_fallback=job.allow_fallback, budget_usd=spec.budget_usd)
+        )
         stack.push_async_callback(judge.close)
         judge.identity = _without_unused_kinds(judge.identity, metrics)
         if (unscorable := _unscorable(metrics, judge)) and not judge.identity.fallback:

@@ -79,6 +79,13 @@ class Score(Declared):
         return self.value if self.overridden is None else self.overridden
 
 
+class FallbackScores(Declared):
+    """What the spec's `fallback` judge made of an answer, on the judged metrics."""
+
+    scores: Annotated[dict[str, Score], HASHED]
+    findings: Annotated[dict[str, str], PUBLIC]
+
+
 class Trial(Declared):
     """One answer to a case, with its scores."""
 
@@ -86,6 +93,8 @@ class Trial(Declared):
     scores: Annotated[dict[str, Score], HASHED]
     findings: Annotated[dict[str, str], PUBLIC] = Field(default_factory=dict)
     """Keys into `Run.findings`, by kind of request ("grounding"), or "custom:" and the name of a user's metric."""
+    fallback: Annotated[FallbackScores | None, HASHED] = None
+    """Set on a baseline without texts, for a fork whose answers only the fallback judge can score."""
 
 
 class CaseRun(Declared):
@@ -197,6 +206,8 @@ class Run(Record):
     label: str | None = None
     meta: dict[str, str] = Field(default_factory=dict)
     judge: JudgeIdentity
+    fallback_judge: JudgeIdentity | None = None
+    """The judge behind each trial's `fallback`."""
     evaluators: dict[str, str] = Field(default_factory=dict)
     """For each `module:function` among the metrics, a hash of its source."""
     metrics: dict[str, Metric]

@@ -49,7 +49,8 @@ def as_baseline(run: Run, previous: Run | None = None) -> Run:
         previous = follow_ids(previous, [entry.case for entry in run.cases])
         run = run.replace(trend=trend, snapshots=carry_snapshots(previous, run))
     run = with_repeats(run, previous)
-    used = {key for entry in run.cases for trial in (*entry.trials, *entry.reruns) for key in trial.findings.values()}
+    trials = [trial for entry in run.cases for trial in (*entry.trials, *entry.reruns)]
+    used = {key for trial in trials for scored in (trial, trial.fallback) if scored for key in scored.findings.values()}
     findings = {key: finding for key, finding in run.findings.items() if key in used}
     return run.replace(findings=findings)
 

@@ -65,15 +65,18 @@ def test_a_missing_key_is_an_error_on_any_other_pull_request_even_with_a_fallbac
     assert "OPENAI_API_KEY" in team.comment
 
 
-def test_with_a_fallback_a_fork_is_compared_by_the_keyless_judge(new_team, llm):
+@pytest.mark.parametrize("store_text", [True, False])
+def test_with_a_fallback_a_fork_is_compared_by_the_keyless_judge(new_team, llm, store_text):
     team, judge = new_team, needs_key(llm, fallback="local")
-    files = project(metrics=["correctness"], judge=judge, limits={"correctness": {"min": 0.99}})
+    files = project(metrics=["correctness"], judge=judge, limits={"correctness": {"min": 0.99}}, store_text=store_text)
     assert team.run(team.push(files), {"OPENAI_API_KEY": "sk-0123456789"}).status == (0, "pass")
     asked = len(llm.chats)
     under_the_floor = team.run(team.pull({"answers.jsonl": answers(wrong=1)}, **FORK), EMPTY)
     assert under_the_floor.code == 0
     assert under_the_floor.result["metrics"]["correctness"]["mean"] < 0.99
-    assert team.run(team.pull({"answers.jsonl": answers(wrong=8)}, **FORK), EMPTY).status == (1, "fail")
+    broken = team.run(team.pull({"answers.jsonl": answers(wrong=8)}, **FORK), EMPTY)
+    assert broken.status == (1, "fail")
+    assert broken.result["metrics"]["correctness"]["paired"] == len(broken.result["cases"])
     assert "keyless" in team.comment
     assert len(llm.chats) == asked > 0
 

@@ -67,6 +67,13 @@ def test_it_is_withheld_from_another_cases_error(project):
     assert project.holders() == []
 
 
+def test_a_crash_under_a_rule_keeps_only_the_kind_of_error(project):
+    crash(project, -1)
+    printed = project.ragate("run", exits=2)
+    assert "ValueError" in printed and SECRET not in printed
+    assert project.holders() == []
+
+
 @pytest.mark.parametrize("order", ["guarded open", "open guarded", "guarded open open", "open open guarded"])
 def test_it_is_withheld_from_a_comparison_with_runs_that_lacked_the_rule(project, order):
     project.leak()
