@@ -9,7 +9,6 @@ from pathlib import Path
 
 from gate.datasets import FileRow, read_file_table, read_reply
 from gate.datasets.messages import read_exchange, read_history
-from gate.datasets.paths import decoded
 from gate.datasets.roles import role_of
 from gate.errors import RagateError
 from gate.files import write_atomically
@@ -125,7 +124,7 @@ def _labelled(row: FileRow, labels: Mapping[Metric, bool]) -> LabelledRow:
 def _asked(row: FileRow, question: str, history: str) -> tuple[tuple[ChatMessage, ...], str]:
     """Reads the earlier turns and the question, whose cell may hold both as a list of messages."""
     earlier = read_history(row, history) if history else ()
-    if question and not row.is_blank(question) and (exchange := read_exchange(decoded(row, question))):
+    if question and not row.is_blank(question) and (exchange := read_exchange(row.decoded(question))):
         return earlier or exchange.history, exchange.question
     return earlier, _text(row, question)
 

@@ -8,11 +8,7 @@ import click
 
 from gate.cli.destination import Destination
 from gate.cli.session import spec_option, warn
-from gate.datasets import (
-    asked_digest,
-    file_to_extend,
-    read_traces,
-)
+from gate.datasets import asked_digest, file_to_extend, read_traces
 from gate.errors import RagateError
 from gate.reading import clean
 from gate.records.cases import Case
@@ -29,7 +25,7 @@ from gate.spec import Spec, load_spec
     "source",
     type=click.Path(path_type=Path),
     metavar="FILE",
-    help="OpenInference or OTLP spans, an export of Langfuse or LangSmith, or a JSONL log.",
+    help="OpenInference or OTLP spans, an export of Langfuse, LangSmith or MLflow, or a JSONL log.",
 )
 @click.option(
     "--out", type=click.Path(path_type=Path), metavar="FILE", help="The file to add to.  [default: the dataset]"
@@ -43,15 +39,15 @@ def command(
     path = out or _default_file(spec, spec_path)
     if source and path.resolve() == source.resolve():
         raise RagateError("is also the file to add to", place=str(source), fix="name another with `--out cases.jsonl`")
-    destination = Destination(path, spec)
-    known = {_asked(case) for case in destination.cases}
-    new = []
-    for case in offered:
-        if (asked := _asked(case)) not in known:
-            known.add(asked)
-            new.append(case)
-    if new:
-        destination.append([_as_row(case) for case in new])
+    with Destination(path, spec).locked() as destination:
+        known = {_asked(case) for case in destination.cases}
+        new = []
+        for case in offered:
+            if (asked := _asked(case)) not in known:
+                known.add(asked)
+                new.append(case)
+        if new:
+            destination.append([_as_row(case) for case in new])
     click.echo(as_log_text("\n".join(_summary(offered, new, destination))))
 
 

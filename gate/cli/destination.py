@@ -3,28 +3,40 @@
 import json
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from gate.datasets import DatasetOptions, NoCasesError, append_cases, dataset_files, load_dataset, parse_dataset
 from gate.errors import NoSuchFileError, RagateError
+from gate.files import editing
+from gate.reading import decode
 from gate.records.cases import Case, Dataset
 from gate.spec import Spec, parse_spec
 
 
 class Destination:
+    """A file of cases, which need not exist yet. It may be the spec itself, if that holds its cases inline."""
+
     def __init__(self, path: Path, spec: Spec | None) -> None:
-        """`path` need not exist yet. It may be the spec itself, if that holds its cases inline."""
         self.path, self.spec, self.name = path, spec, os.path.relpath(path)
         self.is_spec = bool(spec and spec.path and path.resolve() == spec.path.resolve())
-        self._read = partial(_read_inline, path) if self.is_spec else _reader(spec, path)
+
+    @cached_property
+    def _read(self) -> Callable[[bytes], Dataset]:
+        return partial(_read_inline, self.path) if self.is_spec else _reader(self.spec, self.path)
 
     @cached_property
     def cases(self) -> list[Case]:
-        """The cases that the file and the spec's dataset already have."""
+        """The cases that the file and the spec's dataset have."""
         return list({(case.id, case.question): case for case in _existing(self.spec, self.path, self._read)}.values())
+
+    @contextmanager
+    def locked(self) -> Iterator["Destination"]:
+        """Gives the file as it is now. Other commands wait to add to it until the block ends."""
+        with editing(self.path):
+            yield Destination(self.path, self.spec)
 
     def append(self, rows: Sequence[Mapping[str, Any]], comment: str = "") -> None:
         append_cases(self.path, rows, comment, read=self._read)
@@ -65,7 +77,7 @@ def _reader(spec: Spec | None, path: Path) -> Callable[[bytes], Dataset]:
 
 
 def _read_inline(spec_path: Path, data: bytes) -> Dataset:
-    spec = parse_spec(data.decode("utf-8-sig"), spec_path)
+    spec = parse_spec(decode(data, spec_path.name).text, spec_path)
     return load_dataset(spec.dataset or DatasetOptions(cases=[]), spec.folder, live=spec.target is not None)
 
 

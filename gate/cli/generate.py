@@ -207,8 +207,13 @@ def _describe_usage(usage: Usage) -> str:
 def _deliver(batch: Batch, destination: Destination, model: str | None) -> None:
     """Adds the kept cases to the file, and says what was kept and dropped."""
     if batch.kept:
-        rows = as_rows(batch.kept, model, (case.id for case in destination.cases))
-        destination.append(rows, _BY_MODEL if model else _BY_RULE)
+        with destination.locked() as now:
+            # Another run may have added the same questions while this one wrote them.
+            asked = {case.question for case in now.cases}
+            fresh = [draft for draft in batch.kept if draft.question not in asked]
+            batch.dropped["near duplicate"] += len(batch.kept) - len(fresh)
+            batch.kept = fresh
+            now.append(as_rows(fresh, model, (case.id for case in now.cases)), _BY_MODEL if model else _BY_RULE)
     dropped = +batch.dropped
     if dropped:
         _say("Dropped", f"{dropped.total():,}: {', '.join(f'{why} {n:,}' for why, n in dropped.most_common())}")

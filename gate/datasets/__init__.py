@@ -1,14 +1,17 @@
-"""Users' test sets, read as they are: bytes -> rows -> columns -> cases."""
+"""Users' test sets, read as they are.
+
+bytes -> a table (`formats`) -> a row for each case (`layouts`) -> a role for each column (`roles`, `columns`) -> cases
+"""
 
 from gate.datasets.appending import append_cases, file_to_extend
 from gate.datasets.cases import asked_digest
-from gate.datasets.files import NEVER_DATASETS, dataset_files, is_pattern
+from gate.datasets.choices import ChoiceError, name_column
+from gate.datasets.files import NEVER_DATASETS, DatasetOptions, dataset_files, is_pattern
 from gate.datasets.formats import SUFFIXES
-from gate.datasets.loading import NoCasesError, load_dataset, parse_dataset, read_file_table
-from gate.datasets.options import DatasetOptions
-from gate.datasets.proposals import name_column
+from gate.datasets.loading import NoCasesError, Outline, load_dataset, outline, parse_dataset, read_file_table
+from gate.datasets.paths import is_path
 from gate.datasets.recorded import lacks_answers, load_recorded, read_reply
-from gate.datasets.roles import FLAGS, ROLES, role_of
+from gate.datasets.roles import FLAGS, ROLES, Role, role_of
 from gate.datasets.rows import FileRow
 from gate.datasets.traces import read_traces
 from gate.datasets.unanswerable import mark_unanswerable
@@ -18,19 +21,24 @@ __all__ = [
     "NEVER_DATASETS",
     "ROLES",
     "SUFFIXES",
+    "ChoiceError",
     "DatasetOptions",
     "FileRow",
     "NoCasesError",
+    "Outline",
+    "Role",
     "append_cases",
     "asked_digest",
     "dataset_files",
     "file_to_extend",
+    "is_path",
     "is_pattern",
     "lacks_answers",
     "load_dataset",
     "load_recorded",
     "mark_unanswerable",
     "name_column",
+    "outline",
     "parse_dataset",
     "read_file_table",
     "read_reply",

@@ -1,6 +1,5 @@
 """Adding cases to a file that people also edit. Every byte that the file has stays as it is."""
 
-import codecs
 import csv
 import io
 import json
@@ -14,15 +13,14 @@ from typing import Any
 import yaml
 
 from gate.datasets.cases import question_key
-from gate.datasets.files import case_files, is_pattern, locate
+from gate.datasets.files import DatasetOptions, case_files, is_pattern, locate
 from gate.datasets.formats import read_table
-from gate.datasets.layouts import INPUTS, OUTPUTS
+from gate.datasets.layouts import INPUTS, OUTPUTS, find_rows
 from gate.datasets.loading import NoCasesError, parse_dataset
-from gate.datasets.options import DatasetOptions
 from gate.datasets.roles import role_of
 from gate.errors import NoSuchFileError, RagateError
 from gate.files import write_atomically
-from gate.reading import fold, read_bytes
+from gate.reading import decode_verbatim, fold, read_bytes
 from gate.records.cases import Dataset
 
 NewCase = Mapping[str, Any]
@@ -32,7 +30,6 @@ _WIDTH = 116
 _SHEET_COLUMNS = ("question", "reference", "history", "unanswerable", "evidence", "tags", "group", "id", "metadata")
 """A new sheet gets every column that ragate may write, since adding one later would change each row."""
 _NESTS = {"inputs": ("inputs", "input"), "outputs": ("expectations", "referenceoutputs", "outputs")}
-_MARKED = {codecs.BOM_UTF32_LE: "utf-32-le", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|//[^\n]*+|\S')
 _OWN_FILE = "name a file of their own, as in `--out added.jsonl`, and list both files under `dataset.path`"
 
@@ -76,32 +73,25 @@ def append_cases(
         raise CannotAppendError(path, "only JSONL, JSON, YAML, CSV and TSV files are written")
     read = read or (lambda data: parse_dataset(data, path.name, live=True))
     data = read_bytes(path, path.name) if path.exists() else b""
-    text, encoding = _decoded(data, path)
+    text, encoding = decode_verbatim(data, path.name)
     before, keys = Dataset(cases=()), list[str]()
     with suppress(NoCasesError):
         before = read(data)
     with suppress(RagateError):  # only the spec may know how to find its rows
-        keys = read_table(data, path.name).columns
+        find_rows(table := read_table(data, path.name), ())
+        keys = list(table.columns)
     if write is _into_yaml and comment and not text.strip():
         text = textwrap.indent(comment.rstrip() + "\n", "# ", lambda line: True).replace("# \n", "#\n")
     if text and not text.endswith("\n"):
         text += "\r\n" if "\r\n" in text else "\n"
     start, added = write(text, [_renamed(case, before.columns, keys) for case in cases], path)
     added = added.replace("\n", "\r\n") if "\r\n" in text else added
-    if encoding == "cp1252" and added.encode(encoding, "replace").decode(encoding) != added:
+    if added.encode(encoding, "replace").decode(encoding) != added:
         raise CannotAppendError(path, "it is not UTF-8, and lacks some of their letters", "save it as UTF-8")
     extended = (text[:start] + added + text[start:]).encode(encoding, "replace")
     if cases and not _reads_back(extended, read, before, cases):
         raise CannotAppendError(path, "they would not read back in its layout")
     write_atomically(path, extended)
-
-
-def _decoded(data: bytes, path: Path) -> tuple[str, str]:
-    """Returns the text, with any byte order mark, and the encoding that gives its bytes again."""
-    for encoding in [name for mark, name in _MARKED.items() if data.startswith(mark)] or ("utf-8", "cp1252"):
-        with suppress(UnicodeDecodeError):
-            return data.decode(encoding), encoding
-    raise CannotAppendError(path, "it is not UTF-8", "save it as UTF-8")
 
 
 def _renamed(case: NewCase, columns: Mapping[str, str], keys: Sequence[str]) -> dict[str, Any]:

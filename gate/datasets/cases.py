@@ -2,33 +2,54 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import islice, product
 from typing import Any
 
+from gate.datasets.cells import Grades, as_whole_numbers, read_grades, regex_fault
+from gate.datasets.choices import ChoiceError, name_column
 from gate.datasets.columns import Columns
 from gate.datasets.layouts import INPUTS, OUTPUTS
 from gate.datasets.messages import Exchange, read_exchange, read_history
-from gate.datasets.paths import decoded
-from gate.datasets.relevance import as_whole_numbers, read_grades, with_grades
-from gate.datasets.roles import ROLES, role_of
-from gate.datasets.rows import FileRow, regex_fault
-from gate.datasets.texts import read_asked, read_references
+from gate.datasets.paths import texts_within, written
+from gate.datasets.roles import ROLES, Role, any_role_of, role_of
+from gate.datasets.rows import FileRow
 from gate.datasets.turns import TURNS, Turn
 from gate.errors import RagateError
+from gate.reading import MAX_DEPTH, fold
 from gate.records.base import digest
 from gate.records.cases import BY_RULE, Case, ChatMessage, Checks
 
 MAX_ID = 500
 
+_PLAIN_KEYS = ("text", "content", "value", "result")
+_MOST_COMBINATIONS = 20
+
 
 def read_cases(rows: Sequence[FileRow], columns: Columns) -> list[Case]:
     """Returns one case for each row, in order. A case whose row has no id has an empty one."""
     grades = as_whole_numbers([read_grades(row, columns.of("relevant_ids", row)) for row in rows])
-    return [with_grades(_case(row, columns), graded) for row, graded in zip(rows, grades, strict=True)]
+    return [_case(row, columns, graded) for row, graded in zip(rows, grades, strict=True)]
 
 
-def read_question(row: FileRow, columns: Columns) -> str:
-    return read_asked(row, columns.of("question", row), columns.named).question
+def relevance(grades: Grades) -> dict[str, Any]:
+    """Gives a case's `relevant_ids` and `grades`. Grades that are all alike change no score, so they are not kept."""
+    return {"relevant_ids": tuple(grades), "grades": tuple(grades.values()) if len(set(grades.values())) > 1 else ()}
+
+
+def read_asked(row: FileRow, columns: Columns) -> Exchange:
+    """Reads the question's cell, which holds a text or a conversation that leads up to it."""
+    column = columns.of("question", row)
+    value = row.decoded(column)
+    while isinstance(value, dict) and (key := _text_key(value, "question")):
+        value = value[key]
+    if exchange := read_exchange(value):
+        return exchange
+    if isinstance(value, dict | list):
+        if not isinstance(row.get(column), str):
+            raise _no_text(row, column, "question", columns)
+        value = row[column]  # a question that is itself JSON
+    return Exchange((), row.with_cells({column: value}).text(column), "")
 
 
 def read_id(row: FileRow, columns: Columns) -> str:
@@ -42,7 +63,7 @@ def read_id(row: FileRow, columns: Columns) -> str:
 def read_earlier(row: FileRow, columns: Columns) -> tuple[ChatMessage, ...]:
     """Returns the turns before the row's question, or none if they cannot be read."""
     try:
-        return _history(row, columns, read_asked(row, columns.of("question", row), columns.named))
+        return _history(row, columns, read_asked(row, columns))
     except RagateError:
         return ()
 
@@ -58,45 +79,102 @@ def asked_digest(case: Case) -> str:
     return digest(question_key(case.question), *earlier)
 
 
-def check_ids_differ(rows: Sequence[FileRow], ids: Sequence[str], fix: str = "give each case its own id") -> None:
+def repeated_id(rows: Sequence[FileRow], ids: Sequence[str]) -> tuple[FileRow, str] | None:
+    """Finds the first row whose id an earlier one has, and says which."""
     first: dict[str, FileRow] = {}
     for row, name in zip(rows, ids, strict=True):
-        if name and first.setdefault(name, row) is not row:
-            other = first[name]
-            problem = f'the id "{name}" is also on {other.position if other.file == row.file else other.place}'
-            raise RagateError(problem, place=row.place, fix=fix)
+        if name and (other := first.setdefault(name, row)) is not row:
+            return row, f'the id "{name}" is also on {other.position if other.file == row.file else other.place}'
+    return None
 
 
-def _case(row: FileRow, columns: Columns) -> Case:
-    asked = read_asked(row, columns.of("question", row), columns.named)
+def _case(row: FileRow, columns: Columns, grades: Grades) -> Case:
+    asked = read_asked(row, columns)
     if not asked.question:
         raise row.error(columns.of("question", row), "is empty", "write the question, or delete the row")
-    fields: dict[str, Any] = dict(_fields(row, columns))
+    fields: dict[str, Any] = {
+        role: read(row, columns.of(role, row))
+        for role in columns.by_role
+        if (read := ROLES[role].read) and role in Case.model_fields
+    }
     fields["history"] = _history(row, columns, asked)
     metadata = _metadata(row, columns)
     return Case(
         id=read_id(row, columns),
         question=asked.question,
-        reference=read_references(row, columns.of("reference", row), columns.named),
+        reference=_agreed_references(row, columns),
         checks=_checks(row, columns),
         metadata=metadata,
         by_rule=metadata.get("origin") == BY_RULE,
         inputs=_under(INPUTS, row),
         reference_outputs=_under(OUTPUTS, row),
+        **relevance(grades),
         **fields,
     )
 
 
-def _fields(row: FileRow, columns: Columns) -> Iterator[tuple[str, object]]:
-    """Reads each field that has a column of its own, passing over a cell that a note says is only metadata."""
-    for role, definition in ROLES.items():
-        column = columns.of(role, row)
-        try:
-            if definition.read:
-                yield role, definition.read(row, column)
-        except RagateError:
-            if not (definition.by_cell and column in columns.spare):
-                raise
+def _agreed_references(row: FileRow, columns: Columns) -> tuple[str, ...]:
+    """Reads the reference, which several columns may hold as long as they agree."""
+    filled = [name for name in columns.by_role.get("reference", ()) if not row.is_blank(name)]
+    read = {_references(row, name, columns) for name in filled}
+    if len(read) > 1:
+        raise columns.conflict("reference", filled, row)
+    return next(iter(read), ())
+
+
+def _references(row: FileRow, column: str, columns: Columns) -> tuple[str, ...]:
+    """Reads the accepted answers. Several lists inside a list are the parts of one answer, each with its spellings."""
+    value = row[column]
+    if isinstance(value, str):
+        value = row.decoded(column) if row.format == "table" else value
+        if not (_wraps_words(value) and _spellings(value)):
+            return tuple(dict.fromkeys(row.texts(column)))
+    is_in_parts = isinstance(value, list) and len(value) > 1 and all(isinstance(part, list) and part for part in value)
+    parts = [_spellings(part) for part in (value if is_in_parts else [value])]
+    if None in parts:
+        raise _no_text(row, column, "reference", columns)
+    read = [row.with_cells({column: part}).texts(column) for part in parts]
+    texts = map(", ".join, islice(product(*read), _MOST_COMBINATIONS)) if is_in_parts else read[0]
+    return tuple(dict.fromkeys(texts))
+
+
+def _wraps_words(value: Any) -> bool:
+    """Tells structure around words from an answer that only looks like it, such as `[[1, 2], [3, 4]]`."""
+    if isinstance(value, list):
+        is_nested = any(isinstance(item, dict | list) for item in value)
+        return is_nested and any(type(text) is str for _, text in texts_within(value))
+    return isinstance(value, dict) and _text_key(value, "reference", "answer") is not None
+
+
+def _spellings(value: Any, depth: int = 0) -> list[Any] | None:
+    """Lists the texts in a value, or returns `None` if a mapping in it does not say which of its texts is meant."""
+    if depth > MAX_DEPTH:
+        return None
+    if isinstance(value, dict):
+        key = _text_key(value, "reference", "answer")
+        return _spellings(value[key], depth + 1) if key else None
+    if not isinstance(value, list):
+        return [value]
+    items = [_spellings(item, depth + 1) for item in value]
+    return None if None in items else [text for texts in items for text in texts or ()]
+
+
+def _text_key(mapping: dict[str, Any], *roles: Role) -> str | None:
+    """Finds the key under which a mapping holds the text for the first of `roles` that it has."""
+    named = (key for role in roles for find in (role_of, any_role_of) for key in mapping if find(key) == role)
+    return next(named, None) or next((key for key in mapping if fold(key) in _PLAIN_KEYS), None)
+
+
+def _no_text(row: FileRow, column: str, role: Role, columns: Columns) -> RagateError:
+    cell = row[column]
+    is_list = isinstance(cell, list) and role == "question"
+    problem = f'"{column}" holds {"a list" if is_list else "a mapping"} where a text belongs'
+    fix = "put the text in quotes" if row.format == "yaml" else "write one text there"
+    paths = [written(steps, every_item=role == "reference") for steps, _ in texts_within(cell, (column,))]
+    if not paths or (is_list and isinstance(cell[0], str)):
+        return RagateError(problem, place=row.place, fix=fix)
+    fix += f", or {name_column(role, paths[0], columns.table.chosen)}"
+    return ChoiceError(problem, row.place, "columns", paths, role=role, fix=fix)
 
 
 def _checks(row: FileRow, columns: Columns) -> Checks | None:
@@ -134,7 +212,9 @@ def _under(prefix: str, row: FileRow) -> dict[str, Any]:
 def _history(row: FileRow, columns: Columns, asked: Exchange) -> tuple[ChatMessage, ...]:
     """Returns the turns before the question, from their own column or from the question's."""
     column = columns.of("history", row)
-    history, whole = read_history(row, column), read_exchange(decoded(row, column))
+    if not column:
+        return asked.history
+    history, whole = read_history(row, column), read_exchange(row.decoded(column))
     # Apps often keep the question among the turns. A column of plain messages may hold its answer too.
     if whole and whole.question == asked.question and not (whole.reply and role_of(column.removeprefix(INPUTS))):
         return whole.history

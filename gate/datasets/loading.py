@@ -1,34 +1,47 @@
-"""Loading a spec's dataset, an uploaded file, and any file's raw rows."""
+"""Loading a spec's dataset or an uploaded file: bytes -> rows -> columns -> cases."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import groupby
 from pathlib import Path
 
 from gate.answers.contexts import without_decimal_zero
-from gate.datasets.cases import check_ids_differ, read_cases, with_default_ids
-from gate.datasets.columns import Columns, find_column
-from gate.datasets.files import case_files, locate, qrels_for
-from gate.datasets.formats import is_workbook, read_table
-from gate.datasets.json_yaml import read_inline
-from gate.datasets.notes import notes_on, possible_answers
-from gate.datasets.options import DatasetOptions
-from gate.datasets.paths import PathError, pick_rows
-from gate.datasets.proposals import listed, missing_question, name_column, rows_setting
-from gate.datasets.recorded import read_answer
-from gate.datasets.relevance import read_qrels, with_grades
-from gate.datasets.roles import FLAGS, ROLES, role_of
+from gate.datasets import doubts
+from gate.datasets.cases import read_cases, relevance, repeated_id, with_default_ids
+from gate.datasets.choices import ChoiceError, listed, name_column, sample_columns
+from gate.datasets.columns import Columns, read_columns
+from gate.datasets.documents import pick_rows
+from gate.datasets.files import DatasetOptions, case_files, locate, qrels_for, read_qrels
+from gate.datasets.formats import is_workbook, read_inline, read_table
+from gate.datasets.layouts import apply_layouts, find_rows
+from gate.datasets.paths import PathError, as_data, values_within, written
+from gate.datasets.recorded import read_answer, with_context_holder
 from gate.datasets.rows import FileRow, Table
-from gate.datasets.shaping import Named, columns_of, shape
 from gate.datasets.turns import with_conversations
+from gate.datasets.workbook import sheet_titles
 from gate.errors import RagateError
-from gate.reading import clean, fold, nearest, read_bytes
+from gate.reading import clean, fold, read_bytes
 from gate.records.cases import Case, Dataset
+
+_ROWS_OUTLINED = 20
 
 
 class NoCasesError(RagateError):
     """A dataset is empty. A command that adds cases may start from one."""
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What there is to choose in a file, for the upload page."""
+
+    sheets: list[str]
+    sheet: str | None
+    """The one that is read."""
+    rows: list[str]
+    """Values for `dataset.rows`."""
+    columns: dict[str, str]
+    """Values for `dataset.columns`, each with a sample of what it holds."""
 
 
 @dataclass(frozen=True)
@@ -38,8 +51,8 @@ class _Source:
     table: Table
     name: str = ""
     """The file's path from the spec. Inline cases have none."""
-    whole: Callable[[], Table] | None = None
-    """Reads the file again, with no search for its rows."""
+    top: Table | None = None
+    """The file before its rows were looked for, unless the spec says where they are."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +77,7 @@ def load_dataset(options: DatasetOptions, folder: Path, *, live: bool, keep_outp
 
 
 def parse_dataset(data: bytes, filename: str, *, live: bool, options: DatasetOptions | None = None) -> Dataset:
-    """Reads a dataset from bytes alone, such as an upload. No other file is opened.
+    """Reads a dataset from bytes alone, such as an upload. No other file is opened, and no note speaks of a spec.
 
     Of `options`, the `rows`, `columns` and `sheet` apply.
     """
@@ -74,99 +87,142 @@ def parse_dataset(data: bytes, filename: str, *, live: bool, options: DatasetOpt
 
 def read_file_table(path: Path) -> Table:
     """Reads the rows of a file of any format, under the file's own column names."""
-    return read_table(read_bytes(path, str(path)), str(path))
+    table = read_table(read_bytes(path, str(path)), str(path))
+    find_rows(table, ())
+    return table
+
+
+def outline(data: bytes, filename: str, options: DatasetOptions) -> Outline:
+    """Gives as much as can be read. It never refuses a file, since `parse_dataset` says what is wrong with one."""
+    found = Outline([], None, [], {})
+    with suppress(RagateError):
+        found = replace(found, sheets=sheet_titles(data, filename) if is_workbook(data) else [])
+        top = read_table(data, filename, _folded_names(options), options.sheet)
+        found = replace(found, sheet=top.sheet, rows=_paths_to_rows(top))
+        table = _with_rows(top, options, is_picked=bool(options.rows))
+        apply_layouts(table)
+        found = replace(found, columns=sample_columns(table))
+    return found
+
+
+def _folded_names(options: DatasetOptions) -> set[str]:
+    return {fold(name) for name in options.columns.values() if name}
+
+
+def _paths_to_rows(top: Table) -> list[str]:
+    """Lists the paths to the lists of mappings in a file's first rows."""
+    found = (each for row in top.rows[:_ROWS_OUTLINED] for each in values_within(as_data(row)))
+    lists = (steps for steps, value in found if isinstance(value, list) and value and isinstance(value[0], dict))
+    return list(dict.fromkeys(written(steps, every_item=True) for steps in lists))
+
+
+def _with_rows(top: Table, options: DatasetOptions, *, is_picked: bool) -> Table:
+    """Copies a file's table, with the rows that `rows` picks or else those that are found in it."""
+    table = replace(top, notes=list(top.notes), suggestions=[], chosen=options.columns)
+    if not (is_picked and options.rows):
+        find_rows(table, _folded_names(options))
+        return table
+    try:
+        table.replace_rows(pick_rows(top, options.rows))
+    except PathError:
+        raise _wrong_rows(f"does not fit the path `{options.rows}`", top) from None
+    return table
+
+
+def _wrong_rows(problem: str, top: Table) -> ChoiceError:
+    fix = "mend `dataset.rows`, which starts at the top of the file"
+    return ChoiceError(
+        f"{problem} (its keys are {listed(top.columns)})", top.file, "rows", _paths_to_rows(top), fix=fix
+    )
 
 
 def _read_files(files: Mapping[str, bytes], options: DatasetOptions) -> list[_Source]:
     """Reads each file's rows. Of several files, `sheet` and `rows` apply to those that they fit."""
-    named = {fold(name) for name in options.columns.values() if name}
     has_workbook = any(map(is_workbook, files.values()))
-    readers = {
-        name: partial(read_table, data, name, named, options.sheet if is_workbook(data) or not has_workbook else None)
+    tops = {
+        name: read_table(
+            data, name, _folded_names(options), options.sheet if is_workbook(data) == has_workbook else None
+        )
         for name, data in files.items()
     }
-    picked = {name: _picked(read(whole=True), options.rows) for name, read in readers.items() if options.rows}
-    if options.rows and not any(table.rows for table in picked.values()):
-        name = next(iter(files))
-        problem = f"has no rows at `{options.rows}` (its keys are {listed(readers[name](whole=True).columns)})"
-        raise RagateError(problem, place=name, fix=f"mend {rows_setting()}, which starts at the top of the file")
+    picked = {name: _with_rows(top, options, is_picked=True) for name, top in tops.items() if options.rows}
+    if picked and not any(table.rows for table in picked.values()):
+        raise _wrong_rows(f"has no rows at `{options.rows}`", next(iter(tops.values())))
     return [
-        _Source(picked[name] if name in picked and picked[name].rows else read(), name, partial(read, whole=True))
-        for name, read in readers.items()
+        _Source(picked[name], name)
+        if picked and picked[name].rows
+        else _Source(_with_rows(top, options, is_picked=False), name, top)
+        for name, top in tops.items()
     ]
-
-
-def _picked(table: Table, rows: str) -> Table:
-    try:
-        table.rows = pick_rows(table, rows) if table.rows else []
-    except PathError:
-        raise RagateError(f"does not fit `rows: {rows}`", place=table.file, fix=f"mend {rows_setting()}") from None
-    return table
 
 
 def _dataset(
     sources: Sequence[_Source], options: DatasetOptions, folder: Path | None, *, live: bool, keep_outputs: bool = False
 ) -> Dataset:
     """Reads the cases of all the tables as one set, with the answers in their rows and the notes for the user."""
+    for source in sources:
+        source.table.chosen = options.columns
     filled = [source for source in sources if source.table.rows]
-    if not filled:
+    assigned = read_columns([source.table for source in filled], live=live) if filled else []
+    entries = [entry for pair in zip(filled, assigned, strict=True) for entry in _entries(*pair, live=live)]
+    if not entries:
         raise NoCasesError("holds no cases", place=sources[0].table.file, fix="add at least one row with a question")
-    names = [shape(source.table, options.columns) for source in filled]
-    entries: list[_Entry] = []
-    for source, named in zip(filled, _as_they_fit(filled, names), strict=True):
-        table, columns = source.table, _columns(source, named, live=live)
-        cases = read_cases(table.rows, columns)
-        table.notes += notes_on(table, columns, cases)
-        entries += [_Entry(case, row, columns, source.name) for case, row in zip(cases, table.rows, strict=True)]
-    first = entries[0]
-    notes = [note for source in sources for note in source.table.notes]
-    entries = _with_ids(entries, options)
+    notes = [note for source in sources for note in _notes(source.table, for_spec=folder is not None)]
+    entries = _with_ids(entries)
     if folder is not None:
         entries = _with_qrels(entries, options, folder, notes)
     answers = {
         each.case.id: read_answer(each.row, each.columns, each.case, keep_outputs=keep_outputs) for each in entries
     }
     given = {name: answer for name, answer in answers.items() if answer}
+    shown = [with_context_holder(columns) for columns in assigned]
+    first = shown[0]
+    suggested = {each.role: each.column for each in first.table.suggestions if each.column}
+    if not (live or given) and (texts := doubts.possible_answers(first)):
+        suggested["answer"] = texts[0]
     return Dataset(
         cases=tuple(entry.case for entry in entries),
         answers=given,
         notes=tuple(map(clean, notes)),
-        columns={role: columns[0] for role, columns in first.columns.by_role.items()},
-        kept=frozenset(name for source in filled for name in source.table.columns if role_of(name)),
-        maybe_answers=next(iter(possible_answers(filled[0].table, first.columns)), None),
-        retrieval_only=bool(given) and not any("answer" in entry.columns.by_role for entry in entries),
+        columns={role: names[0] for role, names in first.by_role.items()},
+        unused=tuple(dict.fromkeys(name for columns in shown for name in columns.unused)),
+        suggested=suggested,
+        reading=clean(" ".join({(*each.by_role, *each.unused): each.describe() for each in shown}.values())),
+        retrieval_only=bool(given) and not any("answer" in columns.by_role for columns in assigned),
     )
 
 
-def _as_they_fit(sources: Sequence[_Source], names: Sequence[Named]) -> list[Named]:
-    """Lets a file go by its own columns' names where it lacks a named column that another file has."""
-    fitting = [
-        {role for role, name in named.items() if name is None or find_column(source.table, name)}
-        for source, named in zip(sources, names, strict=True)
-    ]
-    anywhere = set().union(*fitting)
-    return [
-        {role: name for role, name in named.items() if role in fits or role not in anywhere}
-        for named, fits in zip(names, fitting, strict=True)
-    ]
-
-
-def _columns(source: _Source, named: Named, *, live: bool) -> Columns:
-    """Gives the table's columns their roles. Refuses a table that cannot hold cases."""
-    columns = columns_of(source.table, named, live=live)
-    if source.whole is None:
-        _refuse_unknown_keys(source.table, columns)
+def _entries(source: _Source, columns: Columns, *, live: bool) -> list[_Entry]:
+    table = source.table
+    if not table.rows:
+        return []
+    if not source.name:
+        doubts.refuse_unknown_keys(columns)
     if "question" not in columns.by_role:
-        raise missing_question(source.table, source.whole)
-    return columns
+        raise doubts.missing_question(table, source.top)
+    doubts.refuse_misleading(columns, live=live)
+    cases = read_cases(table.rows, columns)
+    table.notes += doubts.notes_on(columns, cases)
+    table.suggestions += doubts.suggestions_for(columns, cases)
+    return [_Entry(case, row, columns, source.name) for case, row in zip(cases, table.rows, strict=True)]
 
 
-def _with_ids(entries: Sequence[_Entry], options: DatasetOptions) -> list[_Entry]:
-    fix = "give each case its own id"
-    if options.path:
-        fix += f" or, if that column does not name the case, {name_column('id', None, options.columns)}"
-    check_ids_differ([entry.row for entry in entries], [entry.case.id for entry in entries], fix)
-    cases = with_default_ids(with_conversations([entry.case for entry in entries], [entry.row for entry in entries]))
+def _notes(table: Table, *, for_spec: bool) -> Iterator[str]:
+    yield from table.notes
+    for each in table.suggestions:
+        advice = f" {each.condition}, {name_column(each.role, each.column, table.chosen)}" if for_spec else ""
+        yield f"{table.file}: {each.remark}{advice}"
+
+
+def _with_ids(entries: Sequence[_Entry]) -> list[_Entry]:
+    rows = [entry.row for entry in entries]
+    if repeated := repeated_id(rows, [entry.case.id for entry in entries]):
+        fix = "give each case its own id"
+        if entries[0].file:
+            line = name_column("id", None, entries[0].columns.table.chosen)
+            fix += f" or, if that column does not name the case, {line}"
+        raise ChoiceError(repeated[1], repeated[0].place, "columns", [None], role="id", fix=fix)
+    cases = with_default_ids(with_conversations([entry.case for entry in entries], rows))
     return [replace(entry, case=case) for entry, case in zip(entries, cases, strict=True)]
 
 
@@ -184,7 +240,7 @@ def _with_qrels(entries: Sequence[_Entry], options: DatasetOptions, folder: Path
             continue
         relevant, encoding_notes = read_qrels(locate(folder, qrels), qrels)
         judged = [
-            replace(entry, case=with_grades(entry.case, grades))
+            replace(entry, case=entry.case.replace(**relevance(grades)))
             for entry in own
             if (grades := relevant.get(without_decimal_zero(entry.case.id))) is not None
         ]
@@ -196,14 +252,3 @@ def _with_qrels(entries: Sequence[_Entry], options: DatasetOptions, folder: Path
     for qrels in filter(unused.get, unused):
         raise RagateError("judges none of the dataset's queries", place=qrels, fix="check that their ids match")
     return kept
-
-
-def _refuse_unknown_keys(table: Table, columns: Columns) -> None:
-    """Refuses an inline case's unknown key. Such cases are part of the spec, where that is always a mistake."""
-    for key in columns.unknown(table):
-        if key in FLAGS:
-            continue
-        match = nearest(key, [*ROLES, *FLAGS])
-        fix = f'did you mean "{match}"?' if match else "put keys of your own under `metadata`"
-        row = next(row for row in table.rows if key in row)
-        raise RagateError(f'unknown key "{key}" in this case', place=row.place, fix=fix)

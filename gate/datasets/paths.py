@@ -1,15 +1,11 @@
-"""JMESPath in a dataset: paths to the rows and to a field inside a row, and finding a path to propose."""
+"""JMESPath in a dataset: searching a row, and listing and writing the paths that it has."""
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from itertools import zip_longest
+from collections.abc import Collection, Iterator
 from typing import Any
 
-from gate.datasets.roles import role_of
-from gate.datasets.rows import FileRow, Table
-from gate.errors import RagateError
+from gate.datasets.rows import FileRow
 from gate.reading import MAX_DEPTH, Plain
 
 Steps = tuple[str | int, ...]
@@ -40,46 +36,22 @@ def is_path(expression: str) -> bool:
     return True
 
 
-def as_data(row: FileRow) -> dict[str, Any]:
-    """Returns the row as JSON data that a path can search, with the JSON inside its cells decoded."""
-    return {column: _as_json(decoded(row, column)) for column in row}
+def as_data(row: FileRow, only: Collection[str] | None = None) -> dict[str, Any]:
+    """Returns the row, or `only` some cells, as JSON data that a path can search. JSON inside a cell is decoded."""
+    whole = row.with_cells({**row, **row.original})
+    return {column: _as_json(whole.decoded(column)) for column in whole if only is None or column in only}
 
 
-def decoded(row: FileRow, column: str) -> Any:
-    """Returns the mapping or list that a cell holds, even as text, or else the cell."""
-    with suppress(RagateError):  # a text that only starts like a list
-        for value in (row.mapping(column), row.listed(column)):
-            if value is not None:
-                return value
-    return row.get(column)
-
-
-def column_for(expression: str) -> str:
-    """Names the column that holds a path's values. The name is itself that path, so a message can propose it."""
-    return f"({expression})"
-
-
-def pick_rows(table: Table, expression: str) -> list[FileRow]:
-    """Returns the rows that a path finds in each of the table's rows or, if it starts with `[`, in the list of them."""
-    data = [as_data(row) for row in table.rows]
-    is_over_all = expression.lstrip().startswith("[")
-    picked = Table(table.file)
-    for row, value in [(table.rows[0], data)] if is_over_all else zip(table.rows, data, strict=True):
-        items = _as_rows(search(expression, value))
-        for number, item in enumerate(items, start=1):
-            within = "" if is_over_all or len(data) == 1 else f"{row.position}, "
-            cells = item if isinstance(item, dict) else {"question": item}
-            picked.add(cells, f"{within}item {number}", row.format)
-    return picked.rows
+def values_within(value: Any, steps: Steps = ()) -> Iterator[tuple[Steps, Any]]:
+    """Yields all that is nested in `value`, with the way to it. Of a list, only the first item is entered."""
+    if len(steps) < MAX_DEPTH and isinstance(value, dict | list):
+        for step, item in value.items() if isinstance(value, dict) else enumerate(value[:1]):
+            yield (*steps, step), item
+            yield from values_within(item, (*steps, step))
 
 
 def texts_within(value: Any, steps: Steps = ()) -> Iterator[tuple[Steps, str]]:
-    """Yields each text in nested data with the way to it. Of a list, only the first item is entered."""
-    if isinstance(value, str):
-        yield steps, value
-    elif len(steps) < MAX_DEPTH and isinstance(value, dict | list):
-        for step, item in value.items() if isinstance(value, dict) else enumerate(value[:1]):
-            yield from texts_within(item, (*steps, step))
+    return ((way, item) for way, item in values_within(value, steps) if isinstance(item, str) and item.strip())
 
 
 def written(steps: Steps, *, every_item: bool = False) -> str:
@@ -91,28 +63,6 @@ def written(steps: Steps, *, every_item: bool = False) -> str:
         else:
             path += "." + (step if re.fullmatch(r"[A-Za-z_]\w*", step, re.A) else json.dumps(step, ensure_ascii=False))
     return path.removeprefix(".")
-
-
-def _as_rows(found: Any) -> Sequence[Any]:
-    """Lists the rows in what a path found: a list, one row, rows by their ids, or columns."""
-    if isinstance(found, list):
-        items = (_as_rows(item) if isinstance(item, list) else [item] for item in found if item is not None)
-        return [row for rows in items for row in rows]
-    if not isinstance(found, dict):
-        return []
-    if any(role_of(name) == "question" and isinstance(cells, list) for name, cells in found.items()):
-        columns = {name: cells for name, cells in found.items() if isinstance(cells, list)}
-        return [dict(zip(columns, cells, strict=True)) for cells in zip_longest(*columns.values())]
-    if not all(isinstance(value, dict) or value is None for value in found.values()):
-        return [found]
-    asked = next((cells for name, cells in found.items() if role_of(name) == "question" and cells), None)
-    if asked is None:
-        return [_with_id(key, row) for key, row in found.items() if row]
-    return [_with_id(key, {name: cells.get(key) for name, cells in found.items() if cells}) for key in asked]
-
-
-def _with_id(key: str, row: Mapping[str, Any]) -> Mapping[str, Any]:
-    return row if any(role_of(column) == "id" for column in row) else {"id": key, **row}
 
 
 def _as_json(value: Any, depth: int = 0) -> Any:

@@ -4,29 +4,39 @@ This module only finds and decodes the cells. What they say is read by the same 
 """
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from gate.answers.contexts import UnreadableContextError, without_decimal_zero
 from gate.answers.names import ANSWER_KEYS, CITATIONS, CONTEXT_KEYS, REFUSED, VAGUE_KEYS
 from gate.answers.replies import ReplyReader, holder_of
 from gate.answers.text import find_answer
-from gate.datasets.cases import check_ids_differ, question_key, read_earlier, read_id, read_question
-from gate.datasets.columns import Columns
+from gate.datasets.cases import question_key, read_asked, read_earlier, read_id, repeated_id
+from gate.datasets.cells import read_tool_calls, read_usage
+from gate.datasets.choices import ChoiceError, listed, name_column
+from gate.datasets.columns import Columns, read_columns
 from gate.datasets.formats import read_table
-from gate.datasets.layouts import deepeval_contexts
+from gate.datasets.layouts import find_rows
 from gate.datasets.paths import PathError, as_data, search, texts_within, written
-from gate.datasets.proposals import name_column
 from gate.datasets.roles import Role
-from gate.datasets.rows import FileRow, LogSign, Table, as_flag
-from gate.datasets.shaping import columns_of, shape
+from gate.datasets.rows import FileRow, Table, as_flag
 from gate.errors import CaseError, RagateError
 from gate.reading import fold, read_bytes
 from gate.records.cases import Answer, Case, ChatMessage
 
 _POINTED_AT: tuple[Role, ...] = ("answer", "contexts")
+_ROWS_TRIED = 20
+
+
+class Recording(NamedTuple):
+    answers: dict[str, Answer]
+    """By case id. A case with no row is left out."""
+    notes: list[str]
+    reading: str
+    """One line that says which column was read as what."""
 
 
 def load_recorded(
@@ -36,18 +46,18 @@ def load_recorded(
     paths: Mapping[str, str] | None = None,
     keep_outputs: bool = False,
     needs_answers: bool = True,
-) -> tuple[dict[str, Answer], list[str]]:
-    """Reads a file of answers, and returns them by case id with the notes on how it was read.
+) -> Recording:
+    """Reads a file of answers.
 
-    A case with no row is left out.
     `paths` holds JMESPaths to a row's `answer` and `contexts`, where the columns' names do not tell.
     Unless `needs_answers`, the file may hold only what was retrieved.
     """
     paths = paths or {}
-    table, columns = _read(path, paths)
+    columns = _read(path, paths)
+    table = columns.table
     has_retrieval = not columns.by_role.keys().isdisjoint(("contexts", "context_ids"))
     if "answer" not in columns.by_role and (needs_answers or not has_retrieval):
-        problem = f"holds no answers (the columns are {', '.join(table.columns[:30]) or 'missing'})"
+        problem = f"holds no answers (the columns are {listed(table.columns) or 'missing'})"
         fix = 'name the column "answer", or point `target.answer` at it'
         fix += ", or list under `metrics` only those of retrieval" * has_retrieval
         raise RagateError(problem, place=table.file, fix=fix)
@@ -60,13 +70,13 @@ def load_recorded(
     if cases and not answers:
         fix = "give each row the id or the exact question of its case"
         raise RagateError("no row matches a case of the dataset", place=table.file, fix=fix)
-    return answers, table.notes
+    return Recording(answers, table.notes, with_context_holder(columns).describe())
 
 
 def lacks_answers(path: Path, paths: Mapping[str, str]) -> bool:
     """Tells whether a recording has no column of answers. One that cannot be read is left to `load_recorded`."""
     try:
-        return "answer" not in _read(path, paths)[1].by_role
+        return "answer" not in _read(path, paths).by_role
     except RagateError:
         return False
 
@@ -80,19 +90,21 @@ def read_answer(
     that the row is from `target.recorded`, and not from the dataset.
     """
 
-    def propose(path: str) -> str:
-        return f"set `target.answer` to {path}" if is_target else name_column("answer", path, columns.named)
-
     said, retrieved, ids_column = (columns.of(role, row) for role in ("answer", "contexts", "context_ids"))
     flagged = next((as_flag(row[name]) for name in row if fold(name) == REFUSED), None)
     if all(row.get(column) is None for column in (said, retrieved, ids_column)) and not flagged:
         return None
-    contexts = deepeval_contexts(row, retrieved) if columns.is_deepeval else row.contexts(retrieved)
-    ids = list(row.ranked_names(ids_column))
+    contexts, ids = row.contexts(retrieved), list(row.ranked_names(ids_column))
+    if contexts is None and not any(ids) and row.get(ids_column) is not None:
+        contexts = []
     if any(ids) and len(ids) != len(contexts or ()):  # then blanks are padding, not places in the ranking
         ids, contexts = [name for name in ids if name], contexts and [item for item in contexts if item != ""]
     key = retrieved if retrieved in CONTEXT_KEYS else "contexts"
-    reply = {"answer": _said(row, said, propose), key: contexts, "context_ids": ids if any(ids) else None}
+    reply = {"answer": _said(row, columns, is_target), key: contexts, "context_ids": ids if any(ids) else None}
+    if row.get(calls := columns.of("tool_calls", row)) is not None:
+        reply["tool_calls"] = [call.model_dump() for call in read_tool_calls(row, calls)]
+    if usage := read_usage(row, columns.of("usage", row)):
+        reply["usage"] = usage
     if contexts is not None:
         reply[CITATIONS] = next((row.as_reply(name, row.listed(name)) for name in row if fold(name) == CITATIONS), None)
     answer = read_reply(row, retrieved or said, reply, case, keep_outputs=keep_outputs)
@@ -110,6 +122,16 @@ def read_answer(
     return answer.replace(latency=row.seconds(columns.of("latency", row)), outputs=outputs, refused=refused)
 
 
+def with_context_holder(columns: Columns) -> Columns:
+    """Finds the column of no known name in which the reader of replies sees contexts, so that it is named as read."""
+    for row in columns.table.rows[:_ROWS_TRIED] if columns.further else ():
+        for name in columns.further:
+            with suppress(RagateError, CaseError):
+                if read_reply(row, name, {**_nested_cells(row, [name]), "answer": ""}).contexts:
+                    return replace(columns, by_role={**columns.by_role, "contexts": [name]})
+    return columns
+
+
 def read_reply(
     row: FileRow, column: str, reply: dict[str, Any], case: Case | None = None, *, keep_outputs: bool = False
 ) -> Answer:
@@ -121,26 +143,30 @@ def read_reply(
         raise row.error(column, problem, 'write {"id": "...", "text": "..."}') from None
 
 
-def _read(path: Path, paths: Mapping[str, str]) -> tuple[Table, Columns]:
+def _read(path: Path, paths: Mapping[str, str]) -> Columns:
     table = read_table(read_bytes(path, path.name), path.name)
-    table.log_sign = LogSign("target.recorded", is_sure=True)
-    named: dict[Role, str | None] = {"reference": None}
-    for role in _POINTED_AT:
-        if expression := paths.get(role):
-            named[role] = _add_column(table, role, expression)
-    return table, columns_of(table, shape(table, named), live=False)
+    find_rows(table, ())
+    table.is_log = True
+    table.chosen = {"reference": None} | {
+        role: _add_column(table, role, paths[role]) for role in _POINTED_AT if paths.get(role)
+    }
+    return read_columns([table], live=False)[0]
 
 
-def _said(row: FileRow, column: str, propose: Callable[[str], str]) -> Any:
+def _said(row: FileRow, columns: Columns, is_target: bool) -> Any:
     """Reads the answer's cell, which holds a text, or a message or other structure with a text in it."""
+    column = columns.of("answer", row)
     cell = row.get(column)
     if row.format == "table" and (mapping := row.mapping(column)) and not mapping.keys().isdisjoint(ANSWER_KEYS):
         cell = mapping
     if isinstance(cell, dict | list) and find_answer(data := row.as_reply(column, cell)):
         return data
-    if isinstance(cell, dict | list) and (steps := next((steps for steps, _ in texts_within(cell)), None)):
-        fix = f"write one text there, or {propose(written((column, *steps)))}"
-        raise row.error(column, "holds no answer that can be told from its other texts", fix)
+    if paths := [written(steps) for steps, _ in texts_within(cell, (column,))]:
+        choice = (
+            f"set `target.answer` to {paths[0]}" if is_target else name_column("answer", paths[0], columns.table.chosen)
+        )
+        problem = f'"{column}" holds no answer that can be told from its other texts'
+        raise ChoiceError(problem, row.place, "columns", paths, role="answer", fix=f"write one text there, or {choice}")
     return row.text(column)
 
 
@@ -153,7 +179,8 @@ def _nested_cells(row: FileRow, names: Iterable[str]) -> dict[str, Any]:
 def _match(table: Table, columns: Columns, cases: list[Case]) -> Iterator[tuple[FileRow, Case]]:
     """Pairs each row with its case: by its id, or else with the next case that asks the same."""
     ids = [read_id(row, columns) for row in table.rows]
-    check_ids_differ(table.rows, ids)
+    if repeated := repeated_id(table.rows, ids):
+        raise RagateError(repeated[1], place=repeated[0].place, fix="give each case its own id")
     by_id = {case.id: case for case in cases}
     by_number = {without_decimal_zero(name): name for name in by_id}
     ids = [name if name in by_id else by_number.get(without_decimal_zero(name), name) for name in ids]
@@ -164,7 +191,7 @@ def _match(table: Table, columns: Columns, cases: list[Case]) -> Iterator[tuple[
         if case.id not in claimed:
             waiting[question_key(case.question)].append(case)
     for row, name in zip(table.rows, ids, strict=True):
-        question = question_key(read_question(row, columns))
+        question = question_key(read_asked(row, columns).question)
         if name in by_id:
             if question in asked and question != question_key(by_id[name].question):
                 problem = f'has the id "{name}" but the question of another case'
@@ -189,12 +216,15 @@ def _earlier_questions(history: Sequence[ChatMessage]) -> list[str]:
 
 def _add_column(table: Table, role: Role, expression: str) -> str:
     """Adds to each row what `expression` finds in it, and returns that column's name."""
-    column, listed, fix = f"{role}: {expression}", ", ".join(table.columns[:30]), f"mend `target.{role}`"
+    column, fix = f"{role}: {expression}", f"mend `target.{role}`"
     for row in table.rows:
         try:
             row[column] = search(expression, as_data(row))
         except PathError:
             raise row.error(column, "does not fit this row", fix) from None
     if all(row[column] is None for row in table.rows):
-        raise RagateError(f"`{column}` finds nothing (the columns are {listed})", place=table.file, fix=fix)
+        raise RagateError(
+            f"`{column}` finds nothing (the columns are {listed(table.columns)})", place=table.file, fix=fix
+        )
+    table.columns[column] = None
     return column

@@ -3,17 +3,17 @@
 import json
 import math
 import re
-import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from gate.datasets.literals import NotALiteralError, parse_literal
 from gate.errors import FilePlace, RagateError
-from gate.reading import MAX_DEPTH, Doubtful, Plain, clean, fold, typed
+from gate.reading import MAX_DEPTH, Doubtful, Plain, check_rows, clean, fold, typed
 
-MAX_ROWS = 100_000
 MAX_COLUMNS = 1000
+MAX_VALUES = 5_000_000
 MAX_TEXT = 2_000_000
 
 Format = Literal["table", "json", "jsonl", "yaml"]
@@ -28,6 +28,7 @@ _QUOTED_LIST_START = re.compile(r"\[\s*(?:['\"“‘{]|[\w.]+\((?:\w+=|['\"]))")
 _UNQUOTED_LIST = re.compile(r"\[[^\[\],]*,[^\[\]]*\]")
 _SEPARATOR = re.compile(r"[,;|\n]")
 _DECIMAL_COMMA = re.compile(r"(?<=^0),|,(?!\d{3}$)")  # 1,500 could be either
+_QUESTION = re.compile(r"\A¿|[?？؟՞፧\u037e][\s\"'”’»」)]*\Z")
 _WRITE_A_LIST = 'write ["a", "b"]'
 
 RowPosition = int | str
@@ -50,6 +51,11 @@ def sheet_cell(text: str) -> str:
     return SheetNan(text) if text in _NAN else text
 
 
+def is_question(cell: object) -> bool:
+    """Tells whether a cell is a text that ends in the question mark of any script."""
+    return isinstance(cell, str) and len(cell) > 1 and _QUESTION.search(cell[-200:]) is not None
+
+
 def as_flag(cell: object) -> bool | None:
     """Reads true or false as people and spreadsheets write them. Anything else gives `None`."""
     return _FLAGS.get(str(cell).strip().lower())
@@ -63,6 +69,8 @@ class FileRow(dict[str, Any]):
         self.file = file
         self._position = position
         self.format: Format = format
+        self.original: Mapping[str, Any] = {}
+        """The cells as the file has them, if a layout has rewritten the row. Paths still find them."""
 
     @property
     def position(self) -> str:
@@ -74,6 +82,11 @@ class FileRow(dict[str, Any]):
 
     def with_cells(self, cells: Mapping[str, Any]) -> "FileRow":
         return FileRow(cells, self.file, self._position, self.format)
+
+    def rewritten(self, cells: Mapping[str, Any]) -> "FileRow":
+        row = self.with_cells(cells)
+        row.original = self.original or self
+        return row
 
     def error(self, column: str, problem: str, fix: str) -> RagateError:
         return RagateError(f'"{column}" {problem}', place=self.place, fix=fix)
@@ -189,6 +202,14 @@ class FileRow(dict[str, Any]):
             raise self.error(column, "starts as a list but is cut short or misquoted", _WRITE_A_LIST)
         return None
 
+    def decoded(self, column: str) -> Any:
+        """Returns the mapping or list that a cell holds, even as text, or else the cell."""
+        with suppress(RagateError):  # a text that only starts like a list
+            for value in (self.mapping(column), self.listed(column)):
+                if value is not None:
+                    return value
+        return self.get(column)
+
     def _text(self, column: str, value: Any) -> str:
         if value is None:
             return ""
@@ -205,51 +226,76 @@ class FileRow(dict[str, Any]):
         return clean(value).strip()
 
 
-class LogSign(NamedTuple):
-    """A column that marks a table as a log or as the results of a run, whose answers an app gave."""
+class Suggestion(NamedTuple):
+    """A column that may have been meant for a role. The note says `remark`, and then "`condition`, write this line"."""
 
-    column: str
-    is_sure: bool
-    """False for a time alone, which a set that people wrote may also have."""
+    role: str
+    column: str | None
+    remark: str
+    condition: str
 
 
 @dataclass
 class Table:
-    """A file's rows, and the choices made so far in reading them."""
+    """A file's rows, and what is known so far of how to read them."""
 
     file: str
     rows: list[FileRow] = field(default_factory=list)
+    columns: dict[str, None] = field(default_factory=dict)
+    """The names of all the rows' cells, in the file's order."""
+    sheet: str | None = None
+    is_document: bool = False
+    """The file is a JSON or YAML mapping, which stands as one row until the cases in it are found."""
+    is_log: bool = False
+    """An app gave the file's answers, so they are never references."""
+    gold: tuple[str, ...] = ()
+    """Columns of gold text, which are not what an app retrieved, whatever their names say."""
+    chosen: Mapping[Any, str | None] = field(default_factory=dict)
+    """The user's own `columns`, which a proposed line must repeat."""
     notes: list[str] = field(default_factory=list)
-    named: dict[Any, str | None] = field(default_factory=dict)
-    """The spec's `columns`, which a proposed line must repeat."""
-    log_sign: LogSign | None = None
+    suggestions: list[Suggestion] = field(default_factory=list)
 
-    def add(self, cells: Mapping[str, Any], position: RowPosition, format: Format) -> None:
+    def add(self, row: FileRow) -> None:
         check_rows(len(self.rows) + 1, self.file)
-        self.rows.append(FileRow(cells, self.file, position, format))
+        self.rows.append(row)
+        self.columns.update(dict.fromkeys(row))
+        if not self.is_document:
+            check_columns(len(self.columns), self.file)
 
-    @property
-    def columns(self) -> list[str]:
-        columns = list(dict.fromkeys(column for row in self.rows for column in row))
-        if len(columns) > MAX_COLUMNS:
-            problem = f"has more than the limit of {MAX_COLUMNS:,} columns"
-            raise RagateError(problem, place=self.file, fix="remove those that the gate does not need")
-        return columns
+    def replace_rows(self, rows: Iterable[FileRow]) -> None:
+        """Takes `rows` in place of its own. They may be drawn from those, one by one."""
+        self.rows, self.columns, self.is_document = [], {}, False
+        for row in rows:
+            self.add(row)
 
+    def filled(self, column: str) -> Iterator[FileRow]:
+        """Yields the rows that have a value in the column."""
+        return (row for row in self.rows if not row.is_blank(column))
 
-def regex_fault(pattern: str) -> str | None:
-    """Says why a pattern is not a regular expression, or returns `None` if it is one."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            re.compile(pattern)
-    except (re.error, OverflowError, RecursionError) as error:
-        return str(error)
-    return None
+    def has_values(self, column: str) -> bool:
+        return any(self.filled(column))
 
 
-def check_rows(count: int, file: str) -> None:
-    if count > MAX_ROWS:
-        raise RagateError(f"has more than the limit of {MAX_ROWS:,} rows", place=file, fix="split it")
+def check_columns(count: int, file: str) -> None:
+    if count > MAX_COLUMNS:
+        problem = f"has more than the limit of {MAX_COLUMNS:,} columns"
+        raise RagateError(problem, place=file, fix="remove those that the gate does not need")
+
+
+def check_values(count: int, file: str) -> None:
+    if count > MAX_VALUES:
+        problem = f"has more than the limit of {MAX_VALUES:,} cells or values"
+        raise RagateError(problem, place=file, fix="split it, or remove what the gate does not need")
+
+
+def check_separators(text: str, separators: str, quoted: str, file: str) -> None:
+    """Refuses a text with too many values before a parser fills the memory with them.
+
+    `quoted` is the pattern of a quoted text, in which a separator does not count.
+    """
+    count, marks = sum(map(text.count, separators)), re.escape(separators)
+    if count > MAX_VALUES and re.match(rf'(?:(?:[^"{marks}]++|{quoted})*+[{marks}]){{{MAX_VALUES + 1}}}+', text):
+        check_values(count, file)
 
 
 def _is_blank(value: Any) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gate.datasets.paths import as_data, search
-from gate.datasets.roles import Role, likely_role_of, role_of
+from gate.datasets.roles import Role, any_role_of, role_of
 from gate.datasets.rows import Table
 from gate.reading import MAX_DEPTH, fold
 
@@ -19,6 +19,10 @@ _NESTED = (
     "(resourceSpans || resource_spans || batches)[].[scopeSpans, scope_spans, instrumentationLibrarySpans][][].spans[]",
     "trace.id && [trace, observations || trace.observations || `[]`][]",  # Langfuse's download of one trace
     "type(observations[0]) == 'object' && [@, observations][]",  # Langfuse's API
+    # MLflow's trace, whose session stands apart from its spans
+    "info && data.spans && [data.spans, [{trace_id: data.spans[0].trace_id,"
+    " start_time: data.spans[0].start_time_unix_nano,"
+    ' session_id: info.trace_metadata."mlflow.trace.session"}]][]',
     _LISTS,
 )
 _CHILDREN = "child_runs"
@@ -31,11 +35,23 @@ _STARTS = ("startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime
 _SESSION_NAMES = ("session_id", "sessionId", "conversation_id", "conversationId", "thread_id", "chat_id", "session")
 _SESSIONS = (
     "attributes.session.id",
+    "attributes.langfuse.session.id",
     "attributes.gen_ai.conversation.id",
     *(f"{place}.{name}" for place in ("extra.metadata", "metadata", "attributes.metadata") for name in _SESSION_NAMES),
 )
-_INPUTS = ("input.value", "langfuse.trace.input", "traceloop.entity.input", "mlflow.spanInputs", "gen_ai.prompt")
-_OUTPUTS = ("output.value", "langfuse.trace.output", "traceloop.entity.output", "mlflow.spanOutputs")
+_INPUTS = (
+    *("input.value", "langfuse.trace.input", "langfuse.observation.input"),
+    *("traceloop.entity.input", "mlflow.spanInputs", "gen_ai.prompt"),
+)
+_OUTPUTS = (
+    *("output.value", "langfuse.trace.output", "langfuse.observation.output"),
+    *("traceloop.entity.output", "mlflow.spanOutputs"),
+)
+_KINDS = (
+    *("attributes.gen_ai.operation.name", "attributes.openinference.span.kind", "attributes.mlflow.spanType"),
+    *("attributes.langfuse.observation.type", "span_kind", "run_type", "type"),
+)
+_MODEL_KINDS = ("chat", "textcompletion", "generatecontent", "llm", "chatmodel", "generation")
 _MESSAGES = ("llm.input_messages", "gen_ai.input.messages", "gen_ai.prompt", "ai.prompt.messages")
 _REPLIES = ("llm.output_messages", "gen_ai.output.messages", "gen_ai.completion", "ai.response.text")
 _INDEXED = re.compile(r"\.(\d+)\.(?:message\.)?(role|content|contents\.0\.message_content\.text)")
@@ -54,6 +70,10 @@ class Span:
     output: Any
     messages: Any
     """What a model was sent, where the span has that apart from its input."""
+    is_model_call: bool
+    """Its input is the app's prompt, which may hold the retrieved text around the question."""
+    query: str
+    """What a retriever was asked."""
 
 
 def read_spans(table: Table) -> list[Span]:
@@ -87,31 +107,42 @@ def _records(record: dict[str, Any], depth: int = 0) -> Iterator[dict[str, Any]]
 def _span(record: dict[str, Any]) -> Span:
     is_span = any(name.startswith("attributes") for name in record)
     if isinstance(attributes := record.get("attributes"), list):  # OTLP's list of keys and typed values
-        record = record | {
-            "attributes": {each.get("key"): _otlp_value(each) for each in attributes if isinstance(each, dict)}
-        }
+        record = record | {"attributes": _otlp_mapping(attributes)}
     fields = dict(_flattened(record))
     # LangSmith's `session_id` is the project, and its thread is in the metadata.
     sessions = _SESSIONS if "run_type" in record else (*_SESSION_NAMES, *_SESSIONS)
     name, messages = _name(fields, _IDS), _attribute(fields, _MESSAGES)
     is_trace = "projectId" in record or "sessionId" in record or "run_type" in record or "observations" in record
+    kind, given = fold(_name(fields, _KINDS)), _attribute(fields, _INPUTS)
     return Span(
         id=name,
         trace=_name(fields, _TRACES) or (name if is_trace else _name(fields, ("request_id",))),
         parent=_name(fields, _PARENTS) or _name(fields, ("traceId",) if "startTime" in record else ()),
         start=_name(fields, _STARTS),
         session=_name(fields, sessions),
-        input=(_attribute(fields, _INPUTS) or messages) if is_span else record,
+        input=(given or messages) if is_span else record,
         output=(_attribute(fields, _OUTPUTS) or _attribute(fields, _REPLIES))
         if is_span
         else _with_role(record, "answer"),
         messages=messages,
+        is_model_call=kind in _MODEL_KINDS or bool(messages and not kind and given in (None, messages)),
+        query=_name(fields, ("attributes.gen_ai.retrieval.query.text",)),
     )
 
 
-def _otlp_value(attribute: dict[str, Any]) -> Any:
-    value = attribute.get("value")
-    return next(iter(value.values()), None) if isinstance(value, dict) else value
+def _otlp_mapping(pairs: list[Any]) -> dict[str, Any]:
+    return {str(pair.get("key")): _otlp_value(pair.get("value")) for pair in pairs if isinstance(pair, dict)}
+
+
+def _otlp_value(typed: Any) -> Any:
+    """Unwraps a value such as `{"stringValue": "a"}`. Lists and mappings hold further such values."""
+    if not isinstance(typed, dict):
+        return typed
+    kind, value = next(iter(typed.items()), ("", None))
+    if not isinstance(value, dict):
+        return value
+    items = value.get("values") or []
+    return _otlp_mapping(items) if fold(kind) == "kvlistvalue" else [_otlp_value(item) for item in items]
 
 
 def _flattened(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -124,9 +155,9 @@ def _flattened(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[st
 
 
 def _name(fields: Mapping[str, Any], names: tuple[str, ...]) -> str:
-    return next(
-        (str(value) for name in names if isinstance(value := fields.get(name), str | int | float) and value), ""
-    )
+    """Returns the first of the fields that has a value. MLflow writes even a plain text as JSON."""
+    values = (fields.get(name) for name in names)
+    return next((str(from_json(value)) for value in values if isinstance(value, str | int | float) and value), "")
 
 
 def _attribute(fields: Mapping[str, Any], names: tuple[str, ...]) -> Any:
@@ -146,6 +177,6 @@ def _attribute(fields: Mapping[str, Any], names: tuple[str, ...]) -> Any:
 
 
 def _with_role(record: Mapping[str, Any], role: Role) -> Any:
-    names = (name for find in (role_of, likely_role_of) for name in record if find(name) == role)
+    names = (name for find in (role_of, any_role_of) for name in record if find(name) == role)
     flat = {name.partition(".")[2]: cell for name, cell in record.items() if fold(name.partition(".")[0]) == "outputs"}
     return next((record[name] for name in names if record[name]), flat if role == "answer" else None)

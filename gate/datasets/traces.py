@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from gate.answers.text import find_answer
+from gate.datasets.choices import listed
 from gate.datasets.formats import read_table
 from gate.datasets.messages import Exchange, is_from_the_app, read_exchange, read_messages
-from gate.datasets.proposals import listed
-from gate.datasets.roles import Role, likely_role_of, role_of
+from gate.datasets.roles import Role, any_role_of, role_of
 from gate.datasets.rows import Table
 from gate.datasets.spans import Span, from_json, read_spans
 from gate.errors import RagateError
@@ -40,14 +40,14 @@ def read_traces(path: Path) -> Traced:
     """Reads OpenInference or OTLP spans, an export of Langfuse or LangSmith, or an app's own log."""
     data = read_bytes(path, str(path))
     try:
-        return _traced(read_table(data, str(path), whole=True))
+        return _traced(read_table(data, str(path)))
     except RagateError:
         # A live log ends in half a line, and has the server's own messages between its records.
         lines = data.splitlines()
         records = [_record_in(line) for line in lines]
         if not any(records):
             raise
-    table = read_table(b"\n".join(records), str(path), whole=True)
+    table = read_table(b"\n".join(records), str(path))
     if skipped := [number for number, line in enumerate(lines, 1) if line.strip() and not records[number - 1]]:
         others = f", and {len(skipped) - 1:,} more like it" if skipped[1:] else ""
         table.notes.append(f"{path}: line {skipped[0]:,} holds no whole JSON object and is passed over{others}.")
@@ -76,28 +76,53 @@ def _traced(table: Table) -> Traced:
         problem = f"holds no question that ragate can find (its keys are {listed(table.columns) or 'missing'})"
         fix = 'export the traces with their inputs, or log each request as {"question": "..."}'
         raise RagateError(problem, place=table.file, fix=fix)
-    return Traced(cases, len(ordered) - len(cases), table.notes)
+    if prompts := sum(is_prompt for _, is_prompt in cases):
+        table.notes.append(
+            f"{table.file}: {prompts:,} of the traces hold only what the model was sent. "
+            "Where that is the app's whole prompt, cut it down to the user's question."
+        )
+    return Traced([case for case, _ in cases], len(ordered) - len(cases), table.notes)
 
 
-def _cases(traces: Sequence[Sequence[Span]], last_resort: Sequence[str]) -> Iterator[Case]:
+def _cases(traces: Sequence[Sequence[Span]], last_resort: Sequence[str]) -> Iterator[tuple[Case, bool]]:
+    """Yields each trace's case, and whether its question may be a whole prompt."""
     sessions: dict[str, tuple[ChatMessage, ...]] = {}
     for spans in traces:
         session = next((span.session for span in spans if span.session), "")
         earlier = sessions.get(session, ())
         # A log may have a line for each message, and then the app's lines are earlier turns and never questions.
         own = [span.input for span in spans if last_resort and is_from_the_app(span.input)]
-        asked = next(filter(None, (_asked(span.input, last_resort) for span in spans if span.input not in own)), None)
+        asked, is_prompt = _question([span for span in spans if span.input not in own], last_resort)
         replies = [message for message in read_messages(own) or () if message.role == "assistant"]
         if asked is None:
             if earlier:
                 sessions[session] = (*earlier, *replies)
             continue
         history = asked.history or max(_sent_history(spans, asked.question, is_first=not earlier), earlier, key=len)
-        yield Case(id=spans[0].trace, question=asked.question, history=history)
+        yield Case(id=spans[0].trace, question=asked.question, history=history), is_prompt
         if session:
             said = next(filter(None, (_said(span.output) for span in spans)), asked.reply)
             reply = [ChatMessage(role="assistant", content=said)] if said else replies
             sessions[session] = (*history, ChatMessage(role="user", content=asked.question), *reply)
+
+
+def _question(spans: Sequence[Span], last_resort: Sequence[str]) -> tuple[Exchange | None, bool]:
+    """Finds what the user asked, and tells whether it may be a whole prompt.
+
+    The app's own spans come first. A model's message may wrap the question in retrieved text, and a retriever's query
+    may be a rewording, so the message counts only if it is one line that does not merely wrap the query.
+    """
+    found = [(span, asked) for span in spans if (asked := _asked(span.input, last_resort))]
+    if own := next((asked for span, asked in found if not span.is_model_call), None):
+        return own, False
+    sent, query = (
+        (found[0][1] if found else None),
+        next((clean(span.query).strip() for span in spans if span.query), ""),
+    )
+    is_prompt = sent is not None and ("\n" in sent.question or (bool(query) and query in sent.question != query))
+    if query and (sent is None or is_prompt):
+        return Exchange(sent.history if sent else (), query, ""), False
+    return sent, is_prompt
 
 
 def _outermost_first(spans: list[Span]) -> list[Span]:
@@ -167,7 +192,7 @@ def _history_beside(fields: dict[str, Any], question: str) -> tuple[ChatMessage,
 
 def _keys(fields: Any, role: Role) -> list[str]:
     """Lists the keys that may hold `role`. A prompt comes last, since a log's is often the app's and not the user's."""
-    named = [key for find in (role_of, likely_role_of) for key in fields if find(_last_part(key)) == role]
+    named = [key for find in (role_of, any_role_of) for key in fields if find(_last_part(key)) == role]
     return sorted(named, key=lambda key: (fold(key) == "prompt", key.startswith("outputs.")))
 
 

@@ -5,15 +5,24 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from gate.datasets.messages import read_messages
-from gate.datasets.paths import decoded
 from gate.datasets.roles import role_of
 from gate.datasets.rows import FileRow, Table
+from gate.reading import fold
 from gate.records.base import digest
 from gate.records.cases import Case, ChatMessage
 
 TURNS = "turns"
 
-_OF_THE_LAST_TURN = ("reference", "relevant_ids", "evidence", "facts", "contains", "regex", "answer", "contexts")
+_OF_THE_LAST_TURN = (
+    *("reference", "relevant_ids", "evidence", "facts", "contains", "regex", "expected_tools"),
+    *("answer", "contexts", "tool_calls", "usage"),
+)
+_BESIDE_A_REPLY = {
+    "retrievalcontext": "retrieval_context",
+    "context": "retrieval_context",
+    "toolscalled": "tools_called",
+}
+"""What DeepEval and Azure keep in an assistant's message, with the column that each goes to."""
 _WRITE_TURNS = "write a list of cases, such as [{question: ...}, {question: ...}]"
 
 
@@ -44,7 +53,7 @@ def expand_turns(table: Table) -> None:
             f'{own.place}: "{column}" stands beside a question, so it is only metadata. To play it as a conversation, '
             "make that question one of its turns. For turns that came before the question, call it `history`."
         )
-    table.rows = rows
+    table.replace_rows(rows)
 
 
 def with_conversations(cases: Sequence[Case], rows: Sequence[FileRow]) -> list[Case]:
@@ -92,8 +101,8 @@ def _turn_rows(row: FileRow, column: str) -> Iterator[FileRow]:
 
 
 def _read_turns(row: FileRow, column: str) -> list[dict[str, Any]]:
-    """Reads cases, bare questions, or DeepEval's messages, in which an assistant's turn is what an app once said."""
-    items = decoded(row, column)
+    """Reads cases, bare questions, or messages, in which an assistant's turn is what an app once said."""
+    items = row.decoded(column)
     turns = list[dict[str, Any]]()
     for item in items if isinstance(items, list) else ():
         is_message = isinstance(item, dict) and not any(role_of(key) == "question" for key in item)
@@ -103,7 +112,8 @@ def _read_turns(row: FileRow, column: str) -> list[dict[str, Any]]:
         elif messages and messages[0].role == "user":
             turns.append({"question": messages[0].content})
         elif messages and messages[0].role == "assistant" and turns:
-            turns[-1] |= {"actual_output": messages[0].content, "retrieval_context": item.get("retrieval_context")}
+            beside = {name: cell for key, cell in item.items() if (name := _BESIDE_A_REPLY.get(fold(key))) and cell}
+            turns[-1] |= {"actual_output": messages[0].content, **beside}
     if not turns:
         raise row.error(column, "holds no question", _WRITE_TURNS)
     return turns

@@ -108,16 +108,18 @@ def _recorded(job: Job, plan: Plan) -> tuple[Mapping[str, Answer], Sequence[str]
     spec = job.spec
     if spec.target and spec.target.recorded:
         path = spec.folder / spec.target.recorded
-        return load_recorded(
+        recording = load_recorded(
             path,
             plan.dataset.cases,
             paths=spec.target.paths,
             keep_outputs=spec.has_evaluators,
             needs_answers=any(map(needs_answer, plan.metrics.values())),
         )
+        (job.remark or job.log)(job.redact(recording.reading))
+        return recording.answers, recording.notes
     if not plan.dataset.answers:
         fix = "name your app, as in `target: {python: app:answer}`, or give each row `answer` and `contexts`"
-        if (column := plan.dataset.maybe_answers) and spec.dataset:
+        if (column := plan.dataset.suggested.get("answer")) and spec.dataset:
             fix += f'. If "{column}" holds its answers, {name_column("answer", column, spec.dataset.columns)}'
         raise RagateError(
             "there is no `target`, and the dataset holds no answers", place=spec.where("dataset"), fix=fix

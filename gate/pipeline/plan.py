@@ -102,6 +102,8 @@ class Plan:
 def make_plan(job: Job) -> Plan:
     """Loads the dataset, and chooses the cases and the metrics. Bad input is refused here, before anything is paid."""
     dataset = mark_unanswerable(job.dataset or _load(job.spec), job.spec.refusals)
+    if job.dataset is None:
+        (job.remark or job.log)(job.redact(dataset.reading))
     chosen = choose_cases(dataset.cases, job.only, job.spec)[: job.limit]
     subset = len(chosen) < len(dataset.cases)
     shard = None
@@ -115,7 +117,7 @@ def make_plan(job: Job) -> Plan:
         *job.spec.notes,
         *dataset.notes,
         *idle_settings(job.spec, metrics, len(dataset.cases)),
-        *unused_rules(dataset, metrics),
+        *unused_rules(dataset, metrics, has_evaluators=job.spec.has_evaluators),
     )
     corpus, remarks = _look_in_corpus(job.spec, dataset.cases)
     overrides = () if job.dataset else load_overrides(job.spec)

@@ -4,10 +4,12 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
+@lru_cache(maxsize=4096)  # each row of a file repeats the same names
 def fold(name: str) -> str:
     """Reduces a name to its letters, so that `Expected Answer` and `expectedAnswer` compare equal."""
     spelled = unicodedata.normalize("NFKC", name).casefold().replace("#", "number")  # "Question #" is no question

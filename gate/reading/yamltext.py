@@ -25,6 +25,7 @@ NODE_WEIGHT = 50
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = {"", "~", "null", "Null", "NULL", ".nan", ".NaN", ".NAN"}
 _STANDARD_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "map", "seq")}
+_LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")
 _INDENT = re.compile(r"^[ \t\xa0]+", re.M)
 _BEFORE_A_VALUE = re.compile(r"^ *+(?:-[ \xa0]+)?(?:[\w-]++:[ \xa0]+)?", re.M)
 _ENTRY = re.compile(r"[ -]*(?P<key>\w{1,40}):(?: +(?P<value>\w)| |$)")
@@ -83,7 +84,7 @@ class _Open:
 class _Builder:
     def __init__(self, text: str, place: str) -> None:
         self.documents = Items()
-        self._lines = text.split("\n")
+        self._lines = _LINE_BREAK.split(text)
         self._place = place
         self._open = [_Open(self.documents, None, 0)]
         self._values = 0

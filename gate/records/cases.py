@@ -218,9 +218,11 @@ class Dataset(Record):
     """Choices that the reader made and the user should know of."""
     columns: dict[str, str] = Field(default_factory=dict)
     """The column that each field was read from, in the first file."""
-    kept: frozenset[str] = frozenset()
-    """The columns that have a field's own name, and are in the metadata too or only there."""
-    maybe_answers: str | None = None
-    """A column that was not read, and that may hold the app's answers."""
+    unused: tuple[str, ...] = ()
+    """The columns that have values, and neither play a role nor reach the app."""
+    suggested: dict[str, str] = Field(default_factory=dict)
+    """For a field that no column plays, an unused column that may hold it."""
+    reading: str = ""
+    """One line that says which column was read as what, and which were not used."""
     retrieval_only: bool = False
     """Whether the rows hold what the app retrieved, and not what it said."""

@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import Literal
 
-from gate.datasets import DatasetOptions, parse_dataset
-from gate.datasets.proposals import proposing_for_uploads
+from gate.datasets import ChoiceError, DatasetOptions, parse_dataset
 from gate.errors import RagateError
 from gate.pipeline import Job, evaluate
 from gate.pipeline.job import Progress
@@ -37,8 +36,10 @@ def read_posted(data: bytes, filename: str, field: str, choices: DatasetOptions 
     `filename` only hints at the format and appears in messages. `field` is what a refusal names.
     """
     try:
-        with proposing_for_uploads():
-            return parse_dataset(data, filename, live=False, options=choices)
+        return parse_dataset(data, filename, live=False, options=choices)
+    except ChoiceError as error:
+        problem = f"{error.place}: {error.problem}; choose the {error.role or error.setting} on the upload page"
+        raise RefusalError(422, field, problem) from error
     except RagateError as error:
         raise RefusalError(422, field, str(error)) from error
 
@@ -50,9 +51,7 @@ def read_upload(data: bytes, choices: DatasetOptions) -> Dataset:
     if len(dataset.cases) > MOST_CASES:
         raise RefusalError(422, "file", f"{filename} has over {MOST_CASES:,} cases; split it, or use `ragate run`")
     if not dataset.answers:
-        raise RefusalError(
-            422, "file", f"{filename} holds no answers; choose their column, or give each row an `answer`"
-        )
+        raise RefusalError(422, "file", f"{filename} holds no answers; choose their column on the upload page")
     return _without_regex(dataset)
 
 

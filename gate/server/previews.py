@@ -5,10 +5,7 @@ from typing import Annotated
 from fastapi import Depends, Query
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from gate.datasets import DatasetOptions
-from gate.datasets.outline import outline
-from gate.datasets.paths import is_path
-from gate.datasets.roles import Role
+from gate.datasets import DatasetOptions, Role, is_path, outline
 from gate.records.cases import Dataset
 from gate.report.text import one_line
 from gate.server.posted import read_upload
@@ -51,7 +48,7 @@ Choices = Annotated[DatasetOptions, Depends(_choices)]
 
 def preview(data: bytes, choices: DatasetOptions) -> Preview:
     offered = outline(data, choices.paths[0], choices)
-    shown = Preview(sheets=offered.sheets, columns=offered.columns)
+    shown = Preview(sheets=offered.sheets, columns=list(offered.columns))
     try:
         dataset = read_upload(data, choices)
     except RefusalError as refusal:

@@ -11,7 +11,7 @@ import gate
 from gate.answers.names import CONTEXT_KEYS, ID_KEYS, SOURCE_KEYS, TEXT_KEYS, VAGUE_KEYS
 from gate.answers.replies import ReplyReader
 from gate.datasets import DatasetOptions, load_dataset, load_recorded
-from gate.datasets.columns import GOLD_OR_RETRIEVED
+from gate.datasets.roles import may_be
 from gate.records.cases import Case
 
 CASE = Case(id="1", question="When?", relevant_ids=("7",))
@@ -73,7 +73,7 @@ def test_every_shape_of_context(tmp_path, name, suffixes):
     for suffix in suffixes:
         path = tmp_path / f"rows.{suffix}"
         path.write_text(WRITERS[suffix]({"id": "1", "question": "When?", "relevant_ids": ["7"], **reply}))
-        unsure = [key for key in GOLD_OR_RETRIEVED if key in reply]  # a test set must say which it holds
+        unsure = [key for key in reply if may_be("contexts", key)]  # a test set must say which it holds
         options = DatasetOptions(path=path.name, columns={"contexts": unsure[0]} if unsure else {})
         assert load_dataset(options, tmp_path, live=False).answers == {"1": live}, suffix
         assert load_recorded(path, [CASE])[0] == {"1": live}, suffix

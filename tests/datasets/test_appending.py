@@ -55,7 +55,6 @@ def test_a_new_or_empty_file(tmp_path, name, exists):
     ("name", "data", "reason"),
     [
         ("a.csv", b"question\nWhy?\n", 'no column "reference"'),
-        ("a.csv", b"question,reference\nWie sp\x81t?,So.", "not UTF-8"),
         ("a.json", b'{"question": ["Why?"], "reference": ["So."]}', "would not read back"),
         ("a.xlsx", b"PK", "only JSONL"),
     ],

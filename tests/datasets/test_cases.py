@@ -4,7 +4,7 @@ from typing import get_args
 import pytest
 
 from gate.datasets import parse_dataset, read_file_table
-from gate.datasets.roles import ROLES, Role
+from gate.datasets.roles import OF_THE_REPLY, ROLES, Role
 from gate.errors import RagateError
 from gate.records.cases import Answer, Case, Checks, Context
 
@@ -110,7 +110,9 @@ def test_every_role_has_a_definition_and_every_field_of_a_case_has_a_source():
     assert tuple(ROLES) == get_args(Role)
     own_code = {"id", "question", "checks", "metadata", "inputs", "reference_outputs"}
     own_code |= {"reference", "relevant_ids", "grades", "conversation", "by_rule"}
-    assert {name for name, role in ROLES.items() if role.read} == Case.model_fields.keys() - own_code
+    assert {name for name, role in ROLES.items() if role.read} - set(
+        OF_THE_REPLY
+    ) == Case.model_fields.keys() - own_code
 
 
 def test_a_json_id_is_never_split(load):

@@ -1,5 +1,6 @@
 import pytest
 
+from gate.datasets import ChoiceError, parse_dataset
 from gate.errors import RagateError
 
 
@@ -25,12 +26,14 @@ def test_an_apps_old_answers_never_become_the_reference_unasked(load, text):
     assert "columns: {reference: " in dataset.notes[0]
 
 
-def test_no_question_lists_the_columns_and_the_line_that_mends_it(load):
-    text = "Testfälle\nNr,Frage,Antwort\n1,Warum?,Darum."
-    with pytest.raises(RagateError, match=r'"Nr", "Frage", "Antwort".*columns: \{question: Frage\}$'):
+def test_no_question_lists_the_columns_with_samples_and_the_line_that_mends_it(load):
+    text = "Testfälle\nNr,Frage,Antwort\n1,Nenne den Grund,Darum."
+    listing = r'"Nr" \(1\), "Frage" \(Nenne den Grund\), "Antwort" \(Darum.\)'
+    with pytest.raises(ChoiceError, match=listing + r".*columns: \{question: Frage\}$") as refused:
         load("a.csv", text)
+    assert (refused.value.setting, refused.value.role, refused.value.candidates[0]) == ("columns", "question", "Frage")
     (case,) = load("a.csv", text, columns={"question": "frage", "reference": "Antwort"}).cases
-    assert (case.question, case.reference, case.metadata) == ("Warum?", ("Darum.",), {"Nr": "1"})
+    assert (case.question, case.reference, case.metadata) == ("Nenne den Grund", ("Darum.",), {"Nr": "1"})
 
 
 def test_two_questions_are_not_guessed_between(load):
@@ -75,7 +78,81 @@ def test_a_question_number_is_not_the_question(load):
 
 def test_a_corpus_is_not_taken_for_questions(load):
     with pytest.raises(RagateError, match="no column could be the question"):
-        load("a.jsonl", [{"frage": "Warum?", "contexts": [{"id": "d1", "text": "Darum."}]}])
+        load("a.jsonl", [{"titel": "Die Schleuse", "contexts": [{"id": "d1", "text": "Warum? Darum."}]}])
+
+
+@pytest.mark.parametrize(
+    ("name", "question"),
+    [
+        ("kysymys", "Milloin sulku aukeaa?"),
+        ("質問", "水門はいつ開きますか？"),
+        ("سؤال", "متى يفتح الهويس؟"),
+        ("pregunta", "¿Cuándo abre la esclusa"),
+    ],
+)
+@pytest.mark.parametrize("file", ["a.csv", "a.json"])
+def test_the_only_column_that_holds_questions_is_the_question(load, file, name, question):
+    rows = [{"nr": "1", name: question, "expected": "9"}, {"nr": "2", name: "Name the keeper.", "expected": "Ada"}]
+    sheet = "Title\n" + "\n".join(",".join(cells) for cells in (rows[0], *(row.values() for row in rows)))
+    dataset = load(file, sheet if file == "a.csv" else {"v": 1, "set": rows}, live=True)
+    assert [(case.question, case.reference) for case in dataset.cases] == [
+        (question, ("9",)),
+        ("Name the keeper.", ("Ada",)),
+    ]
+    assert dataset.reading == f'{file}: read question from "{name}", reference from "expected"; not used: "nr".'
+
+
+def test_two_columns_of_questions_are_asked_about(load):
+    with pytest.raises(ChoiceError, match='"de" and "fr" could each be the question'):
+        load("a.csv", "de,fr\nWann denn?,Quand donc?")
+
+
+def test_a_file_in_another_language_is_not_run_without_its_references(load):
+    text = "vraag,bron,antwoord\nWanneer opent de sluis?,sluis.pdf,Om negen uur."
+    with pytest.raises(ChoiceError, match=r"columns: \{reference: antwoord\}$") as refused:
+        load("a.csv", text, live=True)
+    assert refused.value.candidates == ("antwoord", None)
+    assert load("a.csv", text, live=True, columns={"reference": None}).unused == ("bron", "antwoord")
+
+
+def test_retrieval_is_scored_alone_only_if_no_column_may_hold_answers(load):
+    header, row = "question,retrieved_contexts,notes,source", "When?,It opens at nine.,Asked often,locks.pdf"
+    assert load("a.csv", f"{header}\n{row}").retrieval_only
+    with pytest.raises(ChoiceError, match=r"columns: \{answer: What it told me\}$"):
+        load("a.csv", f"{header},What it told me\n{row},At ten.")
+    assert load("a.csv", f"{header},What it told me\n{row},At ten.", columns={"answer": None}).retrieval_only
+
+
+@pytest.mark.parametrize("name", ["ranked_ids", "top_k_ids", "predicted_doc_ids", "retrieved_docs"])
+def test_a_ranking_of_ids(load, name):
+    rows = [
+        {"question": "Who?", "gold_ids": ["c"], name: []},
+        {"question": "When?", "gold_ids": ["b"], name: ["a", "b"]},
+    ]
+    nothing, answer = load("a.jsonl", rows).answers.values()
+    assert nothing.contexts == ()
+    assert [(context.id, context.text) for context in answer.contexts] == [("a", ""), ("b", "")]
+
+
+@pytest.mark.parametrize("name", ["model_answer", "generated_answer", "prediction"])
+@pytest.mark.parametrize("live", [True, False])
+def test_beside_an_answer_that_is_named_as_the_apps_the_plain_one_is_the_reference(load, name, live):
+    dataset = load("a.csv", f"question,answer,{name}\nWhen?,At nine.,At ten.", live=live)
+    assert dataset.cases[0].reference == ("At nine.",)
+    assert [answer.text for answer in dataset.answers.values()] == ([] if live else ["At ten."])
+
+
+def test_the_reading_names_contexts_that_only_the_reader_of_replies_finds(load):
+    dataset = load("a.jsonl", [{"query": "When?", "answer": "Nine.", "source_nodes": [{"text": "Nine."}], "n": 1}])
+    assert (
+        dataset.reading == 'a.jsonl: read question from "query", answer, contexts from "source_nodes"; not used: "n".'
+    )
+
+
+def test_an_upload_gets_its_suggestions_as_data_and_not_as_lines_of_a_spec():
+    dataset = parse_dataset(b"question,answer,Soll\nWhen?,At ten.,At nine.", "a.csv", live=False)
+    assert dataset.suggested == {"reference": "Soll"}
+    assert dataset.notes == ("a.csv: no column is read as the reference, so correctness is not measured.",)
 
 
 def test_a_slip_in_one_row_is_pointed_out_too(load):

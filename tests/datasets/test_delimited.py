@@ -68,7 +68,8 @@ def test_short_rows_are_pointed_out(load):
         ('question,reference\nWhy?,"So.\nHow?,So.', "row 2: a double quote is out of place"),
         ('question,reference\nWhy?,"So.\nHow?,"So."', "row 2: a double quote is out of place"),
         ("question,answer,answer\nWhy?,A,B", 'row 1: columns 2 and 3 are both named "answer"'),
-        ("Why?,So.\nHow?,So.", "no column could be the question"),
+        ("Why?,So.\nHow?,So.", "no column could be the question; add a header row"),
+        ("Name the keeper of the lock,Ada\nWhen does it open?,At nine", "no column could be the question"),
     ],
 )
 def test_a_broken_table_is_refused(load, text, message):

@@ -3,6 +3,8 @@ import json
 import pytest
 
 from gate.datasets import parse_dataset
+from gate.errors import RagateError
+from gate.records.cases import ToolCall
 
 
 def from_sheet(column, cell):
@@ -72,24 +74,62 @@ def test_the_columns_stay_in_the_metadata():
 
 @pytest.mark.parametrize(
     ("field", "cell"),
-    [
-        ("facts", {"born": 1815}),
-        ("facts", [{"id": 1}]),
-        ("forbidden_ids", {"a": "b"}),
-        ("contexts_must", "be recent"),
-        ("contexts_must", {"tenant": None}),
-        ("must_pass", "before launch"),
-    ],
+    [("facts", {"born": 1815}), ("facts", [{"id": 1}]), ("expected_tools", 2), ("history", "Founded in 1815.")],
 )
-def test_a_column_of_another_shape_is_only_metadata_and_gets_a_note(field, cell):
+def test_a_column_with_a_common_name_and_another_shape_is_only_metadata_and_gets_a_note(field, cell):
     dataset = from_json(**{field: cell})
     assert not getattr(dataset.cases[0], field)
     assert dataset.cases[0].metadata == {field: cell}
     assert f'"{field}"' in dataset.notes[0]
 
 
-def test_one_cell_of_another_shape_does_not_lift_the_rule_from_the_other_cases():
-    sheet = b"question,contexts_must,must_pass\nWho?,acme,true\nWhen?,tenant=acme,ture\n"
-    dataset = parse_dataset(sheet, "cases.csv", live=True)
-    assert [(bool(case.contexts_must), case.must_pass) for case in dataset.cases] == [(False, True), (True, False)]
-    assert ["row 2" in dataset.notes[0], "row 3" in dataset.notes[1]] == [True, True]
+def test_one_bad_cell_among_good_ones_is_an_error():
+    rows = [{"question": "Who?", "facts": [{"id": 1}]}, {"question": "When?", "facts": ["It opens at nine"]}]
+    with pytest.raises(RagateError, match='item 1: "facts" holds a mapping'):
+        parse_dataset(json.dumps(rows).encode(), "cases.json", live=True)
+
+
+@pytest.mark.parametrize(
+    ("field", "cell"),
+    [
+        ("forbidden_ids", {"a": "b"}),
+        ("forbidden_ids", True),
+        ("forbidden_tools", [{"name": "delete"}]),
+        ("contexts_must", "be recent"),
+        ("contexts_must", [{"team": "north"}]),
+        ("contexts_must", {"team": None}),
+        ("must_pass", "before launch"),
+    ],
+)
+def test_a_hard_rule_that_cannot_be_read_is_an_error(field, cell):
+    with pytest.raises(RagateError, match=f'cases.jsonl line 1: "{field}"'):
+        from_json(**{field: cell})
+
+
+@pytest.mark.parametrize("column", ["forbiden_ids", "must_pas", "contexts_msut", "forbidden_tols"])
+def test_a_misspelt_hard_rule_is_an_error(column):
+    with pytest.raises(RagateError, match=f'"{column}" looks like the hard rule'):
+        from_json(**{column: "a"})
+
+
+@pytest.mark.parametrize(
+    "cell", ["search, fetch", "search\nfetch", '["search", "fetch"]', "[{'name': 'search'}, 'fetch']"]
+)
+def test_tools_in_a_sheet(cell):
+    assert from_sheet("Expected tools", cell).cases[0].expected_tools == (
+        ToolCall(name="search"),
+        ToolCall(name="fetch"),
+    )
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        {"name": "search", "args": {"k": 3}},
+        {"name": "search", "description": None, "input_parameters": {"k": 3}},
+        {"type": "function", "function": {"name": "search", "arguments": '{"k": 3}'}},
+    ],
+)
+def test_a_tool_with_its_arguments(call):
+    (case,) = from_json(expected_tools=[call], forbidden_tools=["delete_*"]).cases
+    assert (case.expected_tools, case.forbidden_tools) == ((ToolCall(name="search", args={"k": 3}),), ("delete_*",))

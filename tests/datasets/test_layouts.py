@@ -119,7 +119,7 @@ def test_langsmith_keys_that_do_not_tell_are_asked_about(load):
     with pytest.raises(RagateError, match="could each be the reference"):
         load("a.jsonl", rows, columns={"question": "frage"})
     with pytest.raises(RagateError, match=r"columns: \{reference: null, question: inputs.frage\}"):
-        load("a.jsonl", rows, columns={"reference": None})
+        load("a.jsonl", [{"inputs": {"land": "DE", "frage": "Nenne die Garantie"}}], columns={"reference": None})
     assert only(load("a.jsonl", rows, columns={"question": "frage", "reference": "kurz"})) == (Q, (REF,), None)
 
 
@@ -284,3 +284,95 @@ def test_an_id_written_as_a_decimal_among_names_still_matches(load):
 )
 def test_an_answer_that_a_user_voted_on_is_no_reference(load, sign):
     assert load("a.jsonl", [{"question": Q, "answer": SAID, **sign}], live=True).cases[0].reference == ()
+
+
+SCORES = {"outputs.fluency.fluency": 4.0, "outputs.fluency.fluency_reason": "It reads well."}
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"inputs.ground_truth": REF, "inputs.response": SAID, "inputs.context": TEXTS, **SCORES},
+        {"inputs.ground_truth": REF, "outputs.response": SAID, "outputs.context": TEXTS, **SCORES},
+        {"inputs.answer": REF, "inputs.context": "Gold.", "outputs.answer": SAID, "outputs.context": TEXTS},
+    ],
+)
+def test_azures_results(load, cells):
+    results = {"rows": [{"inputs.query": Q, **cells}], "metrics": {"fluency.fluency": 4.0}, "studio_url": None}
+    assert only(load("a.json", results)) == (Q, (REF,), RECORDED)
+    assert only(load("a.json", results, live=True)) == (Q, (REF,), None)
+
+
+@pytest.mark.parametrize("cells", [{"inputs.answer": SAID, **SCORES}, SCORES, {"outputs.gpt_fluency": 4.0}])
+def test_a_score_is_never_the_reference(load, cells):
+    assert load("a.jsonl", [{"inputs.question": Q, **cells}], live=True).cases[0].reference == ()
+
+
+@pytest.mark.parametrize("key", ["conversation", "inputs.conversation"])
+def test_azures_conversations(load, key):
+    messages = [{"role": "user", "content": Q}, {"role": "assistant", "content": SAID, "context": TEXTS[0]}]
+    dataset = load("a.jsonl", [{key: {"messages": messages * 2}}])
+    assert [(answer.text, answer.contexts[0].text) for answer in dataset.answers.values()] == [(SAID, TEXTS[0])] * 2
+
+
+@pytest.mark.parametrize("wrap", [lambda run: run, lambda run: {"testRunData": run}])
+def test_deepevals_test_run(load, wrap):
+    case = {"name": "test_case_0", "input": Q, "actualOutput": SAID, "expectedOutput": REF, "context": ["Gold."]}
+    case |= {"retrievalContext": TEXTS, "completionTime": 1.5, "metricsData": [{"name": "Bias", "score": 0}]}
+    run = {"testCases": [case], "conversationalTestCases": [], "metricsScores": [{"metric": "Bias", "scores": [0]}]}
+    assert only(load("a.json", wrap(run))) == (Q, (REF,), RECORDED.replace(latency=1.5))
+
+
+def promptfoo_result(prompt):
+    test = {"vars": {"topic": Q}, "assert": [{"type": "equals", "value": REF}]}
+    cells = {"id": f"random-{prompt}", "promptIdx": prompt, "testIdx": 0, "provider": {"id": "http"}, "latencyMs": 250}
+    return cells | {
+        "prompt": {"raw": f"Be brief. {Q}"},
+        "response": {"output": SAID},
+        "testCase": test,
+        "vars": test["vars"],
+    }
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"rows": "results.results", "columns": {"question": "vars.topic", "answer": "response.output"}}]
+)
+def test_promptfoos_results(load, options):
+    results = {"results": {"results": [promptfoo_result(0)]}, "config": {"tests": [{"vars": {"topic": Q}}]}}
+    dataset = load("a.json", results, **options)
+    assert only(dataset) == (Q, (REF,), Answer(text=SAID, latency=0.25))
+    assert dataset.cases[0].id.startswith("q-")
+
+
+def test_promptfoos_prompts_become_tags_of_one_group(load):
+    sheet = f"question,[http] Be brief.,Grader Reason,[http] Be kind.,Grader Reason\n{Q},{SAID},Fine,{SAID},Fine"
+    for dataset in (load("a.jsonl", [promptfoo_result(0), promptfoo_result(1)]), load("a.csv", sheet)):
+        read = [(case.tags, case.group, dataset.answers[case.id].text) for case in dataset.cases]
+        assert read == [(("http 0",), "test 0", SAID), (("http 1",), "test 0", SAID)]
+
+
+def test_promptfoo_makes_a_case_of_each_question_in_a_list(load):
+    test = {"vars": {"ask": [Q, "Why?"]}, "assert": [{"type": "contains", "value": "years"}]}
+    cases = load("a.yaml", [test]).cases
+    assert [(case.question, case.checks.contains) for case in cases] == [(Q, ("years",)), ("Why?", ("years",))]
+
+
+@pytest.mark.parametrize(
+    ("defaults", "named"),
+    [
+        ("file://common.yml", "common.yml"),
+        ({"assert": [{"type": "not-contains", "value": "file://rude.txt"}]}, "rude.txt"),
+        ({"assert": [{"type": "not-contains", "value": "{{ rival | lower }}"}]}, "a template"),
+        ({"assert": [{"type": "not-contains", "value": "{{unset}}"}]}, "a template"),
+        ({"assert": [{"type": "not-contains", "value": "a", "transform": "output.title"}]}, "a transform"),
+    ],
+)
+def test_a_promptfoo_assertion_that_cannot_be_applied_is_named_and_is_no_check(load, defaults, named):
+    dataset = load("a.yaml", {"defaultTest": defaults, "tests": [{"vars": {"query": Q}}]})
+    assert dataset.cases[0].checks is None
+    assert named in dataset.notes[0]
+
+
+def test_promptfoos_tests_in_another_file_are_not_passed_over(load):
+    with pytest.raises(RagateError, match="points to another file"):
+        load("a.yaml", {"prompts": ["{{q}}"], "tests": [{"vars": {"q": Q}}, "file://more.csv"]})

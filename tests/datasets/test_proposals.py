@@ -51,8 +51,14 @@ def follow(folder, name, live):
         ("a.jsonl", lines(*({"question": {"en": each}, "reference": {"en": RIGHT}} for each in (Q, OTHER)))),
         ("a.jsonl", lines({"question": Q, "reference": [{"wording": RIGHT, "by": 1}]})),
         ("a.jsonl", lines(*({"task": {"user text": each, "ground_truth": RIGHT}, "n": 1} for each in (Q, OTHER)))),
-        ("a.jsonl", lines({"page": "Locks", "pairs": [{"ask": each, "reference": RIGHT} for each in (Q, OTHER)]})),
-        ("a.jsonl", lines({"page": "Locks", "a": {"b": [{"query": each, "gold": RIGHT} for each in (Q, OTHER)]}})),
+        (
+            "a.jsonl",
+            lines(
+                {"page": "Locks", "pairs": [{"ask": each, "reference": RIGHT} for each in (Q, OTHER)]},
+                {"page": "Weirs"},
+            ),
+        ),
+        ("a.jsonl", lines({"a": {"b": [{"query": each, "gold": RIGHT} for each in (Q, OTHER)]}}, {"a": None})),
         ("a.json", json.dumps({"questions": [{"q": each, "a": RIGHT} for each in (Q, OTHER)]})),
         ("a.json", json.dumps({"v": 1, "x": [{"query": Q, "gold": RIGHT}], "y z": [{"query": OTHER, "gold": RIGHT}]})),
         ("a.json", json.dumps({"v": 1, "sets": [{"of": [{"ask": each, "gold": RIGHT} for each in (Q, OTHER)]}]})),
@@ -68,7 +74,7 @@ def test_the_question_and_its_reference_are_read(tmp_path, name, text):
 @pytest.mark.parametrize(
     ("cells", "field", "value"),
     [
-        ({"answer": RIGHT, "model_answer": SAID}, "text", SAID),
+        ({"retrieved_contexts": ["It is."], "Bot wrote": SAID}, "text", SAID),
         ({"answer": RIGHT, "response": SAID, "reference": RIGHT}, "text", SAID),
         ({"answer": [{"draft": SAID}], "reference": RIGHT}, "text", SAID),
         ({"answer": SAID, "reference": RIGHT, "passages": ["It is."]}, "contexts", [{"text": "It is."}]),

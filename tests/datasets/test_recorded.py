@@ -36,7 +36,7 @@ def test_an_id_goes_before_a_question(recorded):
         ("id,answer\na,1\na,2", 'row 3: the id "a" is also on row 2'),
         ("id,question,answer\na,How?,1", "row 2: .*the question of another case"),
         ("id,answer\nz,1", "no row matches"),
-        ("id,said\na,1", r"holds no answers \(the columns are id, said\)"),
+        ("id,said\na,1", r"holds no answers \(the columns are .id., .said.\)"),
         ("", "holds no answers"),
     ],
 )
@@ -66,5 +66,5 @@ def test_a_follow_up_goes_to_the_case_with_its_earlier_turns(tmp_path):
     ]
     rows = [{"question": "Why?", "history": after(f"{it}?"), "answer": it} for it in ("Sofa", "Lamp", "Kettle")]
     (tmp_path / "answers.json").write_text(json.dumps(rows))
-    answers, _ = load_recorded(tmp_path / "answers.json", cases)
+    answers = load_recorded(tmp_path / "answers.json", cases).answers
     assert {name: answer.text for name, answer in answers.items()} == {"kettle": "Kettle", "lamp": "Lamp"}

@@ -111,6 +111,36 @@ SESSIONS = {
         "inputs": {"question": q},
         "outputs": {"output": a},
     },
+    "Langfuse's spans": lambda n, s, q, a: otlp(
+        (
+            n,
+            n,
+            "",
+            n,
+            {
+                "session.id": s,
+                "langfuse.observation.input": json.dumps({"question": q}),
+                "langfuse.observation.output": a,
+            },
+        )
+    ),
+    "MLflow": lambda n, s, q, a: {
+        "info": {"trace_id": f"tr-{n}", "trace_metadata": {"mlflow.trace.session": s}},
+        "data": {
+            "spans": [
+                {
+                    "trace_id": n,
+                    "span_id": n,
+                    "parent_span_id": None,
+                    "start_time_unix_nano": int(n),
+                    "attributes": {
+                        "mlflow.spanInputs": json.dumps({"question": q}),
+                        "mlflow.spanOutputs": json.dumps(a),
+                    },
+                }
+            ]
+        },
+    },
     "a log": lambda n, s, q, a: {"ts": n, "conversation_id": s, "user_query": q, "response": a},
 }
 
@@ -153,3 +183,35 @@ def test_in_a_log_of_single_messages_only_the_users_are_questions(asked, by_requ
         lines = [line | {"request_id": name} for line, name in zip(lines, "aaab", strict=True)]
 
     assert asked(lines) == [(FIRST, []), FOLLOW_UP]
+
+
+PROMPT = f"Answer from this text:\nWe ship on Mondays.\n\nQuestion: {FIRST}"
+
+
+def chat_span(text):
+    sent = [{"role": "user", "parts": [{"type": "text", "content": text}]}]
+    return ("t", "c", "a", "3", {"gen_ai.operation.name": "chat", "gen_ai.input.messages": json.dumps(sent)})
+
+
+@pytest.mark.parametrize(
+    ("sent", "query"), [(PROMPT, FIRST), (f"Mondays. Q: {FIRST}", FIRST), (FIRST, "oslo shipping")]
+)
+def test_the_question_is_neither_the_filled_prompt_nor_a_reworded_query(asked, sent, query):
+    retrieval = ("t", "b", "a", "2", {"gen_ai.operation.name": "retrieval", "gen_ai.retrieval.query.text": query})
+    assert asked([otlp(("t", "a", "", "1", {}), retrieval, chat_span(sent))]) == [(FIRST, [])]
+
+
+def test_a_prompt_that_is_all_there_is_gets_a_note(tmp_path):
+    (tmp_path / "t.json").write_text(json.dumps(otlp(chat_span(PROMPT))))
+    assert "1 of the traces hold only what the model was sent" in read_traces(tmp_path / "t.json").notes[0]
+
+
+def test_structured_otlp_values(asked):
+    def typed(value):
+        if isinstance(value, dict):
+            return {"kvlistValue": {"values": [{"key": key, "value": typed(item)} for key, item in value.items()]}}
+        return {"arrayValue": {"values": [*map(typed, value)]}} if isinstance(value, list) else {"stringValue": value}
+
+    messages = [{"role": each["role"], "parts": [{"type": "text", "content": each["content"]}]} for each in CHAT]
+    span = {"traceId": "t", "attributes": [{"key": "gen_ai.input.messages", "value": typed(messages)}]}
+    assert asked([{"resourceSpans": [{"scopeSpans": [{"spans": [span]}]}]}]) == [FOLLOW_UP]

@@ -89,7 +89,7 @@ def test_turns_beside_a_question_stay_metadata_with_a_note(cell):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ({"turns": "Hello"}, "item 1.*holds no question"),
+        ({"turns": "Hello"}, "line 1.*holds no question"),
         ({"turns": ["A?", {"reference": "B."}]}, "line 1, turn 2.*is empty"),
         ({"turns": ["A?", {"question": "B?", "history": []}]}, "turn 2.*earlier turns of its own"),
         ({"scenario": "A return", "turns": None}, "does not simulate a user"),

@@ -65,10 +65,10 @@ def test_a_number_format_reaches_the_case(load, workbook):
 
 def test_several_sheets_of_questions_are_asked_about(load, workbook):
     data = workbook(Old=ROWS, New=[ROWS[0], ["How?", "So."]])
-    with pytest.raises(RagateError, match=r'several sheets \("Old", "New"\).*sheet: "Old"'):
+    with pytest.raises(RagateError, match=r'several sheets .*\("Old", "New"\).*sheet: Old$'):
         load("a.xlsx", data)
     assert load("a.xlsx", data, sheet="new").cases[0].question == "How?"
-    with pytest.raises(RagateError, match='no sheet "Next"; name one of "Old", "New"'):
+    with pytest.raises(RagateError, match='no sheet "Next", but "Old", "New"'):
         load("a.xlsx", data, sheet="Next")
 
 
@@ -117,7 +117,7 @@ def test_damage_is_refused(load, workbook):
     ("limit", "value", "message"),
     [
         ("workbook.MAX_UNPACKED_BYTES", 1000, "unpacks to more than"),
-        ("grids.MAX_CELLS", 3, "limit of 3 cells"),
+        ("rows.MAX_VALUES", 3, "limit of 3 cells"),
     ],
 )
 def test_expansion_is_limited(load, workbook, monkeypatch, limit, value, message):

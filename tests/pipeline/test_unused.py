@@ -20,6 +20,10 @@ def dataset(**cells):
         ({"inputs": {"must_pass": True}}, "top level"),
         ({"required_metadata": {"tenant": "a"}}, "`contexts_must`"),
         ({"expected_facts": ["a"]}, "`facts`"),
+        ({"Expected keywords": ["a"]}, "`contains`"),
+        ({"should_refuse": True}, "`unanswerable`"),
+        ({"expected_tone": "warm"}, 'Nothing checks "expected_tone"'),
+        ({"expectations": {"guidelines": ["Be kind."]}}, 'Nothing checks "guidelines"'),
         ({"blocking": True}, "`must_pass`"),
         ({"rubric": "Be kind."}, "`metrics`"),
         ({"max_words": 50}, "`limits`"),
@@ -33,6 +37,10 @@ def test_a_column_that_looks_like_a_rule_gets_a_note(cells, named):
 def test_used_and_unrelated_columns_get_none():
     cells = {"facts": ["a"], "forbidden_ids": ["a"], "must_pass": False, "factory": "x", "denied_docs": []}
     assert [*unused_rules(dataset(**cells), ["fact_recall"])] == []
+
+
+def test_an_evaluator_may_be_what_checks_a_column():
+    assert [*unused_rules(dataset(expected_tone="warm"), (), has_evaluators=True)] == []
 
 
 def test_facts_that_no_metric_reads_get_a_note():

@@ -26,7 +26,8 @@ def test_no_message_about_an_upload_points_to_a_spec(client):
     for name, content in UNCLEAR.items():
         preview = previewed(client, content, filename=name)
         said = preview["problem"] or " ".join(preview["notes"])
-        assert "on the upload page" in said and "spec" not in said and "dataset" not in said, said
+        assert said and "spec" not in said and "dataset" not in said, said
+        assert preview["problem"] is None or "on the upload page" in said
 
 
 def test_a_sheet_and_its_columns_are_chosen_step_by_step(client):

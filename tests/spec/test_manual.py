@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from gate.datasets import parse_dataset
-from gate.datasets.roles import ROLES
+from gate.datasets.roles import NAMES
 from gate.spec import parse_spec
 from gate.spec.coercion import every_key
 from gate.spec.model import SpecFile
@@ -33,7 +33,7 @@ def test_every_key_is_documented_under_its_block():
 
 def test_every_name_of_a_column_is_documented():
     text = (DOCS / "datasets.md").read_text()
-    assert [name for role in ROLES.values() for name in role.names if f"`{name}`" not in text] == []
+    assert [name for name in NAMES if f"`{name}`" not in text] == []
 
 
 def specs_and_cases():

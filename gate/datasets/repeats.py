@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from gate.datasets.relevance import GRADE_KEYS, as_grade
+from gate.datasets.cells import GRADE_KEYS, as_grade
 from gate.datasets.roles import role_of
 from gate.datasets.rows import FileRow, Table
 from gate.reading import fold
@@ -39,7 +39,7 @@ def join_passage_rows(table: Table, id_column: str, question_column: str) -> Non
     firsts = [[row for row in rows if row.get(run) == rows[0].get(run)] for rows in groups.values()]
     if sum(map(len, firsts)) < len(table.rows):
         table.notes.append(f'{table.file}: only the first "{run}" of each question is read.')
-    table.rows = [_joined(rows, names, question_column) for rows in firsts]
+    table.replace_rows(_joined(rows, names, question_column) for rows in firsts)
 
 
 def names_a_document(table: Table, id_column: str, question_column: str) -> bool:
