@@ -73,10 +73,10 @@ def headline(runs: int, seed: int) -> Iterator[str]:
 
 
 def by_size(runs: int, seed: int) -> Iterator[str]:
-    shares = {HARMLESS: 2, REDRAWN: 1, TENTH: 8, FIFTH: 8, ERRATIC: 8}
+    shares = {HARMLESS: 1, REDRAWN: 1, TENTH: 8, FIFTH: 8, ERRATIC: 8}
     yield f"| Cases | {' | '.join(shares)} |"
     yield "|--:|" + "--:|" * len(shares)
-    for size, cost in {10: 2, 40: 2, 300: 4}.items():
+    for size, cost in {20: 2, 40: 2}.items():
         times = {change: max(1, runs // cost // share) for change, share in shares.items()}
         blocked = {change: simulate(Scenario(size, change), times[change], seed).blocked for change in shares}
         yield f"| {size} | {' | '.join(f'{blocked[change]:.1%} of {times[change]}' for change in shares)} |"

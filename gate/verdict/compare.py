@@ -154,10 +154,10 @@ class Comparison:
         given = self.rescoring.by_mains_definitions
         sides = given or Sides(self.run, self.normalized.compared)
         rules = self.baseline.rules.replace(gate=self.baseline.rules.gate.replace(trials=self.gate.trials))
-        run, compared = (with_mains_labels(side, self.baseline) for side in sides)
+        run = with_mains_labels(sides.run, self.baseline)
         if not given and run is sides.run and rules == self.run.rules:
             return None
-        return Comparison(run.replace(rules=rules), compared, self.baseline)
+        return Comparison(run.replace(rules=rules), with_mains_labels(sides.compared, self.baseline), self.baseline)
 
     @cached_property
     def by_mains_reading(self) -> "Comparison | None":
@@ -190,7 +190,7 @@ class Comparison:
                 if name not in scored[case] and case in before and is_unchecked(metric, before[case], new)
             }
             for name, metric in sorted(self.baseline.metrics.items())
-            if may_block(metric) and not is_informational(metric, self.baseline)
+            if may_block(metric) and not is_informational(metric, self.baseline) and (given or name not in self.metrics)
         }
         return {name: cases for name, cases in found.items() if cases}
 

@@ -6,6 +6,7 @@ test takes a harmless change to be as likely to raise a score as to lower it, so
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from statistics import fmean
 from typing import NamedTuple
 
@@ -32,6 +33,7 @@ _REWRITTEN = 0.5  # answers that differ in this share of their words count as wr
 _STYLE_SAMPLE = 300  # answers that are enough to tell a style by
 _ARTICLES = {"a", "an", "the", ""}
 _MARKUP = "*_`\"'“”‘’()[].,;:!?"
+_SETTLED = Judgement(holds=True)
 _WORD = re.compile(r"\w+")
 
 
@@ -115,13 +117,15 @@ def _own_claims(claims: Sequence[Judgement], others: Sequence[Judgement], same_c
 
     A shared claim that only this side fails still counts when the contexts differ, since it has lost its support.
     """
-    shared = {_words(other) for other in others if same_contexts or not other.holds} - {()}
-    return [Judgement(holds=True) if _words(claim) in shared else claim for claim in claims]
+    texts = (other.text for other in others if isinstance(other, Claim) and (same_contexts or not other.holds))
+    shared = {*map(_words, texts)} - {()}
+    return [_SETTLED if isinstance(claim, Claim) and _words(claim.text) in shared else claim for claim in claims]
 
 
-def _words(claim: Judgement) -> Sequence[str]:
+@lru_cache(maxsize=256)
+def _words(claim: str) -> Sequence[str]:
     """Returns a claim's words in order. Nothing looser is safe: one "not", number or swapped name makes a new claim."""
-    words = (word.strip(_MARKUP) for word in claim.text.casefold().split()) if isinstance(claim, Claim) else ()
+    words = (word.strip(_MARKUP) for word in claim.casefold().split())
     return tuple(word for word in words if word not in _ARTICLES)
 
 

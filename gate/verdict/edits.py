@@ -1,6 +1,7 @@
 """How a change edits what it is measured with: the cases, the spec, the overrides and the documents."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import Any
 
 from gate.answers.access import dropped_rules
@@ -62,12 +63,13 @@ def with_mains_labels(run: Run, baseline: Run) -> Run:
 
     It returns the run itself if that has them all.
     """
-    mains = {entry.case.id: entry.case for entry in baseline.cases}
+    mains, labels_of = {entry.case.id: entry.case for entry in baseline.cases}, attrgetter(*_LABELS)
 
     def relabelled(entry: CaseRun) -> CaseRun:
-        case, old = entry.case, mains.get(entry.case.id, entry.case)
-        labels = {name: getattr(old, name) for name in _LABELS if getattr(old, name) != getattr(case, name)}
-        return entry.replace(case=case.replace(**labels)) if labels else entry
+        old = mains.get(entry.case.id, entry.case)
+        if labels_of(old) == labels_of(entry.case):
+            return entry
+        return entry.replace(case=entry.case.replace(**dict(zip(_LABELS, labels_of(old), strict=True))))
 
     cases = tuple(map(relabelled, run.cases))
     metrics = {name: _with_direction(metric, baseline.metrics.get(name)) for name, metric in run.metrics.items()}
@@ -125,8 +127,8 @@ def _edited_metrics(run: Run, baseline: Run) -> Iterator[Fact]:
 def _edited_cases(run: Run, baseline: Run, change: DatasetChange) -> Iterator[Fact]:
     old = {entry.case.id: entry.case for entry in baseline.cases}
     limited = {tag for limit in baseline.rules.limits.values() for tag in limit.tags}
-    entries = sorted(run.cases, key=lambda entry: entry.case.id)
-    pairs = [(old[new.case.id], new) for new in entries if new.case != old.get(new.case.id, new.case)]
+    edited = (new for new in run.cases if new.case != old.get(new.case.id, new.case))
+    pairs = [(old[new.case.id], new) for new in sorted(edited, key=lambda entry: entry.case.id)]
     if demoted := [was.id for was, now in pairs if was.critical and not now.case.critical]:
         yield Fact.of("no_longer_critical", cases=demoted)
     rejudged = {*change.rejudged}

@@ -63,11 +63,13 @@ def normalize(run: Run, compared: Run | None, baseline: Run | None) -> Normalize
         now, was = Passages(run), Passages(compared)
         run = _adjusted(run, kept, _translation(now, was, renamed))
         compared = _adjusted(compared, edited, _translation(was, now, {}))
-    dropped, regained = {}, {}
-    for metric in filter(may_block, run.metrics.values()):
-        if cases := _passed_over(metric, run, compared):
+    dropped, regained, abstentions = {}, {}, _abstentions(run)
+    mains_abstentions = _abstentions(compared) if abstentions else {}
+    for metric in (metric for name, metric in run.metrics.items() if name in abstentions and may_block(metric)):
+        if cases := _scored_among(abstentions[metric.name], metric, compared):
             # The cases that went the other way count too, or an evaluator that abstains at random would seem a drop.
-            dropped[metric.name], regained[metric.name] = cases, _passed_over(metric, compared, run)
+            dropped[metric.name] = cases
+            regained[metric.name] = _scored_among(mains_abstentions.get(metric.name, set()), metric, run)
             compared = _adjusted(compared, regained[metric.name], _as_worst(metric))
             run = _adjusted(run, cases, _as_worst(metric))
     return NormalizedRuns(run, compared, dict(sorted(renamed.items())), dropped, regained)
@@ -93,7 +95,10 @@ def _at_depth_of(run: Run, other: Run) -> Run:
         better = {name: s for name, s in shallow.items() if (s.value or 0) > (trial.scores[name].value or 0)}
         return trial.replace(scores=trial.scores | better) if better else trial
 
-    return _adjusted(run, set(depths), cut)
+    def is_deeper(entry: CaseRun) -> bool:
+        return any(len(one.answer.contexts or ()) > depths[entry.case.id] for one in entry.trials + entry.reruns)
+
+    return _adjusted(run, {entry.case.id for entry in run.cases if entry.case.id in depths and is_deeper(entry)}, cut)
 
 
 def _adjusted(run: Run, ids: set[str], adjust: _Adjust) -> Run:
@@ -141,22 +146,27 @@ def _value(trial: Trial, metric: Metric) -> float | None:
     return score.value if score else None
 
 
-def _passed_over(metric: Metric, run: Run, other: Run) -> set[str]:
-    """Finds the cases that have a score in the other run, and an answer in this one that gives nothing to score."""
-    bare = {entry.case.id for entry in run.cases for trial in entry.trials if _abstains(trial, metric)}
-    if not bare:
-        return bare
-    return {e.case.id for e in other.cases if e.case.id in bare and e.score(metric.name).value is not None}
+def _abstentions(run: Run) -> dict[str, set[str]]:
+    """Gives, for each metric, the cases that have an answer which gives it nothing to score."""
+    found: dict[str, set[str]] = {}
+    for entry in run.cases:
+        for name in (name for trial in entry.trials for name, score in trial.scores.items() if score.skipped):
+            if any(_abstains(trial, name) for trial in entry.trials):
+                found.setdefault(name, set()).add(entry.case.id)
+    return found
 
 
-def _abstains(trial: Trial, metric: Metric) -> bool:
-    score = trial.scores.get(metric.name)
-    return score is not None and score.skipped is not None and score in (NO_SCORE, NO_CONTEXTS, NO_CONTEXT_IDS)
+def _scored_among(ids: set[str], metric: Metric, run: Run) -> set[str]:
+    return {one.case.id for one in run.cases if one.case.id in ids and one.score(metric.name).value is not None}
+
+
+def _abstains(trial: Trial, metric: str) -> bool:
+    return trial.scores.get(metric) in (NO_SCORE, NO_CONTEXTS, NO_CONTEXT_IDS)
 
 
 def _as_worst(metric: Metric) -> _Adjust:
     def as_worst(entry: CaseRun, trial: Trial) -> Trial:
         scores = trial.scores | {metric.name: COUNTED_AS_WORST}
-        return trial.replace(scores=scores) if _abstains(trial, metric) else trial
+        return trial.replace(scores=scores) if _abstains(trial, metric.name) else trial
 
     return as_worst

@@ -6,7 +6,7 @@ and later those that are new or have changed. An app that does not vary needs no
 """
 
 from bisect import bisect_right
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
@@ -14,7 +14,7 @@ from math import ceil, isnan
 
 import numpy as np
 
-from gate.records.digests import judge_digest, measured_alike
+from gate.records.digests import case_digest, judge_digest, measured_alike
 from gate.records.rules import ANSWERED, AUTO
 from gate.records.runs import CaseRun, Run, Snapshot
 from gate.verdict import drift
@@ -46,7 +46,7 @@ def carry_snapshots(previous: Run, run: Run) -> tuple[Snapshot, ...]:
     scores, digests, alike = tabulate(run), drift.case_digests(run), measured_alike(previous, run)
     if judge_digest(previous.judge) != judge_digest(run.judge):
         alike -= {ANSWERED}  # a judge has its say in what counts as a refusal
-    accepted = _accepted_cases(previous, run, alike, digests)
+    accepted = _accepted_cases(previous, run, alike)
     factor = drift.bonferroni_factor(previous)  # as when the run was checked, so that just what it was warned of goes
 
     def is_useful(snapshot: Snapshot) -> bool:
@@ -62,12 +62,18 @@ def carry_snapshots(previous: Run, run: Run) -> tuple[Snapshot, ...]:
     return tuple(by_band[band] for band in sorted(by_band, reverse=True))
 
 
-def _accepted_cases(previous: Run, run: Run, alike: Collection[str], digests: Mapping[str, str]) -> set[str]:
+def _unchanged_cases(previous: Run, run: Run) -> set[str]:
+    before = {entry.case.id: entry.case for entry in previous.cases}
+    pairs = ((before[entry.case.id], entry.case) for entry in run.cases if entry.case.id in before)
+    return {new.id for old, new in pairs if old == new or case_digest(old) == case_digest(new)}
+
+
+def _accepted_cases(previous: Run, run: Run, alike: Collection[str]) -> set[str]:
     """Returns the cases whose fall fails the run, or is put down to the judge's bias against a new style.
 
     The run is becoming the baseline, so someone merged it all the same.
     """
-    unchanged = {case for case, digest in drift.case_digests(previous).items() if digests.get(case) == digest}
+    unchanged = _unchanged_cases(previous, run)
     compared = previous.replace(cases=tuple(e for e in previous.cases if e.case.id in unchanged), snapshots=())
     c = Comparison(run.replace(metrics={name: run.metrics[name] for name in alike}), compared)
     failures = [reason for reason in app_rules(c) if reason.level == "fail"]
@@ -161,8 +167,8 @@ class _History:
     @cached_property
     def earlier(self) -> Floats:
         """Holds the previous baseline's scores, the latest first, where they were made as this run's are."""
-        previous, digests = self.previous or self.run.replace(cases=()), drift.case_digests(self.run)
-        unchanged = {case for case, digest in drift.case_digests(previous).items() if digests.get(case) == digest}
+        previous = self.previous or self.run.replace(cases=())
+        unchanged = _unchanged_cases(previous, self.run)
         old = tabulate(previous, self.scores.metrics).only(unchanged)
         stored = old.first(1).samples.followed_by(old.repeats).scores
         earlier = np.full((len(self.entries), *stored.shape[1:]), np.nan)

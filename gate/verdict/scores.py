@@ -229,5 +229,5 @@ def is_same(one: Answer, other: Answer) -> bool:
 
 def varies(entry: CaseRun) -> bool:
     """Tells whether the app is known to give this case more than one answer."""
-    first = entry.trials[0].answer
-    return bool(entry.repeats) or not all(is_same(first, other.answer) for other in (*entry.trials[1:], *entry.reruns))
+    first, others = entry.trials[0].answer, entry.trials[1:] + entry.reruns
+    return bool(entry.repeats or (others and not all(is_same(first, other.answer) for other in others)))

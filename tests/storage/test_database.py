@@ -11,7 +11,8 @@ import pytest
 from gate.errors import RagateError
 from gate.metrics.requests.custom import CustomFinding
 from gate.storage.cache import Cache
-from gate.storage.database import FORMAT, migrations, open_database
+from gate.storage.database import FORMAT, open_database
+from gate.storage.migrations import migrations
 
 FINDING = CustomFinding(value=0.5, reason="x" * 1000)
 
