@@ -55,6 +55,10 @@ def test_every_code_in_the_source_has_a_sentence():
             Reason.of("some_errors", errors=1, total=40, commonest="no {key} in {0}"),
             '1 of 40 questions could not be scored, which is allowed: "no {key} in {0}".',
         ),
+        (
+            Reason.of("ceiling", "fail", metric="app_tokens", figure=2900.4, limit=2000.0),
+            "app_tokens is 2,900 tokens, over its maximum of 2,000 tokens.",
+        ),
         (Reason.of("long_answers", "fail", text="2 answers are too long."), "2 answers are too long."),
     ],
 )

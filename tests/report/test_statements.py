@@ -38,7 +38,7 @@ def test_lesser_losses_are_counted_where_a_mean_fell_and_not_among_breaks():
     assert fell.startswith("14 questions got worse than on main (q000, q001, q002 and 11 more), and 1 got better, so")
     assert (
         broke
-        == "2 questions got worse than on main (q000 and q001), and 1 got better. That is too few to fail the check."
+        == "2 questions got worse than on main (q000 and q001), and 1 got better. That alone does not fail the check."
     )
 
 
@@ -79,7 +79,7 @@ def test_failing_by_mains_limits_is_said_once():
 
     (text,) = grave(decide(run(8), run(8, limits=strict)))
 
-    assert "fails them as main has them: correctness is 0.80" in text
+    assert "fails by main's questions and settings: correctness is 0.80" in text
     assert text.endswith("The same goes for faithfulness and groundedness.")
 
 

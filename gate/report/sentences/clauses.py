@@ -70,11 +70,14 @@ def is_leak(reason: Reason) -> bool:
 
 
 def access_gist(reason: Reason) -> str:
-    return f"The access rule {'was breached' if is_leak(reason) else 'cannot be checked'} in {questions(reason.cases)}:"
+    if is_leak(reason):
+        return f"{questions(reason.cases)} got a document that the asker must not see:"
+    return f"The access rule cannot be checked for {questions(reason.cases)}:"
 
 
 def access(reason: Reason) -> str:
-    return _first_and_others(reason.cases, breach(reason["breaches"][0], is_private=reason["is_private"]))
+    what = breach(reason["breaches"][0], is_private=reason["is_private"])
+    return f" {closed(f'for `{reason.cases[0]}` the app {what}')}{_others(reason.cases)}"
 
 
 def access_todo(reason: Reason) -> str:
@@ -103,7 +106,7 @@ def breach(data: Json, *, is_private: bool) -> str:
         case "no_id":
             return "retrieved a passage that has no id or source"
         case "no_contexts":
-            return "got an answer that does not say what was retrieved"
+            return "did not say what it retrieved"
         case "unknown":
             return "retrieved a passage that main did not, and the baseline holds only a hash of the rule"
 
@@ -114,7 +117,8 @@ def must_pass_gist(reason: Reason) -> str:
 
 def must_pass(reason: Reason) -> str:
     doubt = " The keyless judge stood in, so this does not block." if reason["by_stand_in"] else ""
-    return _first_and_others(reason.cases, miss(reason["misses"][0])) + doubt
+    first = closed(f"{reason.cases[0]} {miss(reason['misses'][0])}")
+    return f" {first}{_others(reason.cases)}{doubt}"
 
 
 def miss(data: Json) -> str:
@@ -127,9 +131,8 @@ def miss(data: Json) -> str:
     return f"fails on {listed(data['metrics'])}{trial}" + (f": its answer {' and '.join(faults)}" if faults else "")
 
 
-def _first_and_others(cases: Sequence[str], what: str) -> str:
-    others = f" The {'other is' if len(cases) == 2 else 'others are'} {listed(cases[1:])}." if cases[1:] else ""
-    return f" {closed(f'{cases[0]} {what}')}{others}"
+def _others(cases: Sequence[str]) -> str:
+    return f" The {'other is' if len(cases) == 2 else 'others are'} {listed(cases[1:])}." if cases[1:] else ""
 
 
 def failed_check(fault: Fact) -> str:
@@ -234,7 +237,7 @@ def weight(reason: Reason) -> str:
         case _, "drift":
             return "Earlier changes have already made main worse, so no further break may pass."
     return (
-        "That is too few to fail the check." if reason.code == "confirmed_breaks" else "That is too few to be sure of."
+        "That alone does not fail the check." if reason.code == "confirmed_breaks" else "That is too few to be sure of."
     )
 
 
@@ -287,7 +290,7 @@ def may_hide_breaks(reason: Reason) -> str:
         answers = wording.count(reason["changed"], "changed answer")
         return f"This change removes or redefines {listed(reason['metrics'])}, so {answers} went unchecked by it"
     what = {
-        "removed": "removes {}, so a break there would go unseen",
+        "removed": "removes {}, so a wrong answer there would go unnoticed",
         "reworded": "rewords {} and scores worse there than main did",
         "redefined": "edits what counts as right for {}, and does worse there by main's version",
     }
@@ -296,7 +299,7 @@ def may_hide_breaks(reason: Reason) -> str:
 
 def cases_removed(reason: Reason) -> str:
     share = f"{reason['baseline_cases'] - reason['kept']:,} of main's {questions(reason['baseline_cases'])}"
-    return f"This change removes {share}, so breaks there would go unseen"
+    return f"This change removes {share}, so wrong answers to them would go unnoticed"
 
 
 def scores_forfeited(reason: Reason) -> str:

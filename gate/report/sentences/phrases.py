@@ -11,13 +11,15 @@ from gate.report import wording
 from gate.report.text import shortened
 
 LONGEST_QUOTE = 160
+_LARGE = 100  # a figure that needs no decimals
 
 
 def figures(*values: float) -> list[str]:
-    """Writes the values with two decimals, or as many more as keep them apart, so that 0.85 is never "under 0.85"."""
+    """Writes the values with enough decimals to keep them apart, so that 0.85 is never "under 0.85"."""
     distinct = len({round(value, 8) for value in values})
-    decimals = next((d for d in range(2, 8) if len({f"{value:.{d}f}" for value in values}) >= distinct), 8)
-    return [f"{value:.{decimals}f}" for value in values]
+    fewest = 0 if max(values) >= _LARGE else 2
+    decimals = next((d for d in range(fewest, 8) if len({f"{value:.{d}f}" for value in values}) >= distinct), 8)
+    return [f"{value:,.{decimals}f}" for value in values]
 
 
 def questions(number: int | Sequence[str]) -> str:
@@ -33,7 +35,7 @@ def quoted(text: str) -> str:
 
 def threshold(value: float) -> str:
     """Writes a number from the spec as the user did, but with at least the two decimals that scores have."""
-    return f"{value:.2f}" if round(value, 2) == value else f"{value:.10g}"
+    return f"{value:.2f}" if round(value, 2) == value < _LARGE else f"{value:,.10g}"
 
 
 def closed(clause: str) -> str:

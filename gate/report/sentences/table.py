@@ -48,7 +48,7 @@ def what_happened(fact: Fact) -> str:
 
 
 def _by_mains_yardstick(reason: Reason) -> str:
-    edits = "This change edits the tests or their limits, and fails them as main has them"
+    edits = "This change also loosens the check, and fails by main's questions and settings"
     return f"{edits}: {continued(what_happened(reason.inner))}"
 
 
