@@ -13,7 +13,7 @@ from gate.pipeline import default_out, write_outputs
 from gate.pipeline.outputs import clear_reports, with_error
 from gate.records.decisions import Reason
 from gate.records.outcomes import Outcome
-from gate.report import UserTemplate, headline, render_comment, statements
+from gate.report import UserTemplate, render_comment, statements
 
 _LEVELS: dict[str, AnnotationLevel] = {"error": "error", "fail": "error", "warn": "warning"}
 _MAX_ANNOTATIONS = 8  # the runner shows ten of a level, and a step has others to make
@@ -97,15 +97,12 @@ def _post_or_warn(step: Step, pull: PullRequest, outcome: Outcome, text: str) ->
 
 
 def _annotate(step: Step, outcome: Outcome) -> None:
-    decision = outcome.decision
-    if decision.verdict == "skipped":
-        step.log.annotate("warning", f"Not evaluated. {headline(decision)}")
-    for statement in [one for one in statements(decision) if one.level in _LEVELS][:_MAX_ANNOTATIONS]:
-        step.log.annotate(
-            _LEVELS[statement.level],
-            f"{statement.text} {statement.todo}".rstrip(),
-            *_file_and_line(step, statement.reason),
-        )
+    found = statements(outcome.decision)
+    if outcome.decision.verdict == "skipped":
+        step.log.warn(f"Not evaluated. {found[0].text} {found[0].todo}")
+    for statement in [one for one in found if one.level in _LEVELS][:_MAX_ANNOTATIONS]:
+        text = f"{statement.text} {statement.todo}".rstrip()
+        step.log.annotate(_LEVELS[statement.level], text, *_file_and_line(step, statement.reason))
 
 
 def _file_and_line(step: Step, reason: Reason) -> tuple[str | None, int | None]:

@@ -98,7 +98,7 @@ def test_a_baseline_file_is_committed_on_main_and_a_pull_request_cannot_rewrite_
         ({"name": "fresh"}, 'renames the spec from "default" to "fresh"'),
         ({"baseline": {"branch": "empty"}}, "moves the baseline"),
         ({"baseline": {"file": "none.json"}}, "moves the baseline"),
-        ({"watch": ["cases.jsonl"]}, "is new: a later change outside cases.jsonl"),
+        ({"watch": ["cases.jsonl"]}, "is new: a change outside cases.jsonl"),
     ],
 )
 def test_editing_the_spec_does_not_dodge_the_bar(team, keys, callout):
@@ -130,7 +130,9 @@ def test_watch_spares_a_change_elsewhere_but_not_a_schedule(new_team):
     assert not ran(team.push({"notes.md": "one"}))
     assert not ran(team.pull({"notes.md": "two"}))
     assert (
-        "has changed since the baseline (" in team.comment and " old)" in team.comment and first.sha[:7] in team.comment
+        "has changed since main's last run (" in team.comment
+        and " old)" in team.comment
+        and first.sha[:7] in team.comment
     )
     assert "behind" not in team.comment, "main carried the baseline forward"
     assert ran(team.pull({"app.py": app("open('ran', 'a')")}))

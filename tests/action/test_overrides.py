@@ -27,6 +27,6 @@ def test_an_author_reproduces_a_red_check_and_overrides_the_judge(new_team, llm,
     assert laptop.git("status", "--short") == "?? default.overrides.yml"
 
     change["default.overrides.yml"] = (laptop.path / "default.overrides.yml").read_text()
-    assert team.run(team.pull(change)).status == (0, "pass")
+    assert team.run(team.pull(change)).status == (0, "warn")  # it passes only through its own override
     assert "An override sets correctness to 1.00" in team.comment
     assert "A code word." in team.comment

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from gate.cli.init.apps import App, find_callables
 from gate.cli.init.services import find_services
 from gate.cli.init.source import Module
-from gate.datasets import NEVER_DATASETS, SUFFIXES, DatasetOptions, load_dataset
+from gate.datasets import NEVER_DATASETS, SUFFIXES, ChoiceError, DatasetOptions, load_dataset
 from gate.errors import RagateError
 from gate.generation.corpus import find_documents
 from gate.records.cases import Dataset
@@ -68,6 +68,9 @@ class Project:
             try:
                 dataset = self.load(name)
                 has_answers, has_questions = _has_answers(dataset), any("?" in case.question for case in dataset.cases)
+            except ChoiceError as error:  # it reads once the spec says which column is which
+                has_answers, has_questions = False, error.role != "question"
+                is_named = is_named and has_questions
             except RagateError:
                 continue
             if is_named or has_answers or has_questions:

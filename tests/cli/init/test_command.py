@@ -86,7 +86,7 @@ def test_nothing_is_overwritten(tmp_path):
 
 def test_guesses_can_be_overruled(tmp_path):
     write(tmp_path, {"cases.csv": CASES, "my: fragen.csv": "Frage,Antwort\nWarum?,Darum."})
-    assert "columns: {question: Frage}" in ragate("init", "--dataset", "my: fragen.csv", "--target", "a.b:c")
+    assert "columns: {reference: Antwort}" in ragate("init", "--dataset", "my: fragen.csv", "--target", "a.b:c")
     spec = load_spec("ragate.yml")
     assert (spec.dataset.path, spec.target.python) == ("my: fragen.csv", "a.b:c")
 

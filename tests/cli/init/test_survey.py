@@ -26,6 +26,12 @@ def test_an_app_gets_the_test_set_and_not_an_earlier_run_of_it(init):
     assert "Dataset: evals/set.csv\n  or evals/a_run.csv\n" in said
 
 
+def test_a_file_whose_columns_must_be_named_is_taken_with_the_line_to_write(init):
+    said, spec = init({"app.py": ANSWER, "fragen.csv": "Frage,Antwort\nWie weit reicht es?,Vierzig Meter.\n"})
+
+    assert (spec.dataset.path, "columns: {reference: Antwort}" in said) == ("fragen.csv", True)
+
+
 @pytest.mark.parametrize(
     ("code", "in_git", "store_text"),
     [
