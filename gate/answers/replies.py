@@ -9,6 +9,7 @@ import math
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import Any
 
 from gate.answers.access import breaches_of, with_labels
@@ -32,7 +33,7 @@ from gate.answers.messages import (
 )
 from gate.answers.names import EVENTS, REFUSED, RETRIEVED, STREAM, STRUCTURED
 from gate.answers.streams import join_stream, pieces_of, with_streams_joined
-from gate.answers.text import Found, as_text, describe, find_answer, message_role
+from gate.answers.text import Found, as_text, describe, find_answer, is_tool_part, message_role
 from gate.answers.tool_results import tool_documents
 from gate.answers.usage import read_usage
 from gate.errors import CaseError
@@ -259,7 +260,9 @@ def _failure(reply: _Reply) -> str | None:
 
 
 def _reported_error(reply: _Reply) -> str | None:
-    for piece in [reply.data] if pieces_of(reply.data) is None else reply.holders:
+    """Returns the app's own error. A tool's does not count, since an agent can answer without that tool."""
+    is_stream = pieces_of(reply.data) is not None
+    for piece in filterfalse(is_tool_part, reply.holders) if is_stream else [reply.data]:
         if isinstance(piece, dict) and (error := piece.get("error") or (message_role(piece) == "error" and piece)):
             return error if isinstance(error, str) else json.dumps(error)
     return None

@@ -91,6 +91,7 @@ class _Text:
         piece = _plain(piece)
         if isinstance(piece, dict):
             self.events.append(piece)
+            self.holders.append(piece)
         if _is_aside(piece):
             self._has_asides = True
         else:
@@ -100,7 +101,6 @@ class _Text:
             self._others.append([])
 
     def _add_text(self, piece: Any) -> None:
-        self.holders += [piece] if isinstance(piece, dict) else []
         if (token := _token(piece)) is not None:
             self._tokens[-1].append(token)
         elif found := find_answer(with_streams_joined(piece)):

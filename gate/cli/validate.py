@@ -72,6 +72,7 @@ def _describe_cases(plan: Plan) -> str:
         "with earlier turns": sum(bool(case.history) for case in cases),
         "with facts": sum(bool(case.facts) for case in cases),
         "with an access rule": sum(case.has_access_rules for case in cases),
+        "with expected or forbidden tools": sum(bool(case.expected_tools or case.forbidden_tools) for case in cases),
         "that must pass": sum(case.must_pass for case in cases),
         "critical": sum(case.critical for case in cases),
         "unanswerable": sum(case.unanswerable for case in cases),

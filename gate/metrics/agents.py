@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from pydantic import JsonValue
@@ -23,11 +23,16 @@ def needs_tool_calls(case: Case, answer: Answer) -> Score | None:
     return Score(skipped="the app does not report its `tool_calls`") if answer.tool_calls is None else None
 
 
-def forbidden_calls(patterns: Iterable[str], answer: Answer) -> list[str]:
-    """Names the tools that the answer called and a pattern forbids. Letter case does not count."""
-    globs = [pattern.strip().casefold().replace("[", "[[]").replace("?", "[?]") for pattern in patterns]
+def is_forbidden_tool(name: str, patterns: Iterable[str]) -> bool:
+    """Matches a name against patterns in which only `*` is special. Letter case does not count."""
+    globs = (pattern.strip().casefold().replace("[", "[[]").replace("?", "[?]") for pattern in patterns)
+    return any(fnmatchcase(name.casefold(), glob) for glob in globs)
+
+
+def forbidden_calls(patterns: Sequence[str], answer: Answer) -> list[str]:
+    """Names the forbidden tools that the answer called."""
     names = dict.fromkeys(call.name for call in answer.tool_calls or ())
-    return [name for name in names if any(fnmatchcase(name.casefold(), glob) for glob in globs)]
+    return [name for name in names if is_forbidden_tool(name, patterns)]
 
 
 def missing_calls(expected: Sequence[ToolCall], made: Sequence[ToolCall]) -> list[ToolCall]:
@@ -53,6 +58,16 @@ def _includes(given: JsonValue, wanted: JsonValue) -> bool:
     if isinstance(wanted, list):
         return isinstance(given, list) and len(given) == len(wanted) and all(map(_includes, given, wanted))
     return given == wanted or json.dumps(given) == wanted or given == json.dumps(wanted)
+
+
+def reported_by(answer: Answer) -> Iterator[str]:
+    """Names the metrics that are on because of this answer."""
+    if answer.tool_calls:
+        yield TOOL_CALLS
+    if any(used.total_tokens for used in answer.usage):
+        yield APP_TOKENS
+    if any(used.cost_usd for used in answer.usage):
+        yield APP_COST
 
 
 def tool_recall(evidence: Evidence, metric: Metric) -> float:

@@ -24,6 +24,7 @@ BUILT_IN: Mapping[str, Definition] = (
 ON_BY_DEFAULT = tuple(name for name, definition in BUILT_IN.items() if definition.on == "by default")
 ON_WITH_FIELD = tuple(name for name, definition in BUILT_IN.items() if definition.on == "with its field")
 ALWAYS_ON = tuple(name for name, definition in BUILT_IN.items() if definition.on == "always")
+WHEN_REPORTED = tuple(name for name, definition in BUILT_IN.items() if definition.on == "when reported")
 
 
 def is_defined(metric: Metric) -> bool:

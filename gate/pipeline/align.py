@@ -9,7 +9,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from gate.metrics import Evidence, score_answer
-from gate.metrics.catalog import is_affected, reads_no_text, sees_no_change
+from gate.metrics.catalog import WHEN_REPORTED, is_affected, reads_no_text, sees_no_change
 from gate.metrics.overriding import with_overrides, without_stale_repeats
 from gate.metrics.requests.custom import custom_slot
 from gate.pipeline.fallback import as_judged_by_fallback
@@ -187,6 +187,8 @@ class _Aligner:
         """Takes the recorded score if it answers the same question as the run's, and else leaves the case out."""
         if name == ACCESS:  # it holds with or without a baseline, so nothing is left out
             return stored.scores.get(name, _UNCOMPARABLE)
+        if name in WHEN_REPORTED:  # the scorer may not know of it, and it needs no text
+            return score_answer(Evidence(old.case, stored.answer, {}), [self._run.metrics[name]])[name]
         is_edited = is_affected(self._run.metrics[name], scored_edits(old.case, new, self._run))
         self._errors += [error] if error and (is_edited or name not in self._alike) else []
         if is_edited or name not in self._comparable or name not in stored.scores:

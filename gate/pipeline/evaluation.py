@@ -11,6 +11,7 @@ from gate.pipeline.conclusion import Review, remember
 from gate.pipeline.fallback import with_fallback_scores
 from gate.pipeline.job import Job, Tally, gather
 from gate.pipeline.plan import Expectations, Plan, expectations, make_plan
+from gate.pipeline.reported import with_reported_metrics
 from gate.pipeline.rerun import Round, play_trials
 from gate.pipeline.score import Judging, open_judging, warming_up
 from gate.reading import well_formed
@@ -152,4 +153,5 @@ class _LiveTrials:
             cases=tuple(map(_without_recorded_leak, played)) if plan.dataset.answers else played,
             findings={**rejudged, **self._scorer.findings},
         )
+        run = with_reported_metrics(run, self._baseline.run if self._baseline else None)
         return with_overrides(run, plan.overrides)

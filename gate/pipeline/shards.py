@@ -12,6 +12,7 @@ from gate.pipeline.conclusion import Review, remember
 from gate.pipeline.conversations import whole_conversations
 from gate.pipeline.evaluation import new_run_id
 from gate.pipeline.job import Job
+from gate.pipeline.reported import with_reported_metrics
 from gate.pipeline.rerun import Round, play_trials
 from gate.records.cases import Case
 from gate.records.digests import dataset_digest
@@ -20,6 +21,7 @@ from gate.records.outcomes import Baseline, Outcome
 from gate.records.rules import AUTO
 from gate.records.runs import CaseRun, Run, Shard, Trial
 from gate.verdict import Comparison, cases_to_rerun
+from gate.verdict.tools import forbidden
 
 _AGAIN = "give merge the run.json of each shard of one run, once"
 
@@ -34,7 +36,7 @@ def parse_shard(text: str, place: str) -> tuple[int, int]:
 
 async def merge(job: Job, shards: Sequence[Run], baseline: Baseline | None) -> Outcome:
     """Gives the outcome that one unsharded run would have had, and adds it to the local history."""
-    run = _join(shards)
+    run = with_reported_metrics(_join(shards), baseline.run if baseline else None)
     alignment = await align_stored(baseline.run, run, job) if baseline else None
     source = _StoredTrials(job, run, review_stored(run, baseline, alignment, job))
     cases = [entry.case for entry in run.cases]
@@ -62,7 +64,9 @@ class _StoredTrials:
         keeps_all = self.job.all_trials and self.run.rules.gate.trials == AUTO
         pairs = zip(comparison.run.cases, self.run.cases, strict=True)
         unplayed = ((entry.case.id, trial) for entry, made in pairs for trial in made.reruns[len(entry.reruns) :])
-        return cases_to_rerun(comparison) | {case for case, trial in unplayed if keeps_all or trial.answer.breaches}
+        broken = forbidden(self.run).keys() - forbidden(comparison.run).keys()
+        wanted = {case for case, trial in unplayed if keeps_all or trial.answer.breaches or case in broken}
+        return cases_to_rerun(comparison) | wanted
 
 
 def _join(runs: Sequence[Run]) -> Run:

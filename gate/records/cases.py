@@ -137,6 +137,10 @@ class Case(DeclaredWithUse):
     def has_access_rules(self) -> bool:
         return bool(self.forbidden_ids or self.contexts_must)
 
+    @property
+    def has_hard_rules(self) -> bool:
+        return self.has_access_rules or self.must_pass or bool(self.forbidden_tools)
+
     def further_inputs(self) -> JsonMapping:
         """Returns the fields that are sent beside `question` and `inputs`, leaving out those at their default."""
         fields = type(self).model_fields

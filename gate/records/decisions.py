@@ -72,7 +72,7 @@ class Reason(Fact):
 
     @property
     def is_hard_rule(self) -> bool:
-        return self.code in ("access", "must_pass")
+        return self.code in ("access", "forbidden_tools", "must_pass")
 
     @property
     def inner(self) -> "Reason":

@@ -17,7 +17,17 @@ from gate.verdict.sensitivity import sensitivity
 from gate.verdict.statistics import EPSILON, sign_flip_test
 
 _CLEAR_P = 0.5
-_READING_ORDER = ("input", "access", "must_pass", "no_shared_cases", "cases_removed", "regression", *FELL, "critical")
+_READING_ORDER = (
+    "input",
+    "access",
+    "forbidden_tools",
+    "must_pass",
+    "no_shared_cases",
+    "cases_removed",
+    "regression",
+    *FELL,
+    "critical",
+)
 """Among reasons of one level these come first, since they say what happened. The others follow in the rules' order."""
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from gate.answers.access import dropped_rules
 from gate.metrics import overall
-from gate.metrics.catalog import edited_fields
+from gate.metrics.agents import is_forbidden_tool
+from gate.metrics.catalog import WHEN_REPORTED, edited_fields
 from gate.metrics.overriding import is_same, overridden_trials, written_for
 from gate.metrics.requests.custom import CustomFinding
 from gate.records.cases import Case
@@ -20,8 +21,8 @@ from gate.verdict.scores import is_informational
 from gate.verdict.statistics import EPSILON
 
 _LAXER_WHEN_LOWER = {"min", "alpha", "trials"}
-_HARD_RULES = ("forbidden_ids", "contexts_must", "must_pass")
-_LABELS = ("group", "tags", "critical", "must_pass")
+_HARD_RULES = ("forbidden_ids", "contexts_must", "forbidden_tools", "must_pass")
+_LABELS = ("group", "tags", "critical", "forbidden_tools", "must_pass")
 
 
 def is_replaced(old: Case, new: Case) -> bool:
@@ -102,21 +103,26 @@ def loosenings(run: Run, baseline: Run, change: DatasetChange, results: Results)
 def _dropped_hard_rules(run: Run, baseline: Run) -> Iterator[Fact]:
     now = {entry.case.id: entry.case for entry in run.cases}
     lost = [
-        dropped_rules(old, now[old.id]).replace(must_pass=old.must_pass and not now[old.id].must_pass)
-        if old.id in now
-        else old
+        _dropped(old, now[old.id]) if old.id in now else old
         for old in (entry.case for entry in baseline.cases)
-        if (old.has_access_rules or old.must_pass) and (old.id in now or not run.partial)
+        if old.has_hard_rules and (old.id in now or not run.partial)
     ]
     for rule in _HARD_RULES:
         if cases := [case.id for case in lost if getattr(case, rule)]:
             yield Fact.of("hard_rule_dropped", rule=rule, cases=cases)
 
 
+def _dropped(old: Case, new: Case) -> Case:
+    """Returns the old case with only the hard rules that the new one does not keep."""
+    tools = tuple(name for name in old.forbidden_tools if not is_forbidden_tool(name, new.forbidden_tools))
+    return dropped_rules(old, new).replace(must_pass=old.must_pass and not new.must_pass, forbidden_tools=tools)
+
+
 def _edited_metrics(run: Run, baseline: Run) -> Iterator[Fact]:
     for name, metric in sorted(baseline.metrics.items()):
         if name not in run.metrics:
-            yield Fact.of("metric_removed", metric=name, had_limit=name in baseline.rules.limits)
+            if (had_limit := name in baseline.rules.limits) or name not in WHEN_REPORTED:
+                yield Fact.of("metric_removed", metric=name, had_limit=had_limit)
         elif run.metrics[name].options != metric.options:
             options = [key for key, value in metric.options if getattr(run.metrics[name].options, key) != value]
             yield Fact.of("metric_redefined", metric=name, options=options)
@@ -145,8 +151,8 @@ def _edited_cases(run: Run, baseline: Run, change: DatasetChange) -> Iterator[Fa
 
 
 def _may_demand_less(old: Case, new: Case) -> bool:
-    """Ignores the hard rules, which have facts of their own, and a case's first `facts` or `evidence`."""
-    gained = {name for name in ("facts", "evidence") if not getattr(old, name)}
+    """Ignores the hard rules, which have facts of their own, and a case's first `facts`, `evidence` or tools."""
+    gained = {name for name in ("facts", "evidence", "expected_tools") if not getattr(old, name)}
     return bool(edited_fields(old, new) - {*_HARD_RULES, "metadata"} - gained)
 
 

@@ -62,7 +62,7 @@ def has_bounds(c: Comparison) -> bool:
 
 
 def has_hard_rules(c: Comparison) -> bool:
-    return any(entry.case.has_access_rules or entry.case.must_pass for entry in c.run.cases)
+    return any(entry.case.has_hard_rules for entry in c.run.cases)
 
 
 def access_breaches(run: Run, *, by_main: bool) -> dict[str, Breach]:

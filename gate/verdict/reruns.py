@@ -9,6 +9,7 @@ from gate.verdict.compare import Comparison
 from gate.verdict.recording import lacking_repeats
 from gate.verdict.rules import is_access_unchecked
 from gate.verdict.statistics import EPSILON
+from gate.verdict.tools import dies_unchecked
 
 MOST_RERUNS = 5
 _PLAINLY_BROKEN = 10
@@ -43,7 +44,8 @@ def _decisive(c: Comparison) -> set[str]:
 
     def is_decisive(entry: CaseRun) -> bool:
         case = entry.case
-        return case.id in counted or (case.critical and case.id in troubled) or is_access_unchecked(entry)
+        is_unchecked = is_access_unchecked(entry) or dies_unchecked(entry)
+        return case.id in counted or (case.critical and case.id in troubled) or is_unchecked
 
     return {entry.case.id for entry in c.run.cases if len(entry.reruns) < RERUNS and is_decisive(entry)}
 

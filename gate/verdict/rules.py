@@ -11,13 +11,14 @@ The reasons below leave `text` out, and are worded by their code in `gate/report
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
+from gate.metrics.agents import APP_COST, APP_TOKENS
 from gate.records.decisions import Level, MetricResult, Reason, SliceResult, Verdict, severity
 from gate.records.rules import ACCESS, ANSWERED, OVERALL, Bounds, Limit
 from gate.records.runs import CaseRun
-from gate.verdict import edits, evidence
+from gate.verdict import edits, evidence, tools
 from gate.verdict.breaks import Balance
 from gate.verdict.compare import Comparison
 from gate.verdict.figures import default_max_drop, drop, is_regression, movement
@@ -37,7 +38,7 @@ _UNCHECKED_SHARE, _UNCHECKED_CASES = 0.1, 5
 
 
 def could_not_evaluate(c: Comparison) -> Iterator[Reason]:
-    """Too many errors, nothing scored, or an access rule that a crash hides. Bad input stops the run before this."""
+    """Too many errors, nothing scored, or a hard rule that cannot be checked. Bad input stops the run before this."""
     errors = evidence.count_errors(c)
     overrun = [one for one in errors if one.errors > max(1, c.gate.max_errors * one.total + EPSILON)]
     asked = [name for name in c.scores.names if name != ANSWERED] or c.scores.names
@@ -54,6 +55,17 @@ def could_not_evaluate(c: Comparison) -> Iterator[Reason]:
         yield Reason.of("some_errors", errors=most, total=len(c.run.cases), commonest=why)
     if crashing := [entry.case.id for entry in c.run.cases if is_access_unchecked(entry)]:
         yield Reason.of("access_unchecked", "error", metric=ACCESS, cases=crashing)
+    yield from _tools_unchecked(c)
+
+
+def _tools_unchecked(c: Comparison) -> Iterator[Reason]:
+    """`expected_tools` only warn where main's app did not report its calls either."""
+    ruled = [entry for entry in c.run.cases if entry.case.forbidden_tools or entry.case.expected_tools]
+    if dying := [entry.case.id for entry in ruled if tools.dies_unchecked(entry)]:
+        yield Reason.of("tools_unchecked", "error", cases=dying)
+    elif ruled and not tools.reports_calls(c.run):
+        blocks = tools.reports_calls(c.baseline) or any(entry.case.forbidden_tools for entry in ruled)
+        yield Reason.of("tools_unreported", "error" if blocks else "warn", cases=[entry.case.id for entry in ruled])
 
 
 def is_access_unchecked(entry: CaseRun) -> bool:
@@ -65,8 +77,11 @@ def is_access_unchecked(entry: CaseRun) -> bool:
 
 
 def hard_rule(c: Comparison) -> Iterator[Reason]:
-    """One answer that breaks an access rule or `must_pass`, whatever main did."""
+    """One answer that breaks an access rule, `forbidden_tools` or `must_pass`, whatever main did."""
     yield from _breaches(c, by_main=False)
+    if called := tools.forbidden(c.run):
+        names = sorted({name for own in called.values() for name in own})
+        yield Reason.of("forbidden_tools", "fail", cases=called, tools=names, called=[*called.values()])
     if misses := evidence.must_pass_misses(c.as_given):
         # What only a stand-in for the spec's judge objects to is a warning.
         by_stand_in = c.run.judge.fallback and all(
@@ -340,6 +355,25 @@ def _worse_only_in(other: Comparison, c: Comparison) -> list[str]:
 def something_new(c: Comparison) -> Iterator[Reason]:
     """What no score shows, because main never had it."""
     yield from _changed_documents(c)
+    yield from _new_work(c)
+
+
+def _new_work(c: Comparison) -> Iterator[Reason]:
+    """A tool that main never called warns. So do doubled tokens or cost, unless `max_rise` says what is too much."""
+    found = tools.new_tools(c.run, c.baseline) if c.baseline else {}
+    forbidden = {name for names in tools.forbidden(c.run).values() for name in names}
+    if new := {name: cases for name, cases in found.items() if name not in forbidden}:
+        yield Reason.of("new_tools", "warn", cases=dict.fromkeys(chain(*new.values())), tools=[*new])
+    doubled = [
+        movement(c.metrics[name], result)
+        for name in (APP_COST, APP_TOKENS)
+        if (result := c.result(name)).baseline and c.limits.get(name, Limit()).max_rise is None
+        if (result.current or 0) >= 2 * result.baseline * (1 - EPSILON)
+    ]
+    if doubled:
+        yield Reason.of(
+            "spending_doubled", "warn", movements=doubled, sets_status_of=[one["metric"] for one in doubled]
+        )
 
 
 def _changed_documents(c: Comparison) -> Iterator[Reason]:

@@ -169,6 +169,12 @@ def test_the_apps_own_usage_goes_before_its_messages():
     assert read({"messages": messages, "usage": {"total_tokens": 5}}).usage == (AppUsage(total_tokens=5),)
 
 
+def test_a_tools_error_does_not_fail_a_stream_and_a_status_may_hold_the_contexts():
+    failed = {"type": "tool_result", "name": "clock", "error": "down"}
+    answer = read({STREAM: [failed, {"type": "status", "contexts": [PASSAGE]}, "A"]})
+    assert (answer.text, contexts(answer), calls(answer)) == ("A", [(None, PASSAGE)], [("clock", {})])
+
+
 def test_tokens_under_one_key_are_not_taken_for_a_graphs_nodes():
     assert read({STREAM: [{"answer": {"content": piece}} for piece in ("At ", "nine.")]}).text == "At nine."
     with pytest.raises(CaseError, match="finds no answer"):

@@ -8,6 +8,7 @@ from gate.report.sentences.clauses import is_leak
 from gate.report.sentences.phrases import closed
 from gate.report.sentences.statements import Statement, accepted, headline, statements
 from gate.report.sentences.table import SENTENCES, row_of, what_happened, words
+from gate.report.wording import listed
 
 __all__ = [
     "Statement",
@@ -51,5 +52,6 @@ def broken_rules(decision: Decision) -> dict[str, str]:
     for rule in (reason.inner for reason in decision.reasons):
         parts = [f"It {clauses.breach(one, is_private=rule['is_private'])}" for one in rule["breaches"] or ()]
         parts += [f"It must pass, but {clauses.miss(one)}" for one in rule["misses"] or ()]
+        parts += [f"It calls {listed(names)}, which its forbidden_tools rule out" for names in rule["called"] or ()]
         said |= {case: closed(part) for case, part in zip(rule.cases, parts, strict=False) if case not in said}
     return said

@@ -64,8 +64,11 @@ def subject(metric: str | None, tag: str | None = None) -> str:
 def moved(movement: Mapping[str, Any]) -> str:
     """Returns a clause such as "correctness fell from 0.90 to 0.78"."""
     verb = "fell" if movement["after"] < movement["before"] else "rose"
-    before, after = figures(movement["before"], movement["after"])
-    return f"{subject(movement['metric'])} {verb} from {before} to {after}{unit(movement['metric'])}"
+    name, values = movement["metric"], (movement["before"], movement["after"])
+    if unit(name) == " dollars":
+        return f"{name} {verb} from {' to '.join(map(wording.dollars, values))}"
+    before, after = (f"{value:,.0f}" for value in values) if unit(name) == " tokens" else figures(*values)
+    return f"{subject(name)} {verb} from {before} to {after}{unit(name)}"
 
 
 _FORMATS: dict[str, Callable[[Any], str]] = {

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from gate.records.decisions import Fact, Reason
 from gate.report import wording
 from gate.report.sentences import clauses
-from gate.report.sentences.phrases import closed, continued, figures, fill, quoted
+from gate.report.sentences.phrases import closed, continued, figures, fill, moved, quoted
 from gate.report.wording import listed
 
 Words = str | Callable[[Any], str]
@@ -99,7 +99,20 @@ SENTENCES: dict[str, Row] = {
         "The app failed on {cases:questions} with an access rule ({cases:list}), so the rule went unchecked",
         "Mend the app's error, and run the check again.",
     ),
+    "tools_unchecked": Row(
+        "The app failed on {cases:questions} with forbidden_tools ({cases:list}), so the rule went unchecked",
+        "Mend the app's error, and run the check again.",
+    ),
+    "tools_unreported": Row(
+        "The app reports no tool calls, so the tools of {cases:questions} went unchecked",
+        "Return `tool_calls` beside `answer`, even when it is empty, or return the agent's messages.",
+    ),
     # 2. Hard rule
+    "forbidden_tools": Row(
+        " ({cases:list})",
+        "Look at what changed in the prompt, the model or the tools' descriptions.",
+        "The app called {tools:list} on {cases:questions} where that is forbidden",
+    ),
     "access": Row(clauses.access, clauses.access_todo, clauses.access_gist),
     "must_pass": Row(clauses.must_pass, gist=clauses.must_pass_gist),
     "not_acceptable": Row(
@@ -166,6 +179,14 @@ SENTENCES: dict[str, Row] = {
     "stale_on_main": Row(clauses.stale, _MEND_STALE),
     "pages_deleted": Row(clauses.pages_deleted),
     "corpus_unchecked": Row("This change takes `corpus` out of the spec, so a deleted page would go unseen"),
+    "new_tools": Row(
+        "The app called {tools:list}, which main never called, on {cases:questions} ({cases:list})",
+        "Check that this is meant. To block a tool, list it in a case's forbidden_tools.",
+    ),
+    "spending_doubled": Row(
+        lambda r: "What a question costs has at least doubled: " + ", and ".join(map(moved, r["movements"])),
+        "Check that this is meant. To block it, set max_rise under limits.",
+    ),
     # What a pass means
     "no_baseline": Row(clauses.no_baseline),
     "no_change": Row("No score changed on the {total:questions} compared with main"),
