@@ -12,6 +12,7 @@ import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from gate.pipeline.job import Progress
@@ -36,6 +37,8 @@ class Ticket:
     run: str | None = None
     error: Exception | None = None
     ended_at: float = math.inf
+    is_cancelled: bool = False
+    task: asyncio.Task[object] | None = None
 
     def advance(self, phase: str, done: int, total: int) -> None:
         self.progress = (phase, done, total)
@@ -65,12 +68,17 @@ class EvaluationQueue:
             raise RefusalError(429, None, problem, {"Retry-After": "30"})
 
         async def in_turn() -> Outcome:
-            async with self._one_at_a_time:
-                ticket.advance("Starting", 0, 0)
-                return await evaluation(ticket.advance)
+            ticket.task = asyncio.current_task()
+            with suppress(asyncio.CancelledError):
+                async with self._one_at_a_time:
+                    if not ticket.is_cancelled:
+                        ticket.advance("Starting", 0, 0)
+                        return await evaluation(ticket.advance)
+            raise RefusalError(503, None, "The evaluation was cancelled. What was judged by then stays in the cache.")
 
         def settle(result: Future[Outcome]) -> None:
             self._free_slots.release()
+            ticket.task = None  # it holds the whole outcome
             try:
                 run = result.result().run
                 ticket.run = run.id if run else None
@@ -82,6 +90,12 @@ class EvaluationQueue:
         result = asyncio.run_coroutine_threadsafe(in_turn(), self._loop)
         result.add_done_callback(settle)
         return result
+
+    def cancel(self, ticket: Ticket) -> None:
+        """Stops an evaluation that is waiting or under way. It then ends with an error that says so."""
+        ticket.is_cancelled = True
+        if task := ticket.task:
+            self._loop.call_soon_threadsafe(task.cancel)
 
     def find(self, ticket_id: str) -> Ticket | None:
         return next((ticket for ticket in self._tickets.copy() if ticket.id == ticket_id), None)

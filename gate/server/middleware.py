@@ -57,4 +57,4 @@ class RequestChecks:
     def _check_size(self, size: int) -> None:
         if size > self.max_body_mb * 1_000_000:
             fix = "split the dataset, or start the server with a larger --max-body-mb"
-            raise RefusalError(413, "body", f"is over the limit of {self.max_body_mb} MB; {fix}")
+            raise RefusalError(413, "body", f"is over the limit of {self.max_body_mb} MB; {fix}", subject="The file")

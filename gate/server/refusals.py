@@ -21,12 +21,16 @@ class Refusal(BaseModel):
 
 
 class RefusalError(HTTPException):
-    title: str | None = None
-    """A heading for the page. With one, the problem is a whole sentence, and the page leaves the field out."""
+    """A refused request. A program is told the field at fault, and a person the `subject`, if any."""
 
-    def __init__(self, status: int, field: str | None, problem: str, headers: Mapping[str, str] | None = None) -> None:
+    title: str | None = None
+    """A heading for the page."""
+
+    def __init__(
+        self, status: int, field: str | None, problem: str, headers: Mapping[str, str] | None = None, subject: str = ""
+    ) -> None:
         super().__init__(status, f"{field}: {problem}" if field else problem, headers)
-        self.field, self.problem = field, problem
+        self.field, self.for_person = field, f"{subject} {problem}".lstrip()
 
 
 class NoSuchRunError(RefusalError):
@@ -41,20 +45,18 @@ def refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         error = _explain(error)
     assert isinstance(error, HTTPException)
-    detail = one_line(error.detail, _LONGEST)
-    if "text/html" in request.headers.get("accept", "") and (request.method == "GET" or _is_form(request)):
+    is_from_page = request.url.path.startswith("/ui/")
+    wants_page = "text/html" in request.headers.get("accept", "") and (request.method == "GET" or is_from_page)
+    for_person = error.for_person if isinstance(error, RefusalError) and (is_from_page or wants_page) else error.detail
+    detail = one_line(for_person, _LONGEST)
+    if wants_page:
         title = error.title if isinstance(error, RefusalError) else None
-        said = one_line(error.problem, _LONGEST) if isinstance(error, RefusalError) and title else detail
-        context = {"title": title or HTTPStatus(error.status_code).phrase, "detail": said}
+        context = {"title": title or HTTPStatus(error.status_code).phrase, "detail": detail}
         return HTMLResponse(render_page("problem", context, {}, served=True), error.status_code, error.headers)
     # FastAPI's own 400 is for a body that it could not decode.
     field = error.field if isinstance(error, RefusalError) else "body" if error.status_code == 400 else None
     refusal = Refusal(detail=detail, field=field and one_line(field, _LONGEST))
     return JSONResponse(refusal.model_dump(), error.status_code, error.headers)
-
-
-def _is_form(request: Request) -> bool:
-    return request.url.path.startswith("/ui/")
 
 
 def _explain(error: RequestValidationError) -> RefusalError:
@@ -67,4 +69,4 @@ def _explain(error: RequestValidationError) -> RefusalError:
         return RefusalError(422, "body", "must be a JSON object, sent with `Content-Type: application/json`")
     field = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys).removeprefix(".")
     problem = str(first["ctx"]["error"]) if first["type"] == "value_error" else first["msg"]
-    return RefusalError(422, field, f"{problem} (and {len(others):,} more)" if others else problem)
+    return RefusalError(422, field, problem + f" (and {len(others):,} more)" * bool(others), subject=f"The {field}:")

@@ -74,7 +74,7 @@ class Site:
     def baseline(self, run_id: str, field: str) -> Baseline:
         run = self.run(run_id, field)
         if run.shard:
-            raise RefusalError(422, field, "is one shard of a run; choose the merged run")
+            raise RefusalError(422, field, "is one shard of a run; choose the merged run", subject="That")
         return Baseline(run=run, source=f"run {run.id}")
 
     def pair(self, old: str, new: str) -> RunPair:
@@ -94,7 +94,7 @@ class Site:
     def explain(self, error: BaseException) -> str:
         """Words an error for the client, with secrets masked."""
         if isinstance(error, RefusalError):
-            return self.redact(error.problem)
+            return self.redact(error.for_person)
         fault = f"ragate itself failed ({type(error).__name__}: {error})"
         return self.redact(str(error) if isinstance(error, RagateError) else fault)
 

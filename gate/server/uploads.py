@@ -76,7 +76,7 @@ def judge_again(site: ThisSite, old: str, new: str) -> RedirectResponse:
     """Starts judging the older run's answers as the newer one's were, and goes to the page that shows the progress."""
     pair = site.pair(old, new)
     if not pair.suits(site.job()):
-        raise RefusalError(422, "new", "was scored by a judge or by evaluators that this server does not have")
+        raise RefusalError(422, "new", "was scored by a judge or by evaluators that this server does not have", subject="The newer run")
 
     async def judge(progress: Progress) -> Outcome:
         alignment = await pair.align(site.job(progress))
@@ -97,8 +97,19 @@ async def current_progress(site: ThisSite) -> list[Status]:
 
 @router.get("/progress/{ticket}")
 async def progress(ticket: str, site: ThisSite) -> Status:
+    return _status(site, _find(site, ticket))
+
+
+@router.delete("/progress/{ticket}")
+async def cancel(ticket: str, site: ThisSite) -> Status:
+    found = _find(site, ticket)
+    site.queue.cancel(found)
+    return _status(site, found)
+
+
+def _find(site: Site, ticket: str) -> Ticket:
     if found := site.queue.find(ticket):
-        return _status(site, found)
+        return found
     problem = "The server was restarted, and knows nothing of this evaluation. If the history lacks it, send it again."
     raise RefusalError(404, None, problem)
 

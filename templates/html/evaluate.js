@@ -8,6 +8,7 @@ function showProgress(status) {
   byId("tally").textContent = tally(status);
   if (status.total) Object.assign(bar, { max: status.total, value: status.done });
   else bar.removeAttribute("value");
+  Object.assign(byId("cancel"), { hidden: !status.id || isOver(status), onclick: () => cancel(status) });
 }
 
 /** Shows the message inside the form that it is about, or with no form at the top, and takes any other away. */

@@ -1,4 +1,5 @@
-// Choosing two runs to compare. The ticks last while the tab is open, so the two may be on different pages.
+// The history, which shows a run as soon as it has finished, and the choice of two runs to compare.
+// The ticks last while the tab is open, so the two may be on different pages.
 
 const ticked = () => JSON.parse(sessionStorage.ragateTicks ?? "[]");
 
@@ -30,3 +31,8 @@ function setUpCompare() {
 }
 
 if (byId("runs")) setUpCompare();
+
+running.onFinished = ({ id }) => {
+  remember({ finished: id });
+  location.reload();
+};

@@ -40,8 +40,11 @@ async function ask(path, onSilence) {
 const isOver = (status) => Boolean(status.page || status.error);
 const tally = ({ done, total }) => (total ? `${done.toLocaleString("en")} of ${total.toLocaleString("en")} cases` : "");
 
+// The next status says what became of it.
+const cancel = ({ id }) => call(`/ui/progress/${encodeURIComponent(id)}`, { method: "DELETE" }).catch(() => {});
+
 // `rows` has the statuses on show, by id. The evaluation that the page follows has a panel of its own.
-const running = { rows: new Map(), followed: new Set([remembered("ticket")]), isWatched: false };
+const running = { rows: new Map(), followed: new Set([remembered("ticket")]), isWatched: false, onFinished() {} };
 
 function runningRow(status) {
   const [mark, state] = status.error
@@ -49,16 +52,21 @@ function runningRow(status) {
     : status.page
       ? [icon("pass", "finished"), html("a", { href: status.page }, "Open the report")]
       : [icon("note", "running"), html("span", { class: "muted" }, [status.phase, tally(status)].filter(Boolean).join(": "))];
-  return html("li", {}, mark, html("span", {}, html("b", {}, status.label), " ", state));
+  const stop = !isOver(status) && html("button", { class: "link", type: "button", onclick: () => cancel(status) }, "Cancel");
+  return html("li", {}, mark, html("span", {}, html("b", {}, status.label), " ", state), stop);
 }
 
 function showRunning(statuses) {
-  const known = new Set(statuses.map(({ id }) => id));
+  const listed = new Set(statuses.map(({ id }) => id));
   for (const row of running.rows.values()) {
-    if (!isOver(row) && !known.has(row.id)) row.error = "The server was restarted before it finished.";
+    if (!isOver(row) && !listed.has(row.id)) row.error = "The server was restarted before it finished.";
   }
-  // One that finished before the page was loaded is in the history already.
-  for (const status of statuses) if (!status.page || running.rows.has(status.id)) running.rows.set(status.id, status);
+  for (const status of statuses) {
+    const known = running.rows.get(status.id);
+    if (status.page && known && !known.page) running.onFinished(status);
+    // One that finished before the page was loaded is in the history already.
+    if (!status.page || known || status.id === remembered("finished")) running.rows.set(status.id, status);
+  }
   for (const id of running.followed) running.rows.delete(id);
   const [list, rows] = [byId("running").querySelector("ul"), [...running.rows.values()].map(runningRow)];
   // A row that did not change stays, so that its link can be clicked and keeps the focus.
