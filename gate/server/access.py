@@ -48,13 +48,19 @@ class Access:
         """Raises `RefusalError` for a request that may not go on."""
         host = headers.get("host", "").lower()
         if not self._answers_to(_host_name(host)):
-            raise RefusalError(400, "Host", "is not a name of this server; start it with --allow-host NAME", subject="That")
+            raise RefusalError(
+                400, "Host", "is not a name of this server; start it with --allow-host NAME", subject="That"
+            )
         if headers.get("origin", f"http://{host}").lower() not in (f"http://{host}", f"https://{host}"):
-            raise RefusalError(403, "Origin", "is another site, whose pages may not call this server", subject="The caller")
+            raise RefusalError(
+                403, "Origin", "is another site, whose pages may not call this server", subject="The caller"
+            )
         if self.token and not secrets.compare_digest(_offered(headers.get("authorization", "")), self.token.encode()):
             # The challenge makes a browser ask for the token as a password.
             challenge = {"WWW-Authenticate": 'Basic realm="ragate"'}
-            raise RefusalError(401, "Authorization", "lacks the server's token; send `Bearer TOKEN`", challenge, "The request")
+            raise RefusalError(
+                401, "Authorization", "lacks the server's token; send `Bearer TOKEN`", challenge, "The request"
+            )
 
     def _answers_to(self, name: str | None) -> bool:
         """Tells whether a request's host is this server's.

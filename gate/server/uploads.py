@@ -76,7 +76,9 @@ def judge_again(site: ThisSite, old: str, new: str) -> RedirectResponse:
     """Starts judging the older run's answers as the newer one's were, and goes to the page that shows the progress."""
     pair = site.pair(old, new)
     if not pair.suits(site.job()):
-        raise RefusalError(422, "new", "was scored by a judge or by evaluators that this server does not have", subject="The newer run")
+        raise RefusalError(
+            422, "new", "was scored by a judge or by evaluators that this server does not have", subject="The newer run"
+        )
 
     async def judge(progress: Progress) -> Outcome:
         alignment = await pair.align(site.job(progress))

@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -9,11 +10,12 @@ from rich.console import Console
 
 from gate.cli import demo, main
 from gate.report import render_comment
+from tests.support.cli import ragate
 from tests.support.llm_server import LlmServer
 from tests.support.reports import crowded
 
 
-def test_a_harmless_change_passes_a_worse_retriever_fails_and_a_key_is_not_used(tmp_path):
+def test_a_harmless_change_passes_a_worse_retriever_fails_and_a_key_is_not_used(tmp_path, monkeypatch):
     with LlmServer() as server:
         env = os.environ | {"OPENAI_API_KEY": "sk-unused-key", "OPENAI_BASE_URL": server.url, "HANDBOOK_TOP_K": "0"}
         command = [sys.executable, "-c", "from gate.cli import main; main()", "demo", "--keep", "kept"]
@@ -26,8 +28,10 @@ def test_a_harmless_change_passes_a_worse_retriever_fails_and_a_key_is_not_used(
     assert (kept / ".ragate/out/report.md").read_text("utf-8") in done.stdout
     result = json.loads((kept / ".ragate/out/result.json").read_text("utf-8"))
     assert (result["verdict"], result["cause"]) == ("fail", "retrieval")
-    assert "dimensions: int = 384" in (kept / "settings.py").read_text()
-    assert (kept / "handbook.baseline.json").exists()
+
+    monkeypatch.chdir(kept)
+    rerun = re.search(r"^ragate (run .*)", done.stdout, re.MULTILINE)[1]
+    assert "broke" in ragate(*rerun.split(), exits=1)
 
 
 def test_an_unexpected_verdict_is_an_error_and_nothing_is_left_behind(tmp_path, monkeypatch):

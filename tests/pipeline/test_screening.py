@@ -107,7 +107,7 @@ def test_a_breach_cannot_be_accepted(project):
     project.leak()
     result = project.run("--accept", exits=1)
     assert codes(result) == ["access", "not_acceptable"]
-    assert [case["change"] for case in result["cases"]] == [None] * 5
+    assert [case["change"] and case["change"]["broke"] for case in result["cases"]] == [*[None] * 4, ["access"]]
 
 
 def test_a_breach_in_the_last_trial_fails(project):

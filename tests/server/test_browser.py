@@ -1,8 +1,10 @@
+import io
 import json
 import os
 import threading
 
 import pytest
+from openpyxl import Workbook
 from playwright.sync_api import expect
 
 from gate.spec import default_spec
@@ -87,18 +89,21 @@ def test_the_openapi_page_needs_no_other_site(tab, client):
 def test_a_workbooks_sheet_and_columns_are_chosen_and_an_llm_judges_it(tab, client, llm):
     tab.goto(f"{client.base_url}/new")
     tab.set_input_files("[type=file]", {"name": "runs.xlsx", "mimeType": "application/zip", "buffer": workbook()})
-    expect(tab.get_by_role("alert")).to_contain_text("choose the sheet")
+    expect(tab.get_by_role("alert")).to_contain_text("Choose the sheet")
     tab.select_option("#sheet", "June")
     expect(tab.get_by_role("alert")).to_contain_text("could each be the answer")
-    tab.get_by_label("The app's answer").select_option(label="response")
-    expect(tab.locator("#reading")).to_contain_text("4 cases to evaluate")
-    tab.get_by_label("Reference answer").select_option(label="Soll")
+    tab.get_by_label("The app's answer").select_option('"response"')
+    expect(tab.locator("#reading")).to_contain_text('4 cases to evaluate, from the sheet "June"')
+    tab.get_by_label("Reference answer").select_option('"Soll"')
     expect(tab.locator("#roles")).to_contain_text(item(0)["ground_truth"])
     assert llm.calls == []
     tab.get_by_role("button", name="Evaluate the file").click()
     tab.wait_for_url("**/runs/*")
     expect(tab.get_by_role("heading", level=1)).to_contain_text("poor. 4 of 4 cases have a score under 0.5.")
     expect(tab.locator("#verdict")).to_contain_text(f"judge: {llm.chats[0].body['model']}")
+    tab.locator(".question").first.click()
+    expect(tab.locator(".reasons li", has_text="is not correct").locator("small")).not_to_be_empty()
+    expect(tab.locator(".steps dt")).to_have_text(["Link to this case"])
     assert {call.texts["answer"] for call in llm.chats if call.kind == "reference"} == {"Lunch starts early."}
 
 
@@ -107,7 +112,7 @@ def test_a_file_that_was_mended_after_it_was_chosen_is_asked_for_again(tab, clie
     path.write_text("Frage,Notiz\nWer rudert?,eins\n")
     tab.goto(f"{client.base_url}/new")
     tab.set_input_files("[type=file]", path)
-    tab.locator("[data-role=question]").select_option(label="Frage")
+    tab.locator("[data-role=question]").select_option('"Frage"')
     expect(tab.get_by_role("alert")).to_contain_text("holds no answers")
     expect(tab.get_by_role("alert").locator("code")).to_have_text("answer")
     path.write_text("Frage,answer\nWer rudert?,Ann rudert.\n")
@@ -133,8 +138,10 @@ def test_an_evaluation_outlasts_lost_requests_and_is_listed_while_it_runs(tab, c
     expect(tab.locator("#phase")).to_have_text("Evaluating")
 
     tab.get_by_role("link", name="History").click()
-    expect(tab.locator("#running li")).to_have_text("slow.json Evaluating: 0 of 1 cases")
+    expect(tab.locator("#running li")).to_contain_text("slow.json Evaluating: 0 of 1 cases")
+    expect(tab.locator("main")).to_contain_text("No runs yet")
     released.set()
+    expect(tab.locator("#runs tbody th a")).to_have_text("slow.json")
     tab.get_by_role("link", name="Open the report").click()
     expect(tab.locator(".question")).to_have_text(item(0)["query"])
 
@@ -152,3 +159,132 @@ def test_runs_on_different_pages_and_with_different_columns_are_compared(tab, cl
     expect(tab.locator("#verdict")).to_contain_text("compared with bare")
     tab.get_by_role("button", name="Judge them again").click()
     expect(tab.locator("[data-metric=correctness][data-moved=better]")).to_have_text("1 better")
+
+
+def choose_file(tab, client, name, content):
+    tab.goto(f"{client.base_url}/new")
+    tab.set_input_files("[type=file]", {"name": name, "mimeType": "text/plain", "buffer": content})
+
+
+def evaluate_file(tab, client, rows, against=None):
+    """Uploads the rows, and returns the run as History's export has it."""
+    choose_file(tab, client, "rows.json", json.dumps(rows).encode())
+    if against:
+        tab.select_option("[name=baseline]", against["id"])
+    tab.get_by_role("button", name="Evaluate the file").click()
+    tab.wait_for_url("**/runs/*")
+    return client.get("/history.json").json()[0]
+
+
+def verdict_and_overall(tab, client):
+    """Returns what the open report says of its run, and then what History does."""
+    in_report = tab.locator(".eyebrow .status").get_attribute("class"), tab.locator(".overall .figure b").inner_text()
+    tab.goto(str(client.base_url))
+    row = tab.locator("#runs tbody tr").first
+    return in_report, (row.locator(".status").get_attribute("class"), row.locator("b.score").inner_text())
+
+
+GOOD = [item(number) for number in range(6)]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [*GOOD, *(item(number, answer="Lunch starts early.") for number in range(6, 12))],
+        [without(row, "contexts") | {"answer": "Lunch starts early."} for row in GOOD],
+        [without(row, "ground_truth") for row in GOOD],
+        [*GOOD[:5], item(5, answer="I don't know.")],
+    ],
+    ids=["new bad rows", "no contexts", "no references", "a refusal"],
+)
+def test_an_upload_has_one_verdict_and_one_figure_in_its_report_the_history_and_the_export(tab, client, rows):
+    first = evaluate_file(tab, client, GOOD)
+    assert first["verdict"] == "scored"
+    exported = evaluate_file(tab, client, rows, against=first)
+    in_report, in_history = verdict_and_overall(tab, client)
+    assert in_report == in_history == (f"status {exported['verdict']}", f"{exported['overall']:.2f}")
+    expect(tab.locator("#trend-reading b")).to_have_text(in_report[1])
+
+
+def test_the_trend_breaks_where_other_columns_were_read(tab, client):
+    for rows in ([without(row, "contexts") for row in GOOD], GOOD):
+        uploaded(client, rows)
+    tab.goto(str(client.base_url))
+    expect(tab.locator("#trend-chart .break")).to_have_count(1)
+    expect(tab.locator("#trend-reading")).to_contain_text("the metrics changed")
+
+
+def test_a_run_without_references_gains_nothing_by_that_and_the_older_figure_is_explained(tab, client):
+    old = uploaded(client, [item(n, contexts=["Lunch starts early.", *item(n)["contexts"]]) for n in range(6)])
+    poorer = {"answer": "Lunch starts early.", "contexts": ["Lunch starts early."]}
+    new = uploaded(client, [without(row, "ground_truth") | poorer for row in GOOD])
+    tab.goto(f"{client.base_url}/compare?old={old['run']}&new={new['run']}")
+    expect(tab.locator("main > .reasons")).to_contain_text("in their own report")
+    expect(tab.locator(".card", has_text="context_precision").locator(".change")).to_have_count(0)
+
+
+def test_answers_under_an_unknown_name_are_asked_for_and_the_choice_outlasts_back(tab, client):
+    rows = "".join(f"{row['query']},{row['contexts'][0]},Lunch starts early.\n" for row in GOOD)
+    choose_file(tab, client, "log.csv", f"question,contexts,Bot said\n{rows}".encode())
+    answers = tab.get_by_label("The app's answer")
+    expect(tab.get_by_role("alert")).to_contain_text('"Bot said" may hold it')
+    expect(answers).to_have_attribute("aria-invalid", "true")
+    answers.select_option(label="Bot said (Lunch starts early.)")
+    expect(tab.locator("#roles")).not_to_contain_text("Is it")
+    tab.get_by_role("button", name="Evaluate the file").click()
+    expect(tab.locator(".card", has_text="faithfulness").locator(".figure b")).to_have_text("0.00")
+    tab.go_back()
+    expect(answers).to_have_value('"Bot said"')
+
+
+def test_a_column_stays_chosen_while_the_sheet_is_asked_for(tab, client):
+    book = Workbook()
+    for sheet in (book.active, book.create_sheet("June")):
+        for row in (["Anliegen", "Erwiderung"], ["Wer rudert?", "Ann rudert."]):
+            sheet.append(row)
+    book.save(file := io.BytesIO())
+    choose_file(tab, client, "two.xlsx", file.getvalue())
+    tab.select_option("#sheet", "June")
+    for role, column in {"question": "Anliegen", "answer": "Erwiderung"}.items():
+        tab.locator(f"[data-role={role}]").select_option(f'"{column}"')
+    expect(tab.locator("#reading")).to_contain_text("1 case to evaluate")
+    tab.select_option("#sheet", "")
+    expect(tab.get_by_role("alert")).to_contain_text("Choose the sheet")
+    expect(tab.locator("[data-role=question]")).to_have_value('"Anliegen"')
+
+
+def test_a_file_of_two_lists_offers_both(tab, client):
+    choose_file(tab, client, "splits.json", json.dumps({"train": GOOD[:4], "test": GOOD[4:]}).encode())
+    tab.get_by_label("Part of the file").select_option("test")
+    expect(tab.locator("#reading")).to_contain_text("2 cases to evaluate")
+
+
+def test_no_error_on_a_page_opens_with_a_fields_name(tab, client):
+    for name, content, start in [("big.csv", b"x" * 1_100_000, "The file is over"), ("a.pdf", b"%PDF-1.7", "a.pdf")]:
+        choose_file(tab, client, name, content)
+        assert tab.get_by_role("alert").inner_text().startswith(start)
+        tab.get_by_role("button", name="Evaluate the file").click()
+        expect(tab.get_by_role("button", name="Evaluate the file")).to_be_enabled()
+        assert tab.get_by_role("alert").inner_text().startswith(start)
+
+
+def test_a_running_evaluation_is_cancelled_and_the_next_one_runs(tab, client, llm):
+    released = threading.Event()
+    llm.script = lambda call: (released.wait(300), None)[-1]
+    choose_file(tab, client, "slow.json", json.dumps(GOOD).encode())
+    tab.get_by_role("button", name="Evaluate the file").click()
+    expect(tab.locator("#phase")).to_have_text("Evaluating")
+    tab.get_by_role("button", name="Cancel").click()
+    expect(tab.get_by_role("alert")).to_contain_text("The evaluation was cancelled.")
+    released.set()
+    assert evaluate_file(tab, client, GOOD[:1])["cases"] == 1
+    assert len(client.get("/history.json").json()) == 1
+
+
+def test_the_headings_of_the_history_stay_in_view(tab, client):
+    for _ in range(6):
+        uploaded(client, GOOD[:1])
+    tab.set_viewport_size({"width": 1280, "height": 400})
+    tab.goto(str(client.base_url))
+    tab.locator("#runs tbody tr").last.scroll_into_view_if_needed()
+    expect(tab.locator("#runs thead")).to_be_in_viewport(ratio=0.9)
