@@ -237,7 +237,7 @@ function caseNode(one) {
     scoreTable(one),
     unscored(one),
     (one.overrides ?? []).map((said) => html("p", { class: "fine" }, html("b", {}, "✎ Override"), " ", text(said))),
-    trialsNode(one),
     nextSteps(one),
+    trialsNode(one),
   ]);
 }
