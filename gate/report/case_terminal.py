@@ -6,11 +6,12 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from gate.metrics import definition_of
-from gate.report import reasons, wording
+from gate.report import wording
 from gate.report.cases import Cases, CaseView, Side, Status, is_forbidden
 from gate.report.differences import PassageChange, passage_changes, with_changes_marked, word_changes, word_diff
 from gate.report.layout import Line, in_lines, labelled, plain, safe
 from gate.report.remarks import Remark
+from gate.report.sentences import explanation
 
 STATUS_COLOURS: dict[Status, str] = {
     "breaks a hard rule": "red",
@@ -50,7 +51,7 @@ def case_beside_main(cases: Cases, view: CaseView, *, brief: bool = False, own_l
     title = [plain(case.id, "bold cyan"), Text(status, f"bold {colour}"), plain(labels, "dim")]
     parts = [
         [*_asked(view), *_answers(view, own_label), *_why(view)],
-        [*_passages(view, brief)],
+        [*_steps(view), *_passages(view, brief)],
         [
             *_scores(cases, view),
             *(_line("override", text, "yellow") for text in view.overrides),
@@ -108,9 +109,16 @@ def _answers(view: CaseView, own_label: str) -> Iterator[Line]:
 def _why(view: CaseView) -> Iterator[Line]:
     if view.broken_rule:
         yield _line("rule", view.broken_rule, "red")
-    if view.change and (text := reasons.why_worse(view.change)):
+    if view.change and (text := explanation(view.change)):
         yield _line("why", text)
-    yield from (_line("citation", fault) for fault in reasons.citation_faults(view.now.run, view.case, view.now.trial))
+    yield from (_line("citation", fault) for fault in view.now.citation_faults)
+
+
+def _steps(view: CaseView) -> Iterator[Line]:
+    now, main = view.now.steps, view.main.steps if view.main else None
+    for label, steps in {"steps": now}.items() if main in (None, now) else {"main did": main, "now does": now}.items():
+        if steps is not None:
+            yield _line(label, in_lines("\n".join(safe(step, _BRIEF) for step in steps) or "no tool was called"))
 
 
 def _passages(view: CaseView, brief: bool) -> Iterator[Line]:

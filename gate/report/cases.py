@@ -1,24 +1,26 @@
 """The view of the cases: each one's answer beside the baseline's, what became of it, and its scores."""
 
+import json
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from gate.metrics.citations import miscitations
 from gate.metrics.overriding import holds_for, written_for
 from gate.metrics.requests.conversation import history_of
 from gate.metrics.required import MUST_PASS_ON, missing_facts
 from gate.metrics.summary import FAILING
-from gate.records.cases import WITHHELD_TEXT, Case, ChatMessage, Context
+from gate.records.cases import WITHHELD_TEXT, Case, ChatMessage, Context, ToolCall
 from gate.records.decisions import CaseChange
 from gate.records.outcomes import Outcome
 from gate.records.privacy import hide
 from gate.records.rules import ACCESS, Limit
 from gate.records.runs import CaseRun, Run, Score, Trial
-from gate.report import reasons, wording
+from gate.report import wording
 from gate.report.remarks import Remark, remarks
-from gate.report.sentences import broken_rules
+from gate.report.sentences import broken_rules, explanation, sentence
 from gate.verdict import Counted, counted_scores
 
 Status = Literal["breaks a hard rule", "broke", "got worse", "flaky", "got better", "no answer", "held", ""]
@@ -51,9 +53,24 @@ class Side:
         return history_of(self.entry.case, self.trial.answer) if self.run.store_text else ()
 
     @property
+    def steps(self) -> list[str] | None:
+        """Lists the app's tool calls in order, if it reports them. Their arguments are hidden with the other texts."""
+        calls = self.trial.answer.tool_calls
+        return None if calls is None else [_call(call, self.run.store_text) for call in calls]
+
+    @property
+    def citation_faults(self) -> list[str]:
+        return [*map(sentence, miscitations(self.run, self.entry.case, self.trial).faults())]
+
+    @property
     def remarks(self) -> list[Remark]:
         findings = ((slot, self.run.finding(self.trial, slot)) for slot in self.trial.findings)
         return [one for slot, finding in findings if finding for one in remarks(slot, finding)]
+
+
+def _call(call: ToolCall, with_arguments: bool) -> str:
+    arguments = (f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in call.args.items())
+    return f"{call.name}({', '.join(arguments)})" if with_arguments else call.name
 
 
 def is_forbidden(context: Context) -> bool:
@@ -130,10 +147,10 @@ class CaseView:
         if self.broken_rule:
             return self.broken_rule
         if self.change:
-            return reasons.why_worse(self.change)
+            return explanation(self.change)
         lacking = missing_facts(self.now.run, self.case.facts, self.now.trial)
         faults = [f'The answer does not say "{fact}".' for fact in lacking]
-        return next(iter([*reasons.citation_faults(self.now.run, self.case, self.now.trial), *faults]), "")
+        return next(iter([*self.now.citation_faults, *faults]), "")
 
     @property
     def unsupported(self) -> tuple[str, ...]:
@@ -169,6 +186,8 @@ class CaseView:
             *(("evidence", quote.text) for quote in case.evidence),
             *(("must state", fact) for fact in case.facts),
             *((checks[kind], text) for kind, texts in case.checks or () for text in texts),
+            *(("must call", _call(call, bool(call.args))) for call in case.expected_tools),
+            *(("must not call", name) for name in case.forbidden_tools),
             *(("must not retrieve", name) for name in case.forbidden_ids),
             *(("passages need", f"{rule.key}: {' or '.join(rule.values)}") for rule in case.contexts_must),
         ]
@@ -276,7 +295,15 @@ class Cases(Mapping[str, CaseView]):
             return {name: self._show(view, name, score) for name, score in own.items()}
 
         before = side(view.main.entry, was.get(view.id, {})) if view.main else None
+        if before and self._uncompared:
+            before |= dict.fromkeys(self._uncompared, ShownScore(None, wording.MISSING, "skipped", "not compared"))
         return before, side(view.now.entry, now.get(view.id, {}))
+
+    @cached_property
+    def _uncompared(self) -> list[str]:
+        """Names the metrics that have a figure, which the verdict held against none of the baseline's."""
+        results = self._outcome.decision.metrics
+        return [name for name, result in results.items() if result.baseline is None and result.counted is not None]
 
     @cached_property
     def _counted(self) -> tuple[Mapping[str, Mapping[str, Counted]], Mapping[str, Mapping[str, Counted]]]:

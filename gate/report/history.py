@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from gate.metrics import BUILT_IN, define
-from gate.records.rules import ANSWERED, OVERALL, MetricOptions
+from gate.records.rules import ANSWERED, OVERALL, Metric, MetricOptions
 from gate.records.runs import RunSummary
 from gate.report import wording
 from gate.report.sheet import render_sheet
@@ -69,12 +69,16 @@ class PastRun:
 
 
 def written(name: str, value: float | None) -> str:
-    return wording.score(value) + ("" if value is None else unit(name))
+    """Writes a figure of a summary, which has only the metric's name. That is enough for a built-in metric."""
+    return wording.score(value, _built_in(name))
 
 
 def unit(name: str) -> str:
-    """Returns what follows a metric's figure. A summary has only the name, which is enough for a built-in metric."""
-    return wording.unit(define(name, MetricOptions()) if name in BUILT_IN else None)
+    return wording.unit(_built_in(name))
+
+
+def _built_in(name: str) -> Metric | None:
+    return define(name, MetricOptions()) if name in BUILT_IN else None
 
 
 def what_changed(earlier: RunSummary, later: RunSummary) -> str:

@@ -5,11 +5,11 @@ from typing import Literal
 from xml.etree import ElementTree
 
 from gate.records.outcomes import Outcome
-from gate.report import reasons, wording
+from gate.report import wording
 from gate.report.cases import CaseView
 from gate.report.table import MetricRow
 from gate.report.text import one_line, printable
-from gate.report.view import View
+from gate.report.view import View, WordedReason
 
 Problem = Literal["failure", "error", "skipped"]
 
@@ -29,7 +29,7 @@ class _Test:
 
 def render_junit(outcome: Outcome) -> str:
     view = View(outcome)
-    said = reasons.worded_reasons(view.decision)
+    said = view.reasons
     output = "\n".join([view.title, *(f"{one.level}: {one.text}" for one in said), view.cause]).strip()
     suites = {"gate": [_Test("verdict", output, _PROBLEMS.get(view.verdict), view.headline)]}
     if view.run:
@@ -43,7 +43,7 @@ def render_junit(outcome: Outcome) -> str:
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
 
 
-def _metric_test(view: View, row: MetricRow, said: list[reasons.WordedReason]) -> _Test:
+def _metric_test(view: View, row: MetricRow, said: list[WordedReason]) -> _Test:
     output = (
         f"{row.before} → {row.after} ({row.change} {row.change_scope}".rstrip() + ")" if row.compared else row.after
     )

@@ -54,6 +54,7 @@ def _case(view: CaseView) -> dict[str, Any]:
     answer, scores = entry.trials[0].answer, {name: entry.score(name) for name in run.metrics}
     contexts = None if answer.contexts is None else [{"id": one.id, "text": one.text} for one in answer.contexts]
     texts = {"question": case.question, "reference": list(case.reference), "answer": answer.text, "contexts": contexts}
+    texts["tool_calls"] = to_jsonable_python(answer.tool_calls)
     if history := history_of(case, answer):
         texts["history"] = [turn.model_dump() for turn in history]
     change = view.change and view.change.model_dump(mode="json", exclude={"id", "explanation"})

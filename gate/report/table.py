@@ -49,7 +49,13 @@ class MetricRow:
     def group(self) -> str:
         if self.metric is None:
             return "All"
-        return "Speed" if self.unit == "seconds" else self.metric.stage.capitalize()
+        return (
+            "Speed"
+            if self.unit == "seconds"
+            else "Usage"
+            if self.unit in ("calls", "tokens", "dollars")
+            else self.metric.stage.capitalize()
+        )
 
     @property
     def unit(self) -> str:
@@ -77,7 +83,7 @@ class MetricRow:
 
     @property
     def grade(self) -> wording.Rating | None:
-        return None if self.unit else wording.grade(self.value, self.metric)
+        return wording.grade(self.value, self.metric)
 
     @property
     def echoes(self) -> str | None:

@@ -93,7 +93,7 @@ def _cells(row: MetricRow) -> list[Text]:
     status = _status(row)
     return [
         plain(row.name, "bold" if row.name == OVERALL else "", 22),
-        Text(row.before, _TONES[None if row.unit else wording.grade(row.result.baseline, row.metric)]),
+        Text(row.before, _TONES[wording.grade(row.result.baseline, row.metric)]),
         Text("*" * bool(row.result.unanswered) + row.after, _TONES[row.grade]),
         Text(row.change, status.style),
         Text(row.interval, "dim"),

@@ -14,23 +14,37 @@ from gate.metrics import as_decided, summarize
 from gate.metrics.definition import WITHHELD
 from gate.metrics.overriding import best_value, can_override
 from gate.metrics.summary import FAILING
+from gate.records.base import Record
 from gate.records.decisions import severity
 from gate.records.outcomes import Outcome
 from gate.records.rules import OVERALL
-from gate.records.runs import RunSummary
-from gate.report import reasons, wording
+from gate.records.runs import RunSummary, Score
+from gate.report import wording
+from gate.report.advice import Advice, advice_on_cause, advice_on_groups
 from gate.report.cases import Cases, CaseView
 from gate.report.history import POSTED, SAMPLE, SCORED
-from gate.report.sentences import Statement, statements
+from gate.report.sentences import Statement, sentence, statements
 from gate.report.table import MetricRow, TagRow
 from gate.report.text import as_log_text, one_line
 
 _DEFAULT_SPEC = "ragate.yml"
 _MOST_PROBLEMS = 3
+_MOST_STEPS = 3
 _MOST_TO_RERUN = 5
 _LONGEST_ARGUMENT = 200
-_NOTICES = {"no_baseline", "fallback", "judge_changed"}
+_EXPENSES = {"app_tokens": "the app's tokens", "app_cost": "the app's cost", "tool_calls": "tool calls"}
+_ABOUT_REMOVED_CASES = {"edit_may_hide_breaks", "cases_removed"}
+_NOTICES = {"no_baseline", "fallback", "judge_changed", "guards_nothing"}
 """The notes with these codes say what the verdict rests on, so they are never folded away."""
+
+
+class WordedReason(Record):
+    """A reason as result.json and users' templates have it."""
+
+    level: str
+    code: str
+    text: str
+    metric: str | None
 
 
 class Rerun(NamedTuple):
@@ -73,6 +87,12 @@ class View:
         return statements(self.decision)
 
     @property
+    def reasons(self) -> list[WordedReason]:
+        """Returns every reason in words. An event has one for each metric that it moves."""
+        reasons = self.decision.reasons
+        return [WordedReason(level=one.level, code=one.code, text=sentence(one), metric=one.metric) for one in reasons]
+
+    @property
     def headline(self) -> str:
         return self.statements[0].text
 
@@ -81,7 +101,7 @@ class View:
         """Lists the few other failures and warnings to show at once. What fails beside an error follows from it."""
         is_error = self.decision.verdict == "error"
         others = (one for one in self.statements[1:] if one.level != "note")
-        urgent = [one for one in others if not is_error or one.level == "error" or one.code in ("access", "must_pass")]
+        urgent = [one for one in others if not is_error or one.level == "error" or one.reason.is_hard_rule]
         return urgent[:_MOST_PROBLEMS]
 
     @property
@@ -102,22 +122,22 @@ class View:
             "The LLM that should judge the answers has no API key here, so the keyless judge stood in.": stood_in,
         }
         codes = _NOTICES - {"judge_changed"} if stood_in else _NOTICES
-        stated = [one.text for one in self.statements[1:] if one.level == "note" and one.code in codes]
+        stated = [_in_full(one) for one in self.statements[1:] if one.level == "note" and one.code in codes]
         return [*(text for text, applies in own.items() if applies), *stated]
 
     @property
     def notes(self) -> list[str]:
-        return [one.text for one in self.statements[1:] if one.level == "note" and one.code not in _NOTICES]
+        return [_in_full(one) for one in self.statements[1:] if one.level == "note" and one.code not in _NOTICES]
 
     @cached_property
     def loosened(self) -> list[str]:
-        return reasons.loosenings(self.decision)
+        return [*map(sentence, self.decision.loosened)]
 
     @property
     def cause(self) -> str:
         """Says which part of the app is at fault, and what shows it."""
         cause = self.decision.cause
-        return f"{wording.cause(cause)} {reasons.cause_text(self.decision)}".strip() if cause else ""
+        return f"{wording.cause(cause)} {sentence(self.decision.cause_evidence)}".strip() if cause else ""
 
     @property
     def sensitivity(self) -> str:
@@ -129,22 +149,26 @@ class View:
         return wording.sensitivity(decision.sensitivity) if decision.sensitivity and is_whole_pass else ""
 
     @cached_property
-    def remedies(self) -> list[reasons.Advice]:
-        return reasons.advice_on_cause(self.outcome)
+    def remedies(self) -> list[Advice]:
+        return advice_on_cause(self.outcome)
 
     @cached_property
-    def group_advice(self) -> list[reasons.Advice]:
-        return reasons.advice_on_groups(self.outcome)
+    def group_advice(self) -> list[Advice]:
+        return advice_on_groups(self.outcome)
 
     @property
     def what_to_do(self) -> list[str]:
-        if self.statements[0].code == "nothing_checked":
-            return [f"Record a baseline. Each push to {self.main} does so, as does `ragate baseline update`."]
-        return [one.text for one in self.remedies]
+        """Lists the next steps: that for the headline, those for the cause, and those for the other problems."""
+        if self.decision.accepted:
+            return []
+        steps = [self.statements[0].todo, *(one.text for one in self.remedies), *(one.todo for one in self.problems)]
+        return [*dict.fromkeys(filter(None, steps))][:_MOST_STEPS]
 
     @property
     def can_accept(self) -> bool:
-        return reasons.can_accept(self.decision)
+        """Tells whether `--accept` or the label would let this failure through."""
+        failures = (reason for reason in self.decision.reasons if reason.level == "fail")
+        return self.verdict == "fail" and all(reason.acceptable for reason in failures)
 
     @property
     def example(self) -> CaseView | None:
@@ -169,8 +193,8 @@ class View:
         same = ("verdict", "cause", "metrics", "overall", "slices", "sensitivity", "dataset", "accepted", "trials")
         return {
             **{name: getattr(self.decision, name) for name in (*same, "suggested_floors")},
-            "reasons": reasons.worded_reasons(self.decision),
-            "cause_text": reasons.cause_text(self.decision),
+            "reasons": self.reasons,
+            "cause_text": sentence(self.decision.cause_evidence),
             "loosened": self.loosened,
         }
 
@@ -205,9 +229,11 @@ class View:
     def expenses(self) -> str:
         """Says which of the app's sizes, times and costs changed much, since no test looks at those."""
         moved = [
-            f"{row.name} from {row.before} to {row.after}" for row in self.rows if row.resized and row.mark != "fail"
+            f"{_EXPENSES.get(row.name, row.name)} {row.before} → {row.after}"
+            for row in self.rows
+            if row.resized and row.mark != "fail"
         ]
-        return f"For an average question, this changes {wording.listed(moved)}." if moved else ""
+        return f"For each question: {'; '.join(moved)}." if moved else ""
 
     @property
     def _own_baseline_figures(self) -> dict[str, float]:
@@ -307,7 +333,8 @@ class View:
         listed = [*(case.id for case in self.cases.worst if case.status != "flaky")]
         listed += self.errored
         rank = {id_: position for position, id_ in enumerate(dict.fromkeys(listed))}
-        named = (sorted(ids, key=lambda id_: rank.get(id_, len(rank))) for ids in reasons.named_cases(self.decision))
+        grave = (one for one in self.decision.reasons if one.level != "note" and one.code not in _ABOUT_REMOVED_CASES)
+        named = (sorted(one.inner.cases, key=lambda id_: rank.get(id_, len(rank))) for one in grave)
         ids = [id_ for id_ in dict.fromkeys([*(id_ for own in named for id_ in own), *rank]) if id_ in self.cases]
         chosen = [id_ for id_ in ids if _can_be_pasted(id_)][:_MOST_TO_RERUN]
         command = self.rerun_command(chosen) if chosen else None
@@ -321,17 +348,15 @@ class View:
         return self._command("run", [*named, *(("--only", value) for value in values)], checked=ids)
 
     def override_command(self, case: CaseView) -> str | None:
-        """Writes the command that overrules the judge on this run's answer, where it broke or else fell short."""
+        """Writes the command that gives this run's answer main's scores, if it got worse, and otherwise full ones."""
         assert self.run is not None
-        metrics, scores = self.run.metrics, case.now.trial.scores
-        short = [
-            name
-            for name, score in scores.items()
-            if name in metrics and can_override(metrics[name]) and score.value not in (None, best_value(metrics[name]))
-        ]
-        moved = (case.change.broke or case.change.scores) if case.change else ()
-        names = [name for name in short if name in moved] or short
-        pairs = [f"{name}={best_value(metrics[name]):g}" for name in names]
+        metrics, scores, change = self.run.metrics, case.now.trial.scores, case.change
+        wanted = {name: best_value(metric) for name, metric in metrics.items() if can_override(metric)}
+        if change and change.direction == "worse" and case.main:
+            mains = {name: case.main.trial.scores.get(name, Score()).value for name in change.broke or change.scores}
+            wanted = {name: round(value, 2) for name, value in mains.items() if name in wanted and value is not None}
+        given = {name: scores.get(name, Score()).value for name in wanted}
+        pairs = [f"{name}={value:g}" for name, value in wanted.items() if given[name] not in (None, value)]
         options = [("--run", self.run.id), ("--why", "what the judge got wrong")]
         return self._command("override", options, [case.id, *pairs], checked=[case.id, *pairs]) if pairs else None
 
@@ -348,6 +373,10 @@ class View:
         words = [*map(shlex.quote, arguments)]
         is_like_flag = any(word.startswith("-") for word in arguments)
         return " ".join(["ragate", verb, *([*flags, "--", *words] if is_like_flag else [*words, *flags])])
+
+
+def _in_full(statement: Statement) -> str:
+    return f"{statement.text} {statement.todo}".rstrip()
 
 
 def _can_be_pasted(text: str) -> bool:

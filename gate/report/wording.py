@@ -51,7 +51,7 @@ def cause(value: Cause) -> str:
 
 def grade(value: float | None, metric: Metric | None = None) -> Rating | None:
     """Rates a score, or returns `None` for a figure that does not run from 0 to 1 with 1 the best, like a latency."""
-    if value is None or not 0 <= value <= 1 or (metric and metric.direction == "lower"):
+    if value is None or not 0 <= value <= 1 or (metric and (metric.direction == "lower" or _unit_of(metric))):
         return None
     rounded = round(value, 9)
     return "good" if rounded >= GOOD else "fair" if rounded >= FAIR else "poor"
@@ -61,14 +61,18 @@ def score(value: float | None, metric: Metric | None = None, limit: Limit | None
     """Writes a score with two decimals, or more where two would make it look like 0, 1 or a limit that it is not."""
     if value is None:
         return MISSING
-    if _counts_words(metric):
+    if _unit_of(metric) == "dollars":
+        return dollars(value)
+    if _is_whole(metric):
         return f"{value:,.0f}"
     marks = [0, 1, *(bound for bound in ((limit.min, limit.max) if limit else ()) if bound is not None)]
     return _decimal(value, marks) + unit(metric)
 
 
 def change(value: float | None, metric: Metric | None = None) -> str:
-    if value is not None and _counts_words(metric):
+    if value is not None and _unit_of(metric) == "dollars":
+        return "+" * (value > 0) + "-" * (value < 0) + dollars(abs(value))
+    if value is not None and _is_whole(metric):
         return f"{value:+,.0f}" if round(value) else "0"
     return MISSING if value is None else _signed(value) + unit(metric)
 
@@ -77,7 +81,7 @@ def difference(before: float | None, after: float | None, metric: Metric | None 
     """Writes the change between two figures. That of whole numbers agrees with the numbers as they are written."""
     if before is None or after is None:
         return MISSING
-    return change(round(after) - round(before) if _counts_words(metric) else after - before, metric)
+    return change(round(after) - round(before) if _is_whole(metric) else after - before, metric)
 
 
 def interval(result: MetricResult) -> str:
@@ -99,19 +103,23 @@ def _decimal(value: float, marks: list[float]) -> str:
     return f"{value:.{next((places for places in (2, 3) if round(value, places) not in others), 4)}f}"
 
 
-def _counts_words(metric: Metric | None) -> bool:
-    return metric is not None and definition_of(metric).unit == "words"
+def _unit_of(metric: Metric | None) -> str:
+    return definition_of(metric).unit if metric else ""
+
+
+def _is_whole(metric: Metric | None) -> bool:
+    return _unit_of(metric) in ("words", "tokens")
 
 
 def unit(metric: Metric | None) -> str:
-    return " s" if metric and definition_of(metric).unit == "seconds" else ""
+    return " s" if _unit_of(metric) == "seconds" else ""
 
 
 def limit(value: Limit | None, metric: Metric | None = None) -> str:
     """Writes a limit in the spec's own words, as in "min 0.85, max_broken 3"."""
     if value is None:
         return ""
-    exact = "{:,.10g}".format if _counts_words(metric) else _exact
+    exact = "{:,.10g}".format if _is_whole(metric) else _exact
     bounds = {"min": value.min, "max": value.max, "max_drop": value.max_drop}
     parts = [f"{key} {exact(bound)}{unit(metric)}" for key, bound in bounds.items() if bound is not None]
     if value.max_broken is not None:
@@ -178,8 +186,8 @@ def size(run: Run, trials: int) -> str:
 
 
 def sensitivity(value: Sensitivity) -> str:
-    text = f"A drop in {value.metric} of less than {score(value.drop)} could go unnoticed with these cases."
-    ways = {"case": value.cases_to_halve, "trial": value.trials_to_halve}
+    text = f"A drop in {value.metric} of less than {score(value.drop)} could go unnoticed with these questions."
+    ways = {"question": value.cases_to_halve, "trial": value.trials_to_halve}
     halving = " or ".join(count(number, noun) for noun, number in ways.items() if number)
     return f"{text} About {halving} would halve that." if halving else text
 

@@ -1,22 +1,23 @@
 """Compares two stored runs for the page, which may differ in their columns, their references or their judge."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
 from gate.metrics import definition as guards
-from gate.metrics import definition_of
-from gate.metrics.catalog import needs_answer
+from gate.metrics import definition_of, diagnose, lineage
+from gate.metrics.catalog import is_affected, needs_answer
 from gate.pipeline import Job
 from gate.pipeline.align import Alignment
 from gate.pipeline.comparing import align_stored, conclude_stored
 from gate.pipeline.plan import has_context_ids, has_contexts
-from gate.records.cases import Answer, Dataset
+from gate.records.cases import Answer, Case, Dataset
 from gate.records.findings import Finding
 from gate.records.outcomes import Baseline, Outcome
 from gate.records.rules import ANSWERED, Metric
 from gate.records.runs import Run
 from gate.report.history import POSTED
+from gate.verdict import decide
 
 _NOT_YET = "the judge has not been asked yet"
 _OTHER_JUDGE = "this server does not have the judge or the evaluators that scored the newer run"
@@ -24,24 +25,26 @@ _OTHER_JUDGE = "this server does not have the judge or the evaluators that score
 
 @dataclass(frozen=True)
 class Holdings:
-    """Which of the app's outputs a file had a column for."""
+    """What a file had a column for."""
 
     answers: bool
     contexts: bool
     context_ids: bool
+    references: bool
 
     @classmethod
     def of_dataset(cls, dataset: Dataset) -> Self:
-        return cls._of(dataset.answers.values(), not dataset.retrieval_only)
+        return cls._of(dataset.cases, dataset.answers.values(), not dataset.retrieval_only)
 
     @classmethod
     def of_run(cls, run: Run) -> Self:
-        return cls._of((entry.trials[0].answer for entry in run.cases), ANSWERED in run.metrics)
+        answers = (entry.trials[0].answer for entry in run.cases)
+        return cls._of((entry.case for entry in run.cases), answers, ANSWERED in run.metrics)
 
     @classmethod
-    def _of(cls, given: Iterable[Answer], has_answers: bool) -> Self:
-        answers = list(given)
-        return cls(has_answers, any(map(has_contexts, answers)), any(map(has_context_ids, answers)))
+    def _of(cls, cases: Iterable[Case], given: Iterable[Answer], has_answers: bool) -> Self:
+        answers, has_references = list(given), any(case.reference for case in cases)
+        return cls(has_answers, any(map(has_contexts, answers)), any(map(has_context_ids, answers)), has_references)
 
     def suffice_for(self, metric: Metric) -> bool:
         needs = definition_of(metric).guards
@@ -54,26 +57,33 @@ class Holdings:
 
 @dataclass(frozen=True)
 class RunPair:
-    """Two stored runs, cut to the metrics on which they can be compared."""
+    """Two stored runs, and the metrics on which they cannot be compared."""
 
     run: Run
     baseline: Baseline
+    left_out: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, run: Run, baseline: Baseline) -> Self:
         """Leaves out the metrics that one of two posted runs has no column for, and says so.
 
         An app that stops returning contexts has got worse, but a file without that column says nothing of the app.
+        The older answers can be held against the newer references, but would be judged by less without their own.
         """
         old = baseline.run
         if POSTED not in (run.name, old.name):
             return cls(run, baseline)
-        sides = (Holdings.of_run(run), Holdings.of_run(old))
-        kept = {name for name, metric in run.metrics.items() if all(side.suffice_for(metric) for side in sides)}
-        if lost := [name for name in old.metrics | run.metrics if name not in kept and _scores(name, run, old)]:
+        now, was, metrics = Holdings.of_run(run), Holdings.of_run(old), old.metrics | run.metrics
+        left_out = frozenset(
+            name
+            for name, metric in metrics.items()
+            if not (name in run.metrics and now.suffice_for(metric) and was.suffice_for(metric))
+            or (was.references and not now.references and is_affected(metric, {"reference"}))
+        )
+        if lost := [name for name in metrics if name in left_out and _scores(name, run, old)]:
             note = f"These are not compared, because one of the two runs lacks a column for them: {', '.join(lost)}."
-            run = run.replace(notes=(*run.notes, note))
-        return cls(_with_metrics(run, kept), baseline.replace(run=_with_metrics(old, kept)))
+            run = run.replace(notes=tuple(dict.fromkeys((*run.notes, note))))
+        return cls(_without(run, {name for name in left_out if not _scores(name, run)}), baseline, left_out)
 
     def knowing(self, findings: Mapping[str, Finding]) -> Self:
         return replace(self, run=self.run.replace(findings={**findings, **self.run.findings}))
@@ -85,19 +95,34 @@ class RunPair:
 
     async def align(self, job: Job | None) -> Alignment:
         """Scores the older answers as the newer were. The job's judge is asked for what neither run holds."""
-        return await align_stored(self.baseline.run, self.run, job)
+        return await align_stored(_without(self.baseline.run, self.left_out), _without(self.run, self.left_out), job)
 
     async def conclude(self, alignment: Alignment, *, can_judge: bool) -> Outcome:
         if alignment.uncomparable.error:
             alignment = replace(
                 alignment, uncomparable=replace(alignment.uncomparable, error=_NOT_YET if can_judge else _OTHER_JUDGE)
             )
-        return await conclude_stored(self.run, self.baseline, alignment, None)
+        baseline = self.baseline.replace(run=_without(self.baseline.run, self.left_out))
+        outcome = await conclude_stored(_without(self.run, self.left_out), baseline, alignment, None)
+        return self._with_own_figures(outcome) if self.left_out else outcome
+
+    def _with_own_figures(self, outcome: Outcome) -> Outcome:
+        """Brings back the metrics that were left out, so that each run has the figures that it has everywhere else."""
+        assert outcome.run is not None and outcome.baseline is not None
+        run, decision = outcome.run.replace(metrics=self.run.metrics), outcome.decision
+        baseline = outcome.baseline.replace(run=outcome.baseline.run.replace(metrics=self.baseline.run.metrics))
+        alone = decide(run)
+        overall = alone.overall
+        if overall and decision.overall:
+            overall = decision.overall.replace(mean=overall.mean, counted=overall.counted)
+        decision = decision.replace(metrics=alone.metrics | decision.metrics, overall=overall)
+        trend = lineage(baseline.run)
+        return outcome.replace(run=run, baseline=baseline, decision=decision, diagnosis=diagnose(run), trend=trend)
 
 
 def _scores(metric: str, *runs: Run) -> bool:
     return any(entry.score(metric).value is not None for run in runs for entry in run.cases)
 
 
-def _with_metrics(run: Run, names: set[str]) -> Run:
-    return run.replace(metrics={name: metric for name, metric in run.metrics.items() if name in names})
+def _without(run: Run, names: Collection[str]) -> Run:
+    return run.replace(metrics={name: metric for name, metric in run.metrics.items() if name not in names})

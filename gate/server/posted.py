@@ -13,11 +13,13 @@ from typing import Literal
 from gate.datasets import ChoiceError, DatasetOptions, parse_dataset
 from gate.errors import RagateError
 from gate.pipeline import Job, evaluate
+from gate.pipeline.conclusion import remember
 from gate.pipeline.job import Progress
 from gate.pipeline.past import local_summaries, stored_run
 from gate.records.cases import Dataset
 from gate.records.outcomes import Baseline, Outcome
 from gate.report.history import POSTED, SAMPLE
+from gate.server.comparisons import Holdings, RunPair
 from gate.server.refusals import RefusalError
 from gate.spec import Spec, parse_spec
 
@@ -75,7 +77,14 @@ class PostedRuns:
 
     async def evaluate(self, dataset: Dataset, label: str, baseline: Baseline | None, progress: Progress) -> Outcome:
         job = Job(self.spec_named(POSTED), self.env, label=label, dataset=dataset, progress=progress)
-        return await evaluate(job, baseline)
+        if baseline is None or Holdings.of_run(baseline.run) == Holdings.of_dataset(dataset):
+            return await evaluate(job, baseline)
+        # A run with other columns is no baseline. The two are compared afterwards, and that is this run's verdict.
+        run = (await evaluate(job, None)).run
+        assert run is not None
+        pair = RunPair.of(run, baseline)
+        alignment = await pair.align(job)
+        return remember(await pair.knowing(alignment.compared.findings).conclude(alignment, can_judge=True), job)
 
     async def evaluate_sample(self, stage: SampleVersion, progress: Progress) -> Outcome:
         """Evaluates the clinical example by its own metrics and limits, and compares `after` with `before`."""

@@ -12,7 +12,6 @@ from pydantic import BaseModel
 
 from gate.pipeline.job import Progress
 from gate.records.outcomes import Outcome
-from gate.server.comparisons import Holdings
 from gate.server.evaluation_queue import Ticket
 from gate.server.posted import SAMPLE_LABELS, SampleVersion, read_upload
 from gate.server.previews import Choices, Preview, preview
@@ -54,12 +53,8 @@ async def upload(
     dataset = await run_in_threadpool(read_upload, await request.body(), choices)
     earlier = await run_in_threadpool(site.baseline, baseline, "baseline") if baseline else None
     label = label.strip() or choices.paths[0]
-    # A run with other columns is no baseline. The two are compared afterwards, on what both hold.
-    is_alike = earlier is None or Holdings.of_run(earlier.run) == Holdings.of_dataset(dataset)
-    ticket = Ticket(label, compared_with=None if is_alike or earlier is None else earlier.run.id)
-    site.queue.submit(
-        ticket, lambda progress: site.posted_runs.evaluate(dataset, label, earlier if is_alike else None, progress)
-    )
+    ticket = Ticket(label)
+    site.queue.submit(ticket, lambda progress: site.posted_runs.evaluate(dataset, label, earlier, progress))
     return _status(site, ticket)
 
 

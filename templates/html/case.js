@@ -109,6 +109,17 @@ function turnsNode({ history }) {
   return history && html("div", { class: "turns" }, history.map(turn));
 }
 
+/** The app's tool calls. `other` is the other side's trial, if the two can be compared. */
+function stepsNode({ steps }, other, which) {
+  if (!steps?.length) return steps && aside("No tool was called.");
+  const item = ([step, isForbidden], index) => {
+    const isOwn = other?.steps && !other.steps.some(([theirs]) => theirs === step);
+    const mark = isForbidden ? badge("rule", "forbidden") : isOwn && badge("idle", which ? "new" : "no longer made");
+    return html("li", { class: isForbidden && "rule" }, html("header", {}, html("b", {}, `${index + 1}`), html("code", {}, text(step)), mark));
+  };
+  return html("ol", { class: "contexts calls" }, steps.map(item));
+}
+
 function passageNode(passage) {
   if (passage.length <= LONG_PASSAGE) return html("p", { dir: "auto" }, passage);
   const node = html("p", { dir: "auto", tabindex: -1 }, `${passage.slice(0, LONG_PASSAGE - 60)}… `);
@@ -175,6 +186,7 @@ function comparison(one, trials) {
   return [
     row("Earlier turns", null, turnsNode),
     row("Answer", legend, (trial, which) => answerNode(trial, which, changed?.[which] ?? [])),
+    row("Steps", null, (trial, which) => stepsNode(trial, comparable ? trials[1 - which] : null, which)),
     row("Contexts", null, (trial, which) => contextsNode(one, trial, comparable ? trials[1 - which] : null, which)),
     Object.entries(TOPICS).map(([topic, name]) => row(name, null, (trial) => remarksNode(trial, topic))),
   ];

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
 
+from gate.metrics.agents import forbidden_calls
 from gate.metrics.citations import miscitations
 from gate.records.runs import Trial
 from gate.report import wording
@@ -114,7 +115,7 @@ class _Writer:
         }
 
     def _trial(self, side: Side, trial: Trial) -> dict[str, Any]:
-        run, answer, text = side.run, trial.answer, self.text
+        run, answer, text, own = side.run, trial.answer, self.text, Side(side.run, side.entry, trial)
         findings = ((slot, run.finding(trial, slot)) for slot in trial.findings)
         data: dict[str, Any] = {
             "answer": text(answer.text),
@@ -124,8 +125,12 @@ class _Writer:
         extras = {
             "forbidden": [rank for rank, one in enumerate(answer.contexts or ()) if is_forbidden(one)],
             "unknown": [*map(text, miscitations(run, side.entry.case, trial).unknown)],
-            "history": [[turn.role, text(turn.content)] for turn in Side(run, side.entry, trial).turns],
+            "history": [[turn.role, text(turn.content)] for turn in own.turns],
         }
+        if (steps := own.steps) is not None:
+            banned = forbidden_calls(side.entry.case.forbidden_tools, answer)
+            calls = zip(steps, answer.tool_calls or (), strict=True)
+            data["steps"] = [[text(step), call.name in banned] for step, call in calls]
         data |= {name: items for name, items in extras.items() if items}
         return data if answer.error is None else {**data, "error": text(answer.error)}
 

@@ -1,17 +1,14 @@
-"""Reads the verdict's reasons and facts for the view, which sees only the sentences and ids that this gives it."""
+"""Chooses the advice. It follows from the cause where there is one, and otherwise from the failure groups."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from gate.metrics.citations import miscitations
 from gate.metrics.requests.conversation import history_of
 from gate.records.base import Record
-from gate.records.cases import Case
 from gate.records.decisions import CaseChange, Decision, Fact
 from gate.records.outcomes import Outcome
 from gate.records.rules import Stage
-from gate.records.runs import Run, Trial
-from gate.report.sentences import advice_text, explanation, is_leak, remedy, sentence
+from gate.report.sentences import advice_text, is_leak, remedy
 
 _EXAMPLES = 3
 _STAGES: dict[str, tuple[Stage, ...]] = {
@@ -19,15 +16,6 @@ _STAGES: dict[str, tuple[Stage, ...]] = {
     "generation": ("generation",),
     "both": ("retrieval", "generation"),
 }
-
-
-class WordedReason(Record):
-    """A reason as result.json and users' templates have it."""
-
-    level: str
-    code: str
-    text: str
-    metric: str | None
 
 
 class Advice(Record):
@@ -39,48 +27,6 @@ class Advice(Record):
     cases: int
     examples: tuple[str, ...]
     text: str
-
-
-def worded_reasons(decision: Decision) -> list[WordedReason]:
-    return [
-        WordedReason(level=one.level, code=one.code, text=sentence(one), metric=one.metric) for one in decision.reasons
-    ]
-
-
-def cause_text(decision: Decision) -> str:
-    """Returns the evidence for the cause, in a sentence."""
-    return sentence(decision.cause_evidence)
-
-
-def loosenings(decision: Decision) -> list[str]:
-    """Returns a sentence for each way in which the change demands less than the baseline did."""
-    return [sentence(one) for one in decision.loosened]
-
-
-def why_worse(change: CaseChange) -> str:
-    """Says why a case got worse. It is empty for a better one."""
-    return explanation(change)
-
-
-def citation_faults(run: Run, case: Case, trial: Trial) -> list[str]:
-    """Returns a sentence for each fault in an answer's citations, the gravest first."""
-    return [sentence(fault) for fault in miscitations(run, case, trial).faults()]
-
-
-def can_accept(decision: Decision) -> bool:
-    """Tells whether `--accept` or the label would let this failure through."""
-    return decision.verdict == "fail" and all(one.acceptable for one in decision.reasons if one.level == "fail")
-
-
-def named_cases(decision: Decision) -> Iterator[Sequence[str]]:
-    """Yields, for each failure and warning, the ids of the cases that are worth running again."""
-    for reason in decision.reasons:
-        if (
-            reason.level != "note"
-            and reason.inner.cases
-            and reason.code not in ("edit_may_hide_breaks", "cases_removed")
-        ):
-            yield reason.inner.cases
 
 
 def advice_on_cause(outcome: Outcome) -> list[Advice]:
