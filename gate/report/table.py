@@ -12,6 +12,7 @@ from gate.report import wording
 _LARGE_DROP = 0.1
 _LARGE_GROWTH = 0.25  # as a share of the baseline's amount
 _MACHINE_NOISE = 1.0  # in seconds
+_GROUPS = {"seconds": "Speed", "calls": "Usage", "tokens": "Usage", "dollars": "Usage"}
 
 Mark = Verdict | Literal["slipped", ""]
 
@@ -49,13 +50,7 @@ class MetricRow:
     def group(self) -> str:
         if self.metric is None:
             return "All"
-        return (
-            "Speed"
-            if self.unit == "seconds"
-            else "Usage"
-            if self.unit in ("calls", "tokens", "dollars")
-            else self.metric.stage.capitalize()
-        )
+        return _GROUPS.get(self.unit, self.metric.stage.capitalize())
 
     @property
     def unit(self) -> str:

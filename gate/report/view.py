@@ -29,7 +29,7 @@ from gate.report.text import as_log_text, one_line
 
 _DEFAULT_SPEC = "ragate.yml"
 _MOST_PROBLEMS = 3
-_MOST_STEPS = 3
+_MOST_STEPS = 2
 _MOST_TO_RERUN = 5
 _LONGEST_ARGUMENT = 200
 _EXPENSES = {"app_tokens": "the app's tokens", "app_cost": "the app's cost", "tool_calls": "tool calls"}
@@ -165,10 +165,13 @@ class View:
         return [*dict.fromkeys(filter(None, steps))][:_MOST_STEPS]
 
     @property
-    def can_accept(self) -> bool:
-        """Tells whether `--accept` or the label would let this failure through."""
-        failures = (reason for reason in self.decision.reasons if reason.level == "fail")
-        return self.verdict == "fail" and all(reason.acceptable for reason in failures)
+    def acceptance(self) -> str:
+        """Says whether the label would let a failure through."""
+        if self.verdict != "fail":
+            return ""
+        if all(reason.acceptable for reason in self.decision.reasons if reason.level == "fail"):
+            return "If this result is intended, add the label `ragate:accept` to the PR, and the check will pass."
+        return "This breaks a hard rule, so no label can make the check pass."
 
     @property
     def example(self) -> CaseView | None:
@@ -181,8 +184,8 @@ class View:
         """Says why questions or answers are missing, and how to get them."""
         if self.run and not self.run.store_text:
             return (
-                "The questions and answers are hidden, by `store_text: false` or as this repository may be public. "
-                "In the second case, `ragate run` shows them on your machine, and `store_text: true` in the spec here."
+                "The questions and answers are hidden here to keep them private. `ragate run` shows them on your "
+                "machine, unless ragate.yml has `store_text: false`. With `store_text: true` they appear here too."
             )
         if self.outcome.compared and not self.outcome.compared.store_text:
             return f"{self.main}'s answers were stored without their texts. `store_text: true` in the spec keeps them."
@@ -223,7 +226,7 @@ class View:
         news = [
             row for row in self.rows_by_news if row.metric and row.value is not None and not (row.held or row.echoes)
         ]
-        return [*news[:2], *filter(None, [self.overall])]
+        return news[:2] + [row for row in self.rows if row.metric is None and (row.moved or not news)]
 
     @property
     def expenses(self) -> str:

@@ -52,7 +52,7 @@ def preview(data: bytes, choices: DatasetOptions) -> Preview:
     try:
         dataset = read_upload(data, choices)
     except RefusalError as refusal:
-        return shown.model_copy(update={"problem": refusal.problem})
+        return shown.model_copy(update={"problem": refusal.for_person})
     read = {"cases": len(dataset.cases), "roles": dataset.columns, "notes": list(dataset.notes)}
     return shown.model_copy(update={**read, "examples": _examples(dataset)})
 
