@@ -53,7 +53,7 @@ def _decide(old: str, new: str, spec_path: Path, out: Path | None, accept: bool)
         run = with_present_overrides(find_whole_run(new, spec, os.environ, warn), spec)
         with open_job(spec, accept=accept) as job:
             outcome = run_to_end(compare(run, baseline, job))
-        outcome = as_comparison(outcome, local_summaries(spec.folder))
+        outcome = as_comparison(outcome, local_summaries(spec.folder)).replace(spec=spec.path and str(spec.path))
         if out:
             write_outputs(outcome, out, template)
     show(outcome, out)

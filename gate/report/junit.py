@@ -31,7 +31,9 @@ def render_junit(outcome: Outcome) -> str:
     view = View(outcome)
     said = view.reasons
     output = "\n".join([view.title, *(f"{one.level}: {one.text}" for one in said), view.cause]).strip()
-    suites = {"gate": [_Test("verdict", output, _PROBLEMS.get(view.verdict), view.headline)]}
+    suites = {
+        "gate": [_Test("verdict", output, _PROBLEMS.get(view.verdict), " ".join([view.headline, *view.what_to_do]))]
+    }
     if view.run:
         suites["gate"] += [_metric_test(view, row, said) for row in view.rows]
         suites["cases"] = [_case_test(case, view.verdict) for case in view.cases.values()]

@@ -31,15 +31,15 @@ _MOST_NOTES = 8
 def summary(outcome: Outcome) -> RenderableType:
     """Puts the details first and the verdict last, where the eye rests when a command ends."""
     view = View(outcome)
-    parts = [_verdict(view)]
-    if run := view.run:
-        is_chosen = run.subset and not run.shard  # a shard is not compared, so its cases would all seem to hold
-        is_few = is_chosen and len(run.cases) <= _MOST_CASES
-        cases = _chosen_cases(view.cases) if is_chosen else [[*_worst_cases(view)]]
-        # The failure groups go by shares of the cases, which a few chosen ones do not show.
-        advice = [*view.what_to_do, *(() if is_few else (one.text for one in view.group_advice))]
-        parts = [[] if is_few else _table(view), *cases, _errors(view), _advice(advice), _footer(view, run), *parts]
-    return paragraphs(parts)
+    if (run := view.run) is None:
+        return paragraphs([_advice(view.what_to_do), _verdict(view)])
+    is_chosen = run.subset and not run.shard  # a shard is not compared, so its cases would all seem to hold
+    is_few = is_chosen and len(run.cases) <= _MOST_CASES
+    cases = _chosen_cases(view.cases) if is_chosen else [[*_worst_cases(view)]]
+    # The failure groups go by shares of the cases, which a few chosen ones do not show.
+    advice = [*view.what_to_do, *(() if is_few else (one.text for one in view.group_advice))]
+    table = [] if is_few else _table(view)
+    return paragraphs([table, *cases, _errors(view), _advice(advice), _footer(view, run), _verdict(view)])
 
 
 def _verdict(view: View) -> Iterable[RenderableType]:

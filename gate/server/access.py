@@ -1,4 +1,4 @@
-"""Who may call the server: the token, and the checks that keep other sites' pages out."""
+"""Who may call the server: the token, and the checks that every request passes before a route sees it."""
 
 import base64
 import ipaddress
@@ -8,14 +8,26 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
+from fastapi import Request
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
 from gate.errors import RagateError
-from gate.server.refusals import RefusalError
+from gate.server.refusals import RefusalError, refuse
 
 TOKEN_VARIABLE = "RAGATE_SERVE_TOKEN"
 
 _TOKEN = re.compile(r"[!-~]{16,}")
 _HOST = re.compile(r"(?:\[(?P<v6>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::\d+)?")
 _MAKE_ONE = 'python -c "import secrets; print(secrets.token_urlsafe())" makes one'
+_HEADERS = {
+    # Our pages narrow this with a policy of their own. Swagger's needs its inline script.
+    "Content-Security-Policy": "default-src 'self' 'unsafe-inline' data: blob:; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
 
 
 @dataclass(frozen=True)
@@ -99,3 +111,44 @@ def _offered(authorization: str) -> bytes:
         return base64.b64decode(credentials).partition(b":")[2] if scheme.lower() == "basic" else b""
     except ValueError:
         return b""
+
+
+@dataclass(frozen=True)
+class RequestChecks:
+    """Checks a request's host, origin, token and size, and adds the security headers to its response."""
+
+    app: ASGIApp
+    access: Access
+    max_body_mb: int
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self.app(scope, receive, send)
+            return
+        request, received = Request(scope), 0
+
+        async def counting_receive() -> Message:
+            """Counts the body as it comes, because a chunked one declares no length."""
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            self._check_size(received)
+            return message
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        try:
+            self.access.check(request.headers)
+            self._check_size(int(request.headers.get("content-length", 0)))
+        except RefusalError as error:
+            await refuse(request, error)(scope, receive, send_with_headers)
+        else:
+            await self.app(scope, counting_receive, send_with_headers)
+
+    def _check_size(self, size: int) -> None:
+        if size > self.max_body_mb * 1_000_000:
+            fix = "split the dataset, or start the server with a larger --max-body-mb"
+            raise RefusalError(413, "body", f"is over the limit of {self.max_body_mb} MB; {fix}", subject="The file")

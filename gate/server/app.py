@@ -12,8 +12,7 @@ from starlette.requests import ClientDisconnect
 
 from gate.errors import RagateError
 from gate.server import api, pages, uploads
-from gate.server.access import Access
-from gate.server.middleware import RequestChecks
+from gate.server.access import Access, RequestChecks
 from gate.server.refusals import RefusalError, refuse
 from gate.server.site import Site
 from gate.spec import Spec

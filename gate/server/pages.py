@@ -73,7 +73,7 @@ def run_page(site: ThisSite, run: str) -> HTMLResponse:
     outcome = asyncio.run(stored_outcome(site.spec, site.env, site.whole_id(run, "run"), known))
     if outcome is None:
         raise no_such_run(run, "run")
-    return HTMLResponse(render_html(outcome, served=True))
+    return HTMLResponse(render_html(site.with_spec(outcome), served=True))
 
 
 @router.get("/compare")
@@ -87,7 +87,11 @@ def compare_page(site: ThisSite, old: str = "", new: str = "") -> HTMLResponse:
         asyncio.run(pair.conclude(alignment, can_judge=is_paid)), (past.summary for past in site.history())
     )
     return HTMLResponse(
-        render_html(outcome, served=True, offered_judge=model if is_paid and alignment.uncomparable.error else None)
+        render_html(
+            site.with_spec(outcome),
+            served=True,
+            offered_judge=model if is_paid and alignment.uncomparable.error else None,
+        )
     )
 
 

@@ -1,4 +1,4 @@
-"""Evaluating rows that a request brought, and the sample.
+"""Evaluates rows that a request brought, and the sample.
 
 Of the spec, only the judge and the settings for cost and privacy apply. Its target, metrics and limits never do,
 so no request can start the user's code. The runs take names that no spec can have, which keeps them out of its
@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import Literal
 
-from gate.datasets import ChoiceError, DatasetOptions, parse_dataset
-from gate.errors import RagateError
+from gate.datasets import parse_dataset
 from gate.pipeline import Job, evaluate
 from gate.pipeline.conclusion import remember
 from gate.pipeline.job import Progress
@@ -20,52 +19,12 @@ from gate.records.cases import Dataset
 from gate.records.outcomes import Baseline, Outcome
 from gate.report.history import POSTED, SAMPLE
 from gate.server.comparisons import Holdings, RunPair
-from gate.server.refusals import RefusalError
 from gate.spec import Spec, parse_spec
-
-MOST_CASES = 10_000
 
 SampleVersion = Literal["before", "after"]
 
-_NO_REGEX = "The `regex` checks were left out: a pattern can keep a server busy without end."
 _NOT_ADVICE = "This is model-written sample data, not medical advice. Some of its answers are wrong on purpose."
 SAMPLE_LABELS: dict[SampleVersion, str] = {"before": "before the retrieval fix", "after": "after the retrieval fix"}
-
-
-def read_posted(data: bytes, filename: str, field: str, choices: DatasetOptions | None = None) -> Dataset:
-    """Reads a dataset from a request's body.
-
-    `filename` only hints at the format and appears in messages. `field` is what a refusal names.
-    """
-    try:
-        return parse_dataset(data, filename, live=False, options=choices)
-    except ChoiceError as error:
-        problem = f"{error.place}: {error.problem}; choose the {error.role or error.setting} on the upload page"
-        raise RefusalError(422, field, problem) from error
-    except RagateError as error:
-        raise RefusalError(422, field, str(error)) from error
-
-
-def read_upload(data: bytes, choices: DatasetOptions) -> Dataset:
-    """Reads an uploaded file, which must hold recorded answers, by the choices made on the page."""
-    filename = choices.paths[0]
-    dataset = read_posted(data, filename, "file", choices)
-    if len(dataset.cases) > MOST_CASES:
-        raise RefusalError(422, "file", f"{filename} has over {MOST_CASES:,} cases; split it, or use `ragate run`")
-    if not dataset.answers:
-        raise RefusalError(422, "file", f"{filename} holds no answers; choose their column on the upload page")
-    return _without_regex(dataset)
-
-
-def _without_regex(dataset: Dataset) -> Dataset:
-    if not any(case.checks and case.checks.regex for case in dataset.cases):
-        return dataset
-    cases = []
-    for case in dataset.cases:
-        checks = case.checks
-        kept = checks.replace(regex=()) if checks and (checks.contains or checks.not_contains) else None
-        cases.append(case.replace(checks=kept))
-    return dataset.replace(cases=tuple(cases), notes=(*dataset.notes, _NO_REGEX))
 
 
 @dataclass(frozen=True)

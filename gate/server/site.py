@@ -13,7 +13,7 @@ from gate.pipeline import Job
 from gate.pipeline.job import Progress
 from gate.pipeline.past import baseline_summaries, join_history, local_summaries, stored_run
 from gate.records.findings import Finding
-from gate.records.outcomes import Baseline
+from gate.records.outcomes import Baseline, Outcome
 from gate.records.runs import Run, RunSummary
 from gate.report.history import POSTED, PastRun
 from gate.report.text import one_line
@@ -75,7 +75,7 @@ class Site:
         run = self.run(run_id, field)
         if run.shard:
             raise RefusalError(422, field, "is one shard of a run; choose the merged run", subject="That")
-        return Baseline(run=run, source=f"run {run.id}")
+        return Baseline(run=run, source=f"run {run.id}", name=run.id)
 
     def pair(self, old: str, new: str) -> RunPair:
         baseline = self.baseline(old, "old")
@@ -87,6 +87,11 @@ class Site:
         self._findings[pair.baseline.run.id, pair.run.id] = findings
         if len(self._findings) > _MOST_PAIRS:
             del self._findings[next(iter(self._findings))]
+
+    def with_spec(self, outcome: Outcome) -> Outcome:
+        """Names the server's spec in an outcome of that spec, for the commands on its page."""
+        is_own = self.spec.path is not None and outcome.name == self.spec.name
+        return outcome.replace(spec=str(self.spec.path)) if is_own else outcome
 
     def job(self, progress: Progress = lambda *_: None) -> Job:
         return Job(self.posted_runs.spec_named(POSTED), self.env, progress=progress)

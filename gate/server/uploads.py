@@ -13,8 +13,8 @@ from pydantic import BaseModel
 from gate.pipeline.job import Progress
 from gate.records.outcomes import Outcome
 from gate.server.evaluation_queue import Ticket
-from gate.server.posted import SAMPLE_LABELS, SampleVersion, read_upload
-from gate.server.previews import Choices, Preview, preview
+from gate.server.posted import SAMPLE_LABELS, SampleVersion
+from gate.server.reading import Choices, Preview, preview, read_upload
 from gate.server.refusals import RefusalError
 from gate.server.site import Site, ThisSite
 

@@ -31,7 +31,7 @@ def test_a_harmless_change_passes_a_worse_retriever_fails_and_a_key_is_not_used(
 
     monkeypatch.chdir(kept)
     rerun = re.search(r"^ragate (run .*)", done.stdout, re.MULTILINE)[1]
-    assert "broke" in ragate(*rerun.split(), exits=1)
+    assert "FAIL" in ragate(*rerun.split(), exits=1)
 
 
 def test_an_unexpected_verdict_is_an_error_and_nothing_is_left_behind(tmp_path, monkeypatch):
@@ -55,6 +55,6 @@ def test_a_terminal_gets_the_comment_with_its_sections_folded():
     console = Console(file=io.StringIO(), force_terminal=True, width=100, color_system=None)
     demo._print_comment(console, render_comment(crowded()))
     shown = console.file.getvalue()
-    assert "▸ 1 more case got worse" in shown
+    assert "▸ 1 more question got worse" in shown
     assert "report.html" in shown
     assert not any(hidden in shown for hidden in ("<details", "<b>", "\\", "|--"))

@@ -1,3 +1,4 @@
+import random
 import re
 from datetime import timedelta
 
@@ -63,8 +64,8 @@ def test_a_pass_fits_on_one_screen_and_says_what_it_could_have_seen():
     assert lines[0] == "### ✅ ragate: pass"
     assert "A drop in correctness of less than 0." in lines[2]
     assert len(lines) <= 20
-    assert "1 case got worse" in comment
-    assert "1 case got better" in comment
+    assert "1 question got worse" in comment
+    assert "1 question got better" in comment
 
 
 def test_a_worse_case_shows_both_answers_and_the_unsupported_claim():
@@ -72,7 +73,7 @@ def test_a_worse_case_shows_both_answers_and_the_unsupported_claim():
     assert "Question q007? q007" in text
     assert "main: An answer worth 3. This PR: It is free. Expected: Reference q007" in text
     assert 'unsupported claim: "It is free."' in text and "Not in the retrieved text" not in text
-    assert "faithfulness 1.00 → 0.00" in text
+    assert "faithfulness 1.00 → 0.00" in comment_on(claiming(claiming(MAIN, "q007", "It is.", 0), "q008", "It is.", 0))
 
 
 def test_a_critical_case_leads_the_worse_ones_and_its_break_is_not_folded():
@@ -86,14 +87,14 @@ def test_a_critical_case_leads_the_worse_ones_and_its_break_is_not_folded():
 
 
 def test_of_several_trials_the_one_that_fell_is_shown():
-    comment = comment_on(make_run({"correctness": [(1, 0, 1)]}), make_run({"correctness": [(1, 1, 1)]}))
+    comment = comment_on(make_run({"correctness": [(1, 0, 0)]}), make_run({"correctness": [(1, 1, 1)]}))
     assert "<b>This PR:</b> An answer worth 1." in comment
     assert "1 case, 3 trials each" in comment
 
 
 def test_a_first_run_suggests_floors_to_paste():
     comment = comment_on(MAIN, None)
-    assert "**What to do.** Record a baseline." in unfolded(comment)
+    assert "**What to do.** Record one on main" in unfolded(comment)
     assert "| Metric | This PR |\n|:--|:--|--:|\n| **Generation** | correctness | 0.90 |\n" in comment
     pasted = yaml.safe_load(re.search(r"```yaml\n(.*?)```", comment, re.DOTALL)[1])
     assert pasted["limits"]["correctness"] == {"min": decide(MAIN, None).suggested_floors["correctness"]}
@@ -151,7 +152,7 @@ def test_dataset_changes_and_slices_are_listed():
     main = make_run({"correctness": [1] * 40}, cases=tagged)
     run = make_run({"correctness": [0] * 12 + [1] * 29}, cases=tagged)
     comment = comment_on(run, main)
-    assert "**1 case added:** `q040`" in comment
+    assert "**1 question added:** `q040`" in comment
     assert re.search(r"\| 1.00 \| 0.71 \| -0.30 .*on the 40 cases that both have", comment)
     assert re.search(r"`billing` \| 12 \| .* correctness \| 1.00 \| 0.00 .*\n\| `setup`", comment)
 
@@ -160,7 +161,7 @@ def test_errors_are_grouped_and_named_above_the_fold_when_they_decide():
     crashed = [entry(f"q00{number}", crash("correctness", "faithfulness")) for number in range(5)]
     comment = comment_on(with_entries(MAIN, *crashed))
     assert comment.startswith("### 🛑 ragate: error, could not evaluate")
-    assert "5 cases had errors" in comment
+    assert "5 questions had errors" in comment
     assert "ValueError: no index<br>`q000`, `q001`, `q002`, `q003`, `q004`" in comment
     assert "ValueError: no index" in unfolded(comment)
 
@@ -192,9 +193,9 @@ def test_a_metric_with_no_score_is_not_ticked_and_gives_its_reason():
         (UNCHANGED, "✅ ragate: pass, unchanged"),
     ],
 )
-def test_with_no_run_it_is_two_lines(reason, title):
+def test_with_no_run_it_is_the_reason_alone(reason, title):
     comment = render_comment(unevaluated(reason, "docs"))
-    assert comment == f"### {title} · docs\n\n{sentence(reason)}\n"
+    assert comment.replace("\n\n**What to do.**", "") == f"### {title} · docs\n\n{sentence(reason)}\n"
 
 
 def test_texts_that_are_not_stored_are_not_shown_as_digests():
@@ -240,5 +241,16 @@ def test_a_huge_outcome_shows_less_and_keeps_its_markup_whole(filler, cases, row
     tags = Rendered(comment).tags
     assert len(comment) <= MAX_CHARACTERS
     assert all(tags.count(tag) == tags.count(f"/{tag}") > 0 for tag in ("details", "summary", "table", "sub"))
-    assert f"{cases // 2 - 1:,} more cases got worse" in comment or f"{cases // 2:,} cases got worse" in comment
+    assert f"{cases // 2 - 1:,} more questions got worse" in comment or f"{cases // 2:,} questions got worse" in comment
     assert comment.endswith("`report.html`.</sub>\n")
+
+
+def test_an_unchanged_app_whose_wording_varies_has_no_worse_cases():
+    def worded_anew(seed):
+        draw = random.Random(seed)
+        scores = ({"correctness": 1, "faithfulness": draw.choice((0.7, 0.85, 1))} for _ in range(40))
+        return run_of([entry(f"q{n}", trial(own, text=f"Take {seed}.")) for n, own in enumerate(scores)])
+
+    comments = [comment_on(worded_anew(seed), worded_anew(0)) for seed in range(1, 6)]
+    assert [comment for comment in comments if "ragate: pass\n" in comment and "worse</summary>" in comment] == []
+    assert sum("ragate: pass\n" in comment for comment in comments) >= 4

@@ -72,12 +72,12 @@ def test_a_tag_that_fell_to_nothing_has_no_tick():
     tags = {index: {"tags": ("billing" if index < 2 else "setup",)} for index in range(40)}
     comment = render_comment(outcome_of(*(make_run({"correctness": ones(40, wrong=n)}, cases=tags) for n in (2, 0))))
 
-    assert "| `billing` | 2 | 🔻 correctness | 1.00 | 0.00 |" in comment
+    assert "| `billing` | 2 | ⚠️ correctness | 1.00 | 0.00 |" in comment
     assert "| `setup` | 38 | correctness | 1.00 | 1.00 |" in comment
 
 
 def test_a_metric_that_fell_on_too_few_cases_to_test_has_no_tick():
-    row = row_of("correctness", {"correctness": [0, 1, 1]}, {"correctness": [1, 1, 1]})
+    row = row_of("faithfulness", {"faithfulness": [0.7, 0.8, 1]}, {"faithfulness": [1, 1, 1]})
 
     assert (row.status, row.mark, row.held) == ("pass", "slipped", False)
 

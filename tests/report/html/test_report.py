@@ -135,7 +135,7 @@ def test_the_file_names_nothing_outside_itself():
 )
 def test_an_outcome_with_no_run_says_why(reason, words):
     page = page_of(unevaluated(reason, "bot"))
-    assert words in page.text and sentence(reason) in page.text
+    assert words in page.text and sentence(reason).replace("`", "") in page.text.replace("What to do. ", "")
     assert "table" not in page.tags
 
 
@@ -151,7 +151,7 @@ def test_every_run_writes_the_page(project):
         return Page((project.out / "report.html").read_text("utf-8"))
 
     project.run()
-    assert "no baseline" in written().text.lower() and "was" not in written().cases()["c0"]
+    assert "Nothing could be checked" in written().text and "was" not in written().cases()["c0"]
     project.spoil(range(8), invented)
     project.run("--baseline", "last", exits=1)
     assert sum("worse" in case["flags"] for case in written().cases().values()) == 8

@@ -34,7 +34,7 @@ def test_a_sheet_and_its_columns_are_chosen_step_by_step(client):
     book = workbook()
     assert previewed(client, book)["sheets"] == ["May", "June"]
     unclear = previewed(client, book, sheet="June")
-    assert unclear["columns"] == ["question", "answer", "response", "contexts", "Soll"]
+    assert [*unclear["columns"]] == ["question", "answer", "response", "contexts", "Soll"]
     assert "could each be the answer" in unclear["problem"]
     columns = {"answer": "response", "reference": "Soll", "contexts": None}
     clear = previewed(client, book, columns, sheet="June")
