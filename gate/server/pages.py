@@ -83,16 +83,10 @@ def compare_page(site: ThisSite, old: str = "", new: str = "") -> HTMLResponse:
     model = job.spec.judge.paid_model
     is_paid = pair.suits(job) and model is not None
     alignment = asyncio.run(pair.align(job if pair.suits(job) and not is_paid else None))
-    outcome = as_comparison(
-        asyncio.run(pair.conclude(alignment, can_judge=is_paid)), (past.summary for past in site.history())
-    )
-    return HTMLResponse(
-        render_html(
-            site.with_spec(outcome),
-            served=True,
-            offered_judge=model if is_paid and alignment.uncomparable.error else None,
-        )
-    )
+    outcome = asyncio.run(pair.conclude(alignment, can_judge=is_paid))
+    outcome = site.with_spec(as_comparison(outcome, (past.summary for past in site.history())))
+    offered = model if is_paid and alignment.uncomparable.error else None
+    return HTMLResponse(render_html(outcome, served=True, offered_judge=offered))
 
 
 def _running(site: Site) -> list[dict[str, object]]:

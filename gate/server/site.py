@@ -1,5 +1,6 @@
 """What the routes of one server share."""
 
+import os
 import re
 import threading
 import time
@@ -90,8 +91,8 @@ class Site:
 
     def with_spec(self, outcome: Outcome) -> Outcome:
         """Names the server's spec in an outcome of that spec, for the commands on its page."""
-        is_own = self.spec.path is not None and outcome.name == self.spec.name
-        return outcome.replace(spec=str(self.spec.path)) if is_own else outcome
+        path = self.spec.path if outcome.name == self.spec.name else None
+        return outcome.replace(spec=os.path.relpath(path)) if path else outcome
 
     def job(self, progress: Progress = lambda *_: None) -> Job:
         return Job(self.posted_runs.spec_named(POSTED), self.env, progress=progress)

@@ -27,13 +27,13 @@ def arguments(outcome):
 def test_the_comment_reruns_its_five_worst_cases_the_critical_one_first():
     sides = (make_run({"correctness": ones(40, wrong=wrong)}, cases={9: {"critical": True}}) for wrong in (12, 0))
 
-    said = "To try the worst 5 cases on your machine:\n\n```sh\nragate run --only q009,q000,q001,q002,q003\n```\n"
+    said = "To try the worst 5 questions on your machine:\n\n```sh\nragate run --only q009,q000,q001,q002,q003\n```\n"
 
     assert said in render_comment(outcome_of(*sides))
 
 
 def test_a_pass_asks_for_nothing_and_folds_the_command():
-    comment = render_comment(outcome_of(*(make_run({"correctness": ones(40, wrong=wrong)}) for wrong in (1, 0))))
+    comment = render_comment(outcome_of(*(make_run({"faithfulness": [low, *ones(39)]}) for low in (0.7, 1))))
 
     assert comment.count("ragate run") == 1 and "What to do" not in comment
     assert "```sh\nragate run --only q000\n```\n\n</details>" in comment

@@ -27,7 +27,7 @@ def test_no_message_about_an_upload_points_to_a_spec(client):
         preview = previewed(client, content, filename=name)
         said = preview["problem"] or " ".join(preview["notes"])
         assert said and "spec" not in said and "dataset" not in said, said
-        assert preview["problem"] is None or "on the upload page" in said
+        assert preview["problem"] is None or preview["asks"], said
 
 
 def test_a_sheet_and_its_columns_are_chosen_step_by_step(client):
