@@ -202,7 +202,7 @@ def baseline_origin(outcome: Outcome) -> str:
     parts = [
         _RELATIONS.get(baseline.relation),
         baseline.distance and f"{count(baseline.distance, 'commit')} behind it",
-        age(outcome.run.created_at - recorded) if outcome.run and is_older else f"recorded on {recorded:%Y-%m-%d}",
+        age(outcome.run.created_at - recorded) if outcome.run and is_older else f"made on {recorded:%Y-%m-%d}",
         f"from {baseline.source}",
     ]
     return ", ".join(part for part in parts if part)

@@ -225,7 +225,7 @@ def test_a_run_without_references_gains_nothing_by_that_and_the_older_figure_is_
 
 def test_answers_under_an_unknown_name_are_asked_for_and_the_choice_outlasts_back(tab, client):
     rows = "".join(f"{row['query']},{row['contexts'][0]},Lunch starts early.\n" for row in GOOD)
-    choose_file(tab, client, "log.csv", f"question,contexts,Bot said\n{rows}".encode())
+    choose_file(tab, client, "log.csv", f"question,retrieved_contexts,Bot said\n{rows}".encode())
     answers = tab.get_by_label("The app's answer")
     expect(tab.get_by_role("alert")).to_contain_text('"Bot said" may hold it')
     expect(answers).to_have_attribute("aria-invalid", "true")
