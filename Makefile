@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
-NLI_TESTS := tests/judges/keyless/test_entailment.py
+NLI_TESTS := tests/judges/keyless/test_deberta.py
 
 .PHONY: demo test test-real test-nli lint golden
 
@@ -16,7 +16,7 @@ test: .venv/installed-dev
 test-real: .venv/installed-dev
 	$(BIN)/pytest -m real --ignore $(NLI_TESTS)
 
-# In an environment of its own, which keeps torch out of all the other tests.
+# Holds the entailment graph against transformers, in an environment that keeps torch out of all the other tests.
 test-nli: .tools/nli/installed
 	.tools/nli/bin/pytest -m real $(NLI_TESTS)
 
@@ -26,9 +26,10 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Records the keyless judge's findings anew, after its rules version was raised or an example was added.
+# Records the keyless judge's findings and its model's readings anew, after a change to its rules or its tests.
 golden: .venv/installed-dev
 	$(BIN)/python -m tests.judges.keyless.golden
+	RAGATE_TEST_RECORD=1 $(BIN)/pytest -m "not real" tests/judges/keyless
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
@@ -44,5 +45,5 @@ $(BIN)/uv:
 
 .tools/nli/installed: pyproject.toml
 	$(PYTHON) -m venv .tools/nli
-	.tools/nli/bin/pip install --quiet torch==2.13.0 pytest pytest-xdist --editable ".[nli]"
+	.tools/nli/bin/pip install --quiet torch==2.13.0 transformers pytest pytest-xdist --editable .
 	touch $@

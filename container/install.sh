@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs git, ragate and the keyless judge's model in the image. The Dockerfile runs it.
+# Installs git, ragate and the keyless judge's English models in the image. The Dockerfile runs it.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -25,23 +25,24 @@ install_ragate() {
   rm -f "$(python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')"/onnxruntime/capi/libonnxruntime.so*
 }
 
-# The hub often refuses the addresses that runners share. A job that needs the model then fetches it by itself.
-bundle_model() {
-  HF_HOME=$PWD/hub timeout 60 python -I -c 'from gate.llm.minilm import bundle_model; bundle_model()' ||
-    echo "The image is built without the model."
+# The hub often refuses the addresses that runners share. A job that needs the models then fetches them by itself.
+bundle_models() {
+  HF_HOME=$PWD/hub timeout 180 python -I -c '
+from gate.judges.keyless.entailment import default_models
+for model in default_models(): model.bundle()' || echo "The image is built without the models."
 }
 
 # Importing writes the bytecode of the modules that a job loads, which is a small part of all that is installed.
 compile_imports() {
   ORT_DISABLE_TELEMETRY=1 python -I -c '
-import gate.action.main, gate.judges.llm.judge, gate.judges.keyless.dispatch, gate.report.terminal
+import gate.action.main, gate.judges.llm.judge, gate.judges.keyless.deberta, gate.judges.keyless.rules, gate.report.terminal
 import genai_prices, langchain_openai, onnxruntime, openai.resources.chat, pathspec, sqlite_utils, tokenizers'
 }
 
 install_git &
 git=$!
 install_ragate
-bundle_model &
+bundle_models &
 compile_imports
 wait "$git"
 wait

@@ -26,7 +26,7 @@ jobs:
         id: version
         run: |
           python=(docker run --rm --network none --entrypoint python "$IMAGE" -I -c)
-          "${python[@]}" 'from gate.llm.minilm import Embedder; Embedder().embed(["ready"])'
+          "${python[@]}" 'from gate.judges.keyless.entailment import fetch_default_models as fetch; fetch()'
           tag="v$("${python[@]}" 'from gate.version import VERSION; print(VERSION)')"
           if git show-ref --quiet "refs/tags/$tag"; then
             echo "::error::$tag is released already; raise VERSION in gate/version.py."

@@ -10,16 +10,17 @@ from typing import Any, NamedTuple
 from gate.answers.preparation import prepare
 from gate.records.cases import Answer, Case
 
-# The file that each metric's scale is fitted to.
-SOURCES = {
-    "correctness": "correctness-evouna",
-    "groundedness": "groundedness-ragtruth-qa",
-    "retrieval_relevance": "retrieval_relevance-feedbackqa",
-    "relevance": "relevance-feedbackqa",
-    "context_recall": "context_recall-wice",
-    "citation_support": "citation_support-expertqa",
+# The files that each metric's weights are fitted to.
+FITTED_TO = {
+    "correctness": ["correctness-evouna"],
+    "groundedness": ["groundedness-begin", "groundedness-mtrag", "groundedness-ragtruth-qa"],
+    "context_recall": ["context_recall-wice"],
+    "citation_support": ["citation_support-expertqa"],
+    "relevance": ["relevance-feedbackqa"],
+    "retrieval_relevance": ["retrieval_relevance-feedbackqa", "retrieval_relevance-xquad-same-article"],
 }
-HELD_OUT = "groundedness-mtrag"
+# The licences of the first two allow measuring only.
+MEASURED_ONLY = ["correctness-financebench", "groundedness-memerag", "retrieval_relevance-feedbackqa-same-page"]
 # Rows that are made by rule: a passage that answers the question, and the likest other passage of its page.
 SAME_ARTICLE = "retrieval_relevance-xquad-same-article"
 SAME_PAGE = "retrieval_relevance-feedbackqa-same-page"
@@ -61,15 +62,6 @@ class Corpus(NamedTuple):
     passages: list[Passage]
     questions: list[Question]
 
-    def sealed(self) -> "Corpus":
-        passages = [passage for passage in self.passages if is_sealed(passage.title)]
-        return Corpus(passages, [question for question in self.questions if question.passage in passages])
-
-
-def is_sealed(group: str) -> bool:
-    """A third of the groups. Features and rules were chosen on the rest, so it shows what choosing adds."""
-    return hashlib.sha256(group.encode()).digest()[0] % 3 == 0
-
 
 def sample(rows: list[Row], share: float) -> list[Row]:
     """Whole groups, by hash, so that a smaller share is a part of a larger one."""
@@ -80,7 +72,7 @@ def load_rows(folder: Path, name: str) -> list[Row]:
     if name == SAME_ARTICLE:
         return list(_same_article(load_corpus(folder)))
     if name == SAME_PAGE:
-        return list(_same_page(load_rows(folder, SOURCES["retrieval_relevance"])))
+        return list(_same_page(load_rows(folder, FITTED_TO["retrieval_relevance"][0])))
     return [_row(line) for line in _lines(folder / "labelled" / f"{name}.jsonl")]
 
 

@@ -1,32 +1,30 @@
-"""Fitting one of the judge's logistic regressions to labelled rows."""
+"""Fits the judge's logistic regressions to labelled rows."""
 
+import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import yaml
 from numpy.typing import NDArray
 
-from benchmarks.judges.data import Row
-from gate.judges.keyless.citations import read_citation
-from gate.judges.keyless.examiner import Examiner
-from gate.judges.keyless.reference_match import read_agreement
+from benchmarks.judges.data import Corpus, Row
+from gate.answers.sentences import split_sentences
+from gate.judges.keyless import rules
+from gate.judges.keyless.correctness import observe_agreement
+from gate.judges.keyless.examiner import Examiner, Logistic, Observation
+from gate.judges.keyless.relevance import observe_answer_topic, observe_context_topic
 from gate.judges.keyless.source import Source
-from gate.judges.keyless.terms import read_sentence
-from gate.judges.keyless.topic import read_answer_topic, read_context_topic
-from gate.judges.keyless.weights import Logistic, Observation
+from gate.judges.keyless.support import observe_claims
+from gate.judges.keyless.text import read_sentence
+from gate.metrics.requests.citations import CitedSentence
+from gate.metrics.requests.reference import ReferenceRequest
 
-FEATURES = {
-    "correctness": ("reference_found", "found_together"),
-    "groundedness": ("invention",),
-    "context_recall": ("terms_missing", "closeness"),
-    "citation_support": ("nearness",),
-    "relevance": ("similarity", "question_covered"),
-    "retrieval_relevance": ("best_similarity", "covered_together", "wording_shared"),
-    "nli_groundedness": ("terms_missing", "entailment"),
-    "nli_context_recall": ("terms_missing", "closeness", "entailment"),
-}
-
+_WORST_DECIDES = ("groundedness", "context_recall", "citation_support")
 _RIDGE = 2.0
+_SMALL_TALK_RIDGE = 0.05
+_ROWS_A_SOURCE = 300  # what each source counts for, however many rows it has
 _ROUNDS = 4
 _STEPS = 12
 
@@ -37,70 +35,80 @@ class Example(NamedTuple):
     """A row has an observation for each claim, where the worst decides, or each reference, where the best does."""
 
     observations: Sequence[Observation]
-    best_decides: bool
     label: bool
     weight: float
 
 
-def read_example(metric: str, row: Row, examiner: Examiner) -> Example:
-    question = read_sentence(row.question)
-    if metric == "correctness":
-        observations = [read_agreement(text, row.claimed, question, examiner.embed) for text in row.references]
-    elif metric == "relevance":
-        observations = [read_answer_topic(row.claimed, question, examiner.embed)]
-    elif metric == "retrieval_relevance":
-        observations = [read_context_topic(text, question, examiner.embed) for text in row.contexts]
-    elif metric == "citation_support":
-        ranks = range(1, len(row.contexts) + 1)
-        observations = read_citation(row.claimed, ranks, row.contexts, question, examiner.embed)
-    else:
-        text = row.claimed if row.answer else row.references[0]
-        observations = [one for _, one in examiner.observe_claims(metric, text, Source(row.contexts), question)]
-    return Example(
-        observations, metric not in ("groundedness", "context_recall", "citation_support"), row.label, row.weight
-    )
+def read_examples(metric: str, rows: Sequence[Row], examiner: Examiner) -> list[Example]:
+    """Observes the rows of one source. Its two labels weigh the same."""
+    counts = {label: sum(row.label == label for row in rows) for label in (True, False)}
+    return [
+        Example(_observe(metric, row, examiner), row.label, row.weight * _ROWS_A_SOURCE / 2 / counts[row.label])
+        for row in rows
+    ]
 
 
-def fit_examples(logistic: str, examples: Sequence[Example]) -> Logistic:
+def _observe(metric: str, row: Row, examiner: Examiner) -> list[Observation]:
+    question, source, answer = read_sentence(row.question), Source(row.contexts, row.question), row.claimed
+    match metric:
+        case "correctness":
+            request = ReferenceRequest(question=row.question, references=row.references, answer=answer)
+            return [observe_agreement(one, answer, question, examiner) for one in rules.likeliest_references(request)]
+        case "relevance":
+            return [observe_answer_topic(answer, question, examiner)]
+        case "retrieval_relevance":
+            return [observe_context_topic(text, question, examiner) for text in row.contexts]
+        case "citation_support":
+            cited = CitedSentence(text=answer, ranks=tuple(range(1, len(row.contexts) + 1)))
+            return rules.cited_claims(cited, row.contexts, question, examiner)
+        case "context_recall":
+            return [one for _, one in observe_claims(row.references[0], source, question, examiner, is_reference=True)]
+    observed = observe_claims(answer, source, question, examiner)
+    return [one for _, one in [one for one in observed if rules.asserts(*one, question, examiner)] or observed]
+
+
+def fit_metric(metric: str, names: Sequence[str], examples: Sequence[Example]) -> Logistic:
     """Fits in turns, since only rows are labelled: it finds each row's deciding observation, and fits to those.
 
-    Rows that a fault decides are left out, as no weight can change them. The two labels weigh the same.
+    Rows that a fault decides are left out, as no weight can change them.
     """
-    names = FEATURES[logistic]
-    good_share = np.mean([example.label for example in examples])
-    rows = [(example, observations) for example in examples if (observations := _open_observations(example))]
-    labels = np.array([example.label for example, _ in rows], float)
-    weights = np.where(labels == 1, 0.5 / good_share, 0.5 / (1 - good_share)) * [example.weight for example, _ in rows]
-    tables = [
-        np.array([[observation.features[name] for name in names] for observation in observations])
-        for _, observations in rows
-    ]
+    sign = -1 if metric in _WORST_DECIDES else 1
+    rows, tables = [], []
+    for example in examples:
+        sound = [one for one in example.observations if not one.fault]
+        if sound and (sign > 0 or len(sound) == len(example.observations)):
+            rows.append(example)
+            tables.append(np.array([[one.features[name] for name in names] for one in sound]))
+    labels, weights = np.array([[row.label, row.weight] for row in rows], float).T
     deciding = np.array([table.mean(axis=0) for table in tables])
     for _ in range(_ROUNDS):
-        slopes, bias = fit_logistic(deciding, labels, weights)
-        signs = [1 if example.best_decides else -1 for example, _ in rows]
-        deciding = np.array(
-            [table[np.argmax(sign * table @ slopes)] for table, sign in zip(tables, signs, strict=True)]
-        )
-    return Logistic(
-        bias=round(bias, 2), weights={name: round(float(s), 2) for name, s in zip(names, slopes, strict=True)}
+        mean, spread = deciding.mean(axis=0), deciding.std(axis=0) + 1e-9
+        *standard, bias = _newton((deciding - mean) / spread, labels, weights, _RIDGE)
+        slopes = standard / spread
+        deciding = np.array([table[np.argmax(sign * table @ slopes)] for table in tables])
+    return Logistic(bias=round(bias - slopes @ mean, 2), weights=dict(zip(names, slopes.round(2), strict=True)))
+
+
+def fit_small_talk(corpus: Corpus, examiner: Examiner) -> tuple[float, ...]:
+    """The openings of the corpus's sentences are further claims, so that an unknown subject is no small talk."""
+    texts = yaml.safe_load(Path(__file__).with_name("small_talk.yml").read_bytes())
+    talk, claims = (
+        [one.strip() for one in re.split(r"[|\n]", texts[kind].strip())] for kind in ("small talk", "claims")
     )
+    sentences = [sentence for passage in corpus.passages for sentence in split_sentences(passage.text)[1:3]]
+    claims += [" ".join(sentence.split()[: 5 + number % 8]) + "." for number, sentence in enumerate(sentences)]
+    labels = np.array([1.0] * len(talk) + [0.0] * len(claims))
+    weights = np.where(labels, 2.0, 1.0)  # the claims outnumber the small talk
+    return tuple(_newton(examiner.embed([*talk, *claims]), labels, weights, _SMALL_TALK_RIDGE).round(2))
 
 
-def _open_observations(example: Example) -> list[Observation]:
-    sound = [observation for observation in example.observations if not observation.fault]
-    return sound if example.best_decides or len(sound) == len(example.observations) else []
-
-
-def fit_logistic(features: Numbers, labels: Numbers, weights: Numbers) -> tuple[Numbers, float]:
-    """Slopes and bias by Newton's method, with a ridge penalty on the standardised features."""
-    mean, spread = features.mean(axis=0), features.std(axis=0) + 1e-9
-    table = np.column_stack([(features - mean) / spread, np.ones(len(features))])
-    penalty = np.diag([*[_RIDGE] * features.shape[1], 0])
+def _newton(features: NDArray[np.floating], labels: Numbers, weights: Numbers, ridge: float) -> Numbers:
+    """Returns the slopes, and last the bias, of a logistic regression with a ridge penalty."""
+    table = np.column_stack([features, np.ones(len(features))])
+    penalty = np.diag([*[ridge] * features.shape[1], 0])
     theta = np.zeros(table.shape[1])
     for _ in range(_STEPS):
         chance = 1 / (1 + np.exp(-table @ theta))
         gradient = table.T @ (weights * (chance - labels)) + penalty @ theta
         theta -= np.linalg.solve((table.T * weights * chance * (1 - chance)) @ table + penalty, gradient)
-    slopes = theta[:-1] / spread
-    return slopes, float(theta[-1] - slopes @ mean)
+    return theta

@@ -11,9 +11,7 @@ from collections.abc import Iterator, Sequence
 from benchmarks.judges.data import Corpus, Question
 from gate.answers.preparation import claimed_text
 from gate.judges.keyless.examiner import Examiner
-from gate.judges.keyless.grounding import examine_grounding
-from gate.judges.keyless.reference import examine_reference
-from gate.judges.keyless.retrieval import examine_retrieval
+from gate.judges.keyless.rules import examine_grounding, examine_reference, examine_retrieval
 from gate.metrics.requests.grounding import GroundingRequest
 from gate.metrics.requests.reference import ReferenceRequest
 from gate.metrics.requests.retrieval import RetrievalRequest

@@ -50,6 +50,10 @@ class Value(NamedTuple):
     kind: Kind
     readings: tuple[str, ...]
     """What it can mean, the likeliest first: "-1.5", "1200 USD", "17:00", "2021-03-14", "-03-14" or "3.10"."""
+    step: Decimal = Decimal(0)
+    """What its last digit counts: 0.01 for "7.50", and 100,000 for "1.2 million". It is 0 for an exact value."""
+    scale: int = 1
+    """What its scale word multiplies by."""
 
     @property
     def key(self) -> str:
@@ -66,7 +70,8 @@ def read_values(text: str) -> tuple[Value, ...]:
     for pattern, read in _readers():
         for match in pattern.finditer(rest):
             if found := read(match):
-                values.append(Value(match.start(), match.end(), found[0], tuple(dict.fromkeys(found[1]))))
+                precision = _precision(match) if read is _amount else ()
+                values.append(Value(*match.span(), found[0], tuple(dict.fromkeys(found[1])), *precision))
         rest = _blanked(text, sorted(values))
     return tuple(sorted(values))
 
@@ -148,12 +153,10 @@ def _fraction(match: re.Match[str]) -> _Found:
 
 def _amount(match: re.Match[str]) -> _Found:
     """Reads a number, with its sign, its scale and its currency."""
-    digits, scale = match["digits"], match["scale"] or match["short"] or ""
+    digits = match["digits"]
     if len(digits) > _LONGEST:
         return "number", [digits]
-    factor = (SCALES.get(scale.casefold()) or _SHORT_SCALES.get(scale, 1)) * (
-        -1 if match["minus"] or match["inner"] else 1
-    )
+    factor = _scale(match) * (-1 if match["minus"] or match["inner"] else 1)
     amounts = [canonical(number * factor) for number in _numbers(digits)]
     named = (
         _SIGNS.get(match["after"]),
@@ -167,6 +170,17 @@ def _amount(match: re.Match[str]) -> _Found:
             return "version", [digits]
         amounts.insert(0 if _is_likelier_a_version(match) else 1, digits)
     return "number", amounts
+
+
+def _scale(match: re.Match[str]) -> int:
+    word = match["scale"] or match["short"] or ""
+    return SCALES.get(word.casefold()) or _SHORT_SCALES.get(word, 1)
+
+
+def _precision(match: re.Match[str]) -> tuple[Decimal, int]:
+    """Returns an amount's step and scale."""
+    exponent = int(_numbers(match["digits"])[0].as_tuple().exponent)
+    return Decimal(_scale(match)).scaleb(exponent), _scale(match)
 
 
 def _numbers(digits: str) -> list[Decimal]:

@@ -19,7 +19,7 @@ from rich.text import Text
 from gate.cli.session import Terminal, open_job
 from gate.errors import RagateError
 from gate.files import write_atomically
-from gate.llm.minilm import fetch_model
+from gate.judges.keyless.entailment import fetch_default_models
 from gate.pipeline import default_out, evaluate, run_to_end, write_outputs
 from gate.records.decisions import Verdict
 from gate.records.outcomes import Baseline, Outcome
@@ -60,12 +60,11 @@ _MAX_WIDTH = 100
 def command(keep: Path | None) -> None:
     """Record a baseline for a small RAG app, then see a harmless change pass and a worse retriever fail.
 
-    It needs no key and spends nothing. The first run downloads a 90 MB embedding model.
+    It needs no key and spends nothing. The first run downloads the keyless judge's models (470 MB).
     """
     console = Terminal()
     console.width = min(console.width, _MAX_WIDTH)
-    with console.status("Fetching the embedding model (90 MB, once)"):
-        fetch_model()
+    fetch_default_models()
     with _copy_of_example(keep) as folder:
         baseline = _record_baseline(console, folder)
         for number, change in enumerate(CHANGES, 2):

@@ -14,8 +14,8 @@ from gate.answers.quotes import letters_of, words_of
 from gate.answers.sentences import without_markdown
 from gate.errors import RagateError
 from gate.generation.passages import Material, Passage, SentenceSpan, give_another_turn
-from gate.judges.keyless.lexicon import FUNCTION_WORDS
-from gate.judges.keyless.terms import stem
+from gate.judges.keyless.text import stem
+from gate.judges.keyless.words import FUNCTION_WORDS
 from gate.records.base import digest
 from gate.records.cases import BY_MODEL, BY_RULE, Case, Quote
 

@@ -1,47 +1,55 @@
-"""Notices text that is not English, which the keyless judge and the local embedding model cannot read."""
+"""Notices text that is not English, which the local embedding model and the English entailment model cannot read."""
 
 import re
+import threading
 from functools import lru_cache
 
 from gate.metrics.requests import JudgeRequest
 
-_ENGLISH = """
-    the of and to is are were that this with for from what how which who when where it you your be have has not can does
-"""
-# The commonest words of German, French, Spanish, Portuguese, Italian, Dutch, Swedish, Polish, Turkish and Indonesian,
-# less those that English has too.
-_FOREIGN = """
-    der das und ist nicht ein eine den dem mit für wie welche sind haben ich zu von im auf viele wird le la les des est
-    et une du dans pour qui que quel quelle combien sont pas au aux sur je vous el los las es una del por para con cuál
-    cuántos qué cómo se y en de os um uma não são em da dos com qual quantos il che di è gli della sono per non quanti
-    het een van niet zijn voor hoeveel wat och är att inte för hur på og er ikke jest nie się na ile jak w z bir ve bu
-    için kaç nedir yang dan dengan untuk tidak adalah berapa
-"""
-_ENGLISH_WORDS, _FOREIGN_WORDS = frozenset(_ENGLISH.split()), frozenset(_FOREIGN.split())
+# Common in English, and no words of other languages.
+_ENGLISH = re.compile(
+    r"\b(?:the|and|are|were|that|this|with|from|what|how|which|who|when|where|why|it|you|your|have|not|can|does)\b",
+    re.I,
+)
 _WORD = re.compile(r"[^\W\d_]+")
+_CODE = re.compile(r"```.*?```|`[^`\n]*`|\S*[_/=@{<]\S*", re.S)
 _SAMPLE = 2000  # characters
 _LAST_LATIN = "\u024f"
+_FEWEST_WORDS = 4
+_CLEARLY_ENGLISH = 0.08  # of a text's words
+_LEAD, _LEAD_A_LETTER = 15, 0.3  # in log likelihood, of the likeliest language over English
+
+_identifying = threading.Lock()  # the identifier loads on first use
 
 
 @lru_cache(maxsize=4096)
 def looks_foreign(text: str) -> bool:
-    """Tells whether a text is mostly in another script, or has more common words of another language than English.
-
-    Capitalised words are passed over, since a name shows no language.
-    """
-    words = _WORD.findall(text[:_SAMPLE])
+    """Tells whether a text is mostly in another script, or is clearly likelier in another language than in English."""
+    prose = _CODE.sub(" ", text[:_SAMPLE])
+    words = _WORD.findall(prose)
     letters = "".join(words)
     if len(letters) >= 4 and 2 * sum(letter > _LAST_LATIN for letter in letters) > len(letters):
         return True
-    ordinary = [word.lower() for position, word in enumerate(words) if word.islower() or position == 0]
-    foreign = sum(word in _FOREIGN_WORDS for word in ordinary)
-    return foreign >= max(2, len(words) / 10) and foreign > 2 * sum(word in _ENGLISH_WORDS for word in ordinary)
+    ordinary = {word for word in words if word.islower() and len(word) > 1}  # a name shows no language
+    if len(ordinary) < _FEWEST_WORDS or len(_ENGLISH.findall(prose)) >= _CLEARLY_ENGLISH * len(words):
+        return False
+    with _identifying:
+        import py3langid
+
+        likelihoods = dict(py3langid.rank(" ".join(words)))
+    likelihoods.pop("zxx", None)  # no language at all
+    return bool(max(likelihoods.values()) - likelihoods["en"] >= max(_LEAD, _LEAD_A_LETTER * len(letters)))
 
 
 def has_foreign(request: JudgeRequest) -> bool:
-    """Tells whether a request holds foreign text. One English reference is enough: others may be a foreign name."""
-    fields = {name: value if isinstance(value, tuple) else (value,) for name, value in request}
-    references = fields.pop("references", ())
-    if references and all(map(looks_foreign, references)):
-        return True
-    return any(looks_foreign(text) for texts in fields.values() for text in texts if isinstance(text, str))
+    """Tells whether a request's answer, its contexts or all of its texts together are not English.
+
+    Short texts show their language only together. One English reference is enough: others may be a foreign name.
+    """
+    fields = dict(request)
+    references = fields.get("references", ())
+    answer, contexts = fields.get("answer", ""), "\n".join(fields.get("contexts", ()))
+    together = "\n".join([fields.get("question", ""), answer, *references[:1], *fields.get("facts", ()), contexts])
+    return any(map(looks_foreign, (answer, contexts, together))) or (
+        bool(references) and all(map(looks_foreign, references))
+    )

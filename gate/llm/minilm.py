@@ -1,22 +1,18 @@
 """Sentence embeddings from MiniLM, on the CPU."""
 
 import hashlib
-import json
 import math
-import shutil
-import sys
 import threading
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gate.errors import RagateError
-from gate.llm.hub import check_stop, first_line, turn_off_telemetry, unless_stopped
+from gate.llm.hub import HubModel, check_stop, first_line, load_tokenizer, open_session, unless_stopped
 from gate.reading import well_formed
 from gate.records.base import digest
 
@@ -27,7 +23,7 @@ REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 DIMENSIONS = 384
 # Not the quantized export: it scales activations by batch, so a text's vector would depend on its neighbours.
 _WEIGHTS = "onnx/model.onnx"
-_BUNDLED = Path(sys.prefix, "share", "ragate", "models", REVISION)
+MINILM = HubModel(MODEL, REVISION, ("tokenizer.json", _WEIGHTS))
 _WINDOW = 254  # tokens: the model's 256, less the two that frame a text
 _PAD_STEP = 4
 _BATCH_TOKENS = 1024
@@ -36,55 +32,14 @@ _START, _END = 101, 102
 
 def fetch_model() -> tuple[Path, Path]:
     """Returns the paths of the tokenizer and the weights, and downloads them unless they are bundled or cached."""
-    return _fetch("tokenizer.json"), _fetch(_WEIGHTS)
-
-
-def bundle_model() -> None:
-    """Copies the model into this installation, where it is found without a variable that would also reach the app."""
-    draft = _BUNDLED.with_suffix(".part")
-    for filename in ("tokenizer.json", _WEIGHTS):
-        (draft / filename).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(_fetch(filename), draft / filename)
-    draft.rename(_BUNDLED)
-
-
-def _fetch(filename: str) -> Path:
-    turn_off_telemetry()
-    if (_BUNDLED / filename).is_file():
-        return _BUNDLED / filename
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    try:
-        cached = try_to_load_from_cache(MODEL, filename, revision=REVISION)
-        return Path(cached if isinstance(cached, str) else hf_hub_download(MODEL, filename, revision=REVISION))
-    except Exception as error:  # the hub passes on the errors of whichever HTTP client it uses
-        raise RagateError(
-            f"the embedding model {MODEL} (90 MB) could not be downloaded ({first_line(error)})",
-            fix="allow huggingface.co once, or set HF_ENDPOINT to a mirror or HF_HUB_CACHE to a cache that holds it",
-        ) from error
-
-
-def _load_tokenizer(file: Path) -> Any:
-    from tokenizers import Tokenizer
-
-    settings = json.loads(file.read_bytes()) | {"padding": None, "truncation": None}  # the file cuts at 128 tokens
-    tokenizer = Tokenizer.from_str(json.dumps(settings))
-    # From 1.0 a tokenizer is compiled before use; transformers, which `judge: nli` needs, installs an older one.
-    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+    return MINILM.fetch("tokenizer.json"), MINILM.fetch(_WEIGHTS)
 
 
 class _Encoder:
-    """Runs the model. Each call uses one core, so that callers' threads share the machine and agree to the last bit."""
-
     def __init__(self, tokenizer_file: Path, weights_file: Path) -> None:
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
         try:
-            self._tokenizer = _load_tokenizer(tokenizer_file)
-            self._session = onnxruntime.InferenceSession(str(weights_file), options, ["CPUExecutionProvider"])
+            self._tokenizer = load_tokenizer(tokenizer_file)
+            self._session = open_session(weights_file)
         except Exception as error:  # both libraries raise plain exceptions
             raise RagateError(
                 f"the embedding model cannot be loaded ({first_line(error)})",

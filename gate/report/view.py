@@ -34,7 +34,7 @@ _MOST_TO_RERUN = 5
 _LONGEST_ARGUMENT = 200
 _EXPENSES = {"app_tokens": "the app's tokens", "app_cost": "the app's cost", "tool_calls": "tool calls"}
 _ABOUT_REMOVED_CASES = {"edit_may_hide_breaks", "cases_removed"}
-_NOTICES = {"no_baseline", "fallback", "judge_changed", "guards_nothing"}
+_NOTICES = {"no_baseline", "fallback", "judge_changed", "guards_nothing", "not_english"}
 """The notes with these codes say what the verdict rests on, so they are never folded away."""
 
 
@@ -121,7 +121,7 @@ class View:
             and run.subset,
             "The LLM that should judge the answers has no API key here, so the keyless judge stood in.": stood_in,
         }
-        codes = _NOTICES - {"judge_changed"} if stood_in else _NOTICES
+        codes = _NOTICES - {"judge_changed", "not_english"} if stood_in else _NOTICES
         stated = [_in_full(one) for one in self.statements[1:] if one.level == "note" and one.code in codes]
         return [*(text for text, applies in own.items() if applies), *stated]
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 
 from gate.metrics import aggregate, definition_of
+from gate.metrics.judged import NOT_ENGLISH
 from gate.metrics.plain import failed_check
 from gate.metrics.required import MUST_PASS_ON, missing_facts
 from gate.records.cases import Breach
@@ -55,6 +56,16 @@ def commonest_skip(c: Comparison, metrics: Sequence[str]) -> str:
 def _commonest(texts: Iterable[str | None]) -> str:
     counts = Counter(filter(None, texts))
     return min(counts, key=lambda text: (-counts[text], text), default="")
+
+
+def unscored_outside_english(run: Run) -> dict[str, set[str]]:
+    """Returns, by metric, the cases that the keyless judge left unscored for their language."""
+    unscored: dict[str, set[str]] = {}
+    for entry in run.cases if any(finding.not_english for finding in run.findings.values()) else ():
+        for name, score in entry.trials[0].scores.items():
+            if score == NOT_ENGLISH:
+                unscored.setdefault(name, set()).add(entry.case.id)
+    return unscored
 
 
 def has_bounds(c: Comparison) -> bool:

@@ -266,6 +266,8 @@ def _is_certain(balance: Balance, cases: int) -> bool:
 
 def not_compared(c: Comparison) -> Iterator[Reason]:
     """The change takes many of main's cases out of the check, by removing them or their metric. Any other gap warns."""
+    if unscored := evidence.unscored_outside_english(c.as_given):
+        yield Reason.of("not_english", "note", metrics=[*unscored], total=len(set().union(*unscored.values())))
     if c.baseline is None:
         is_error = verdict_of(could_not_evaluate(c)) == "error"
         if not (evidence.has_bounds(c) or evidence.has_hard_rules(c) or is_error):

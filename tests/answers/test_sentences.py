@@ -1,7 +1,6 @@
 import pytest
 
 from gate.answers.sentences import split_sentences
-from gate.judges.keyless.claims import read_claims
 
 
 @pytest.mark.parametrize(
@@ -38,16 +37,3 @@ def test_a_long_run_of_words_is_cut_into_parts_and_none_is_lost():
     parts = split_sentences(" ".join(words))
     assert max(len(part.split()) for part in parts) <= 80
     assert " ".join(parts).split() == words
-
-
-def test_claims_leave_out_what_asserts_nothing():
-    answer = (
-        "Here is what I found:\n## Ticket Prices\n- Adults pay 45 euros.\n- Adults pay 45 euros.\n"
-        "The documents do not mention seniors. Would you like a timetable?\n"
-        "Sources:\n1. Fares Leaflet"
-    )
-    assert [claim.text for claim in read_claims(answer)] == ["Adults pay 45 euros."]
-
-
-def test_a_lead_in_with_a_figure_is_a_claim():
-    assert len(read_claims("Refunds take 30 days, on these terms:\n- keep the receipt")) == 2

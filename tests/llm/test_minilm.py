@@ -10,7 +10,6 @@ import pytest
 
 from gate.errors import RagateError
 from gate.llm import minilm as module
-from gate.llm.hub import unless_stopped
 from gate.llm.minilm import Embedder, fetch_model
 
 
@@ -80,14 +79,6 @@ def test_a_stop_ends_the_work_between_batches_and_leaves_the_embedder_usable(emb
     assert embedder.embed(texts).shape == (2, 384)
 
 
-def test_a_stop_does_not_wait_for_a_download():
-    stop, finish = threading.Event(), threading.Event()
-    stop.set()
-    with pytest.raises(CancelledError):
-        unless_stopped(finish.wait, stop)
-    finish.set()
-
-
 def embed_in_a_new_process(**env):
     code = "from gate.llm.minilm import Embedder; print(Embedder().embed(['a']).shape)"
     return subprocess.run(
@@ -103,12 +94,6 @@ def test_once_cached_it_opens_no_connection():
         with pytest.raises(BlockingIOError):
             hub.accept()
     assert done.stdout.strip() == "(1, 384)"
-
-
-def test_a_model_that_cannot_be_fetched_is_named_with_the_remedy(tmp_path):
-    error = embed_in_a_new_process(HF_HUB_CACHE=str(tmp_path), HF_HUB_OFFLINE="1").stderr.splitlines()[-1]
-    assert "RagateError: the embedding model Xenova/all-MiniLM-L6-v2 (90 MB) could not be downloaded" in error
-    assert "HF_HUB_CACHE" in error
 
 
 def test_damaged_weights_name_the_folder_to_delete(tmp_path, monkeypatch):

@@ -1,4 +1,4 @@
-"""The judges that run on this machine: the keyless one, and the same with an entailment model."""
+"""The keyless judge. Words and embeddings find the sentences that matter, and an entailment model reads them."""
 
 from gate.judges.keyless.judge import LocalJudge
 from gate.judges.keyless.options import Cutoffs, LocalOptions

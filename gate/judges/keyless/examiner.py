@@ -1,80 +1,103 @@
-"""Turns texts into judgements: it observes them, weighs what it saw, and holds the result against a cut-off."""
+"""Holds the judge's models, and weighs what a rule observed with a logistic regression.
 
-from collections.abc import Iterable, Sequence
+`benchmarks/judges` fits the regressions, and writes weights.json.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
 
-from gate.judges.keyless.citations import read_citation
-from gate.judges.keyless.claims import read_claims, without_attribution
-from gate.judges.keyless.embeddings import Embed
+import numpy as np
+
+from gate.judges.keyless.entailment import Inference
 from gate.judges.keyless.options import Cutoffs
-from gate.judges.keyless.pleasantries import is_pleasantry
-from gate.judges.keyless.reference_match import read_agreement
-from gate.judges.keyless.source import Source
-from gate.judges.keyless.support import Entails, read_support, with_closeness, with_entailment
-from gate.judges.keyless.terms import Sentence, read_sentence
-from gate.judges.keyless.topic import read_answer_topic, read_context_topic
-from gate.judges.keyless.weights import Observation, Weights
-from gate.records.findings import Claim, Judgement
+from gate.judges.keyless.text import Term
+from gate.llm.minilm import Vectors
+from gate.records.base import Record
+from gate.records.findings import Judgement
+
+Features = Mapping[str, float]
+
+CERTAIN = Inference(entailment=1.0, contradiction=0.0)
+"""Stands for the model's reading of a text that is copied, and so need not be read."""
+UNREAD = Inference(entailment=0.0, contradiction=0.0)
+"""Stands for its reading of a text that fails whatever the model would say."""
+CONTRADICTED = 0.8
+"""The probability from which a contradiction is a plain fault."""
+
+_FAULT_FACTOR = 0.04  # keeps a faulty text under any cut-off that is fitted, and in order among its like
+_UNRELATED, _SYNONYMS = 0.4, 0.8  # cosines of single words
+
+
+class Observation(NamedTuple):
+    """What a rule saw in a text before it is weighed, with the reason to give for either verdict."""
+
+    features: Features
+    if_holds: str
+    if_not: str
+    fault: str | None = None
+    """A plain error, such as a wrong number, which no other evidence makes up for."""
+
+
+class Logistic(Record):
+    bias: float
+    weights: dict[str, float]
+
+    def confidence(self, features: Features) -> float:
+        logit = self.bias + sum(weight * features[name] for name, weight in self.weights.items())
+        return 0.5 + 0.5 * math.tanh(logit / 2)
+
+
+class Weights(Record):
+    metrics: dict[str, Logistic]
+    """A regression for each of the cut-offs."""
+    small_talk: tuple[float, ...]
+    """A regression on a sentence's embedding, with its bias last. It is positive for a pleasantry."""
+
+
+@cache
+def load_weights() -> Weights:
+    return Weights.model_validate_json((files(__package__) / "weights.json").read_bytes())
 
 
 @dataclass(frozen=True)
 class Examiner:
-    """Holds the models, weights and cut-offs that the rules use. Its methods block, and are deterministic.
+    """The models, weights and cut-offs for one request. Its methods block, and are deterministic."""
 
-    A `metric` names both a set of weights and a cut-off.
-    """
-
-    embed: Embed
+    embed: Callable[[Sequence[str]], Vectors]
+    infer: Callable[[str, str], Inference]
+    """Reads a premise and a hypothesis."""
     weights: Weights
     cutoffs: Cutoffs
-    entails: Entails | None = None
+    is_english: bool = True
+    """If not, the embeddings and the weights do not apply, and entailment alone decides."""
 
-    def agreement(self, reference: str, answer: str, question: Sentence) -> Judgement:
-        return self._weigh("correctness", read_agreement(reference, answer, question, self.embed))
+    def weigh(self, metric: str, observation: Observation) -> Judgement:
+        features = observation.features
+        confidence = self.weights.metrics[metric].confidence(features) if self.is_english else features["entailment"]
+        confidence = round(confidence * (_FAULT_FACTOR if observation.fault else 1), 4)
+        holds = confidence >= getattr(self.cutoffs, metric)
+        reason = observation.if_holds if holds else observation.fault or observation.if_not
+        return Judgement(holds=holds, reason=reason, confidence=confidence)
 
-    def answer_topic(self, answer: str, question: Sentence) -> Judgement:
-        return self._weigh("relevance", read_answer_topic(answer, question, self.embed))
+    def cosines(self, text: str, others: Sequence[str]) -> list[float]:
+        """Returns the text's cosine with each of the others, rounded because processors differ in the last bits."""
+        vectors = self.embed([text, *others])
+        return [round(float(cosine), 4) for cosine in (vectors[1:] * vectors[0]).sum(axis=1)]
 
-    def context_topic(self, context: str, question: Sentence, similarity: float | None = None) -> Judgement:
-        return self._weigh("retrieval_relevance", read_context_topic(context, question, self.embed, similarity))
-
-    def claims(self, metric: str, text: str, contexts: Source, question: Sentence) -> tuple[Claim, ...]:
-        """Judges each claim of an answer or a reference against the contexts."""
-        if not contexts.keys:
-            return tuple(Claim(text=claim.text, **dict(fails("no context bears on it"))) for claim in read_claims(text))
-        observations = self.observe_claims(metric, text, contexts, question)
-        return tuple(
-            Claim(text=claim.text, **dict(self._weigh(metric, observation))) for claim, observation in observations
-        )
-
-    def citation(self, text: str, ranks: Sequence[int], contexts: Sequence[str], question: Sentence) -> Claim:
-        """Judges a cited sentence, which is as well supported by its sources as its weakest claim."""
-        observations = read_citation(text, ranks, contexts, question, self.embed)
-        judgements = (self._weigh("citation_support", observation) for observation in observations)
-        nothing = Judgement(holds=True, reason="it has no term to check", confidence=1.0)
-        return Claim(text=text, **dict(min(judgements, key=confidence, default=nothing)))
-
-    def observe_claims(
-        self, metric: str, text: str, contexts: Source, question: Sentence
-    ) -> list[tuple[Sentence, Observation]]:
-        claims = [contexts.respelt(claim, question) for claim in read_claims(text, question.text)]
-        if metric == "groundedness" and len(claims) > 1:
-            claims = [claim for claim in claims if not is_pleasantry(claim, question, contexts, self.embed)] or claims
-        observations = read_support(text, claims, contexts, question, self.embed)
-        for position, claim in enumerate(claims):
-            if metric == "context_recall" or self.entails:
-                observations[position] = with_closeness(observations[position], claim, contexts, self.embed)
-            if self.entails:
-                is_bare = len(claims) == 1 and claim.is_brief and question.terms
-                said = without_attribution(claim.text)
-                meant = read_sentence(f"{question.text} {said}" if is_bare else said)
-                observations[position] = with_entailment(observations[position], meant, contexts, self.entails)
-        return list(zip(claims, observations, strict=True))
-
-    def _weigh(self, metric: str, observation: Observation) -> Judgement:
-        logistic = getattr(self.weights, f"nli_{metric}" if "entailment" in observation.features else metric)
-        judgement: Judgement = logistic.weigh(observation, getattr(self.cutoffs, metric))
-        return judgement
+    def synonymy(self, terms: Sequence[Term], others: Sequence[Term]) -> dict[str, float]:
+        """Scores from 0 to 1, by key, how near each word comes to a synonym among `others`. Other terms score 0."""
+        words = {term.key: term.text.casefold() for term in terms if term.kind == "word"}
+        candidates = sorted({term.text.casefold() for term in others if term.kind == "word"})
+        nearness = dict.fromkeys((term.key for term in terms), 0.0)
+        if words and candidates and self.is_english:
+            best = (self.embed(list(words.values())) @ self.embed(candidates).T).max(axis=1)
+            scaled = np.clip((best - _UNRELATED) / (_SYNONYMS - _UNRELATED), 0, 1)
+            nearness |= {key: round(float(value), 3) for key, value in zip(words, scaled, strict=True)}
+        return nearness
 
 
 def fails(reason: str) -> Judgement:

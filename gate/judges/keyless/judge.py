@@ -1,55 +1,42 @@
-"""Runs the keyless judge's rules on a pool of threads, and gives its identity and its warnings."""
+"""Runs the keyless judge's rules on a pool of threads, and gives its identity."""
 
 import asyncio
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 from gate.judges.base import Judge
-from gate.judges.keyless.entailment import Entailment, require_extra
-from gate.judges.keyless.options import LocalOptions
-from gate.judges.keyless.version import RULES_VERSION, rules_digest
-from gate.judges.keyless.weights import load_weights
+from gate.judges.keyless.options import DEFAULT_NLI_MODEL, MULTILINGUAL_MODEL, LocalOptions
 from gate.judges.language import has_foreign
 from gate.metrics.requests import JudgeRequest
 from gate.records.base import digest
 from gate.records.findings import Finding, JudgeIdentity
 
-_MOST_THREADS = 8  # past this, the threads mostly wait for the interpreter
-_NOT_ENGLISH = (
-    "Some of the text is not English, and the keyless judge reads only English, so its scores there say little. "
-    "Name an LLM under `judge:` (`model: ...`), with `embeddings:` set to a multilingual model."
-)
+RULES_VERSION = 4
+"""Raise this with any change that can alter a finding, then run `make golden`. A test fails until both are done."""
+
 _UNPINNED = "`nli_model` names no revision, so a change to that model would go unnoticed. Write it as `name@commit`."
 
 
 class LocalJudge(Judge):
-    """Judges on this machine's cores, and sends nothing anywhere. Models load with the first request."""
+    """Judges on all of this machine's cores, and sends nothing anywhere. A model loads when it is first needed."""
 
     def __init__(self, options: LocalOptions) -> None:
         from gate.llm.minilm import Embedder  # not at the top: reading a spec must not import numpy
 
-        if options.kind == "nli":
-            require_extra()
-        threads = min(_cores(), _MOST_THREADS)
         self.identity = _identity(options)
-        self.concurrency = threads
+        self.concurrency = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._options = options
-        self._weights = load_weights()
         self._embedder = Embedder()
-        self._entailment = Entailment(options.nli_model) if options.kind == "nli" else None
-        self._pool = ThreadPoolExecutor(threads, "ragate-judge")
+        self._pool = ThreadPoolExecutor(self.concurrency, "ragate-judge")
         self._stops: set[threading.Event] = set()
-        self._met_foreign = False
 
     @property
     def notes(self) -> tuple[str, ...]:
-        unpinned = self._entailment is not None and "@" not in self._options.nli_model
-        return tuple(note for note, due in ((_NOT_ENGLISH, self._met_foreign), (_UNPINNED, unpinned)) if due)
-
-    def notice(self, request: JudgeRequest) -> None:
-        self._met_foreign = self._met_foreign or has_foreign(request)
+        model = self._options.nli_model
+        return () if "@" in model or Path(model).is_dir() else (_UNPINNED,)
 
     async def judge(self, request: JudgeRequest) -> Finding:
         stop = threading.Event()
@@ -66,37 +53,35 @@ class LocalJudge(Judge):
         self._pool.shutdown(wait=False, cancel_futures=True)
 
     def _find(self, request: JudgeRequest, stop: threading.Event) -> Finding:
-        from gate.judges.keyless.dispatch import find
-        from gate.judges.keyless.examiner import Examiner
+        from gate.judges.keyless import entailment
+        from gate.judges.keyless.examiner import Examiner, load_weights
+        from gate.judges.keyless.rules import find
 
+        is_english = not has_foreign(request)
+        infer = partial(entailment.infer, self._options.nli_model if is_english else MULTILINGUAL_MODEL, stop=stop)
         embed = partial(self._embedder.embed, stop=stop)
-        entails = partial(self._entailment.probability, stop=stop) if self._entailment else None
-        return find(request, Examiner(embed, self._weights, self._options.cutoffs, entails))
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return find(request, Examiner(embed, infer, load_weights(), self._options.cutoffs, is_english))
 
 
 def _identity(options: LocalOptions) -> JudgeIdentity:
-    from gate.judges.keyless.dispatch import RULES
+    """A fingerprint holds the installed stemmer's version too, since its releases change some stems."""
+    from importlib.metadata import version
+
+    from gate.judges.keyless.rules import RULES
     from gate.llm.minilm import MODEL, Embedder
 
-    cutoffs, logic = options.cutoffs, rules_digest()
-    nli = options.nli_model if options.kind == "nli" else None
-    fingerprints = {}
-    for kind, rule in RULES.items():
-        applied = [*([nli] if rule.entails else []), *(getattr(cutoffs, name) for name in rule.cutoffs)]
-        fingerprints[kind] = digest(kind, Embedder.fingerprint, logic, *applied)
-    details = {"embeddings": MODEL, "rules": f"version {RULES_VERSION}"}
-    if nli:
-        details["entailment"] = nli
+    cutoffs, model = options.cutoffs, options.nli_model
+    shared = (RULES_VERSION, version("snowballstemmer"), Embedder.fingerprint, model, MULTILINGUAL_MODEL)
+    details = {"entailment": model, "embeddings": MODEL, "rules": f"version {RULES_VERSION}"}
     if changed := cutoffs.model_dump(exclude_defaults=True):
         details["cutoffs"] = ", ".join(f"{name} {value:g}" for name, value in changed.items())
     return JudgeIdentity(
         kind=options.kind,
-        label=f"keyless with {nli.partition('@')[0]}" if nli else "keyless",
-        fingerprints=fingerprints,
+        label="keyless" if model == DEFAULT_NLI_MODEL else f"keyless with {model.partition('@')[0]}",
+        fingerprints={
+            kind: digest(kind, *shared, *(getattr(cutoffs, name) for name in rule.cutoffs))
+            for kind, rule in RULES.items()
+        },
         free=True,
         deterministic=True,
         details=details,

@@ -1,4 +1,4 @@
-"""The spec's `judge:` block, for the judges that need no key."""
+"""The spec's `judge:` block, for the judge that needs no key."""
 
 from typing import Annotated, Literal
 
@@ -8,6 +8,7 @@ from gate.judges.base import JudgeOptions
 from gate.records.base import Options
 
 DEFAULT_NLI_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli@6f5cf0a2b59cabb106aca4c287eed12e357e90eb"
+MULTILINGUAL_MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli@8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c"
 
 Cutoff = Annotated[float, Field(gt=0, lt=1)]
 
@@ -33,8 +34,8 @@ class LocalOptions(JudgeOptions):
     """A judge that runs on this machine."""
 
     kind: Literal["local", "nli"] = "local"
-    """`local` is the keyless judge. `nli` adds an entailment model to its evidence, and needs `ragate[nli]`."""
+    """Both are names of the keyless judge."""
     nli_model: str = Field(default=DEFAULT_NLI_MODEL, min_length=1)
-    """For `kind: nli`: a model on the Hugging Face hub (`name` or `name@revision`), with an `entailment` label."""
+    """The DeBERTa entailment model for English text: a folder, or `name@revision` on the Hugging Face hub."""
     cutoffs: Cutoffs = Cutoffs()
     """The confidence from which each judgement holds."""

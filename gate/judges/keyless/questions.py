@@ -1,74 +1,75 @@
-"""Works out what form of answer a question calls for, and whether an answer has it."""
+"""Works out what a question asks for, and what a follow-up question is about."""
 
 import re
 from collections.abc import Sequence
+from itertools import dropwhile, takewhile
 
-from gate.judges.keyless.claims import read_claims
-from gate.judges.keyless.terms import BRIEF, Kind, Sentence
+from gate.judges.keyless.text import Kind, Term, read_sentence, read_text
+from gate.records.cases import ChatMessage
 
-_RESTATED = 0.5  # of the question's terms
-_FORMS: tuple[tuple[re.Pattern[str], frozenset[Kind]], ...] = (
-    (
-        re.compile(
-            r"\bhow (?:many|much|long|old|far|often|large|big|tall|high|fast|soon)\b"
-            r"|\b(?:what|which) (?:percentage|percent|number|age|year|century|decade|time)\b",
-            re.I,
-        ),
-        frozenset({"number"}),
-    ),
-    (re.compile(r"^(?:\w+ )?when\b[^,]*$|\b(?:what|which) (?:date|day|month)\b", re.I), frozenset({"number", "date"})),
-    (re.compile(r"^(?:\w+ )?(?:who|whom|whose|where)\b", re.I), frozenset({"name"})),
+_ASKS_FOR_A_VALUE = re.compile(
+    r"(?i)\bhow (?:many|much|long|old|far|often|large|big|tall|high|fast|soon)\b|^(?:\w+ )?when\b[^,]*$"
+    r"|\b(?:what|which) (?:percentage|percent|number|age|year|century|decade|time|date|day|month)\b"
 )
+_ASKS_FOR_A_NAME = re.compile(r"(?i)(?:\w+ )?(?:who|whom|whose|where)\b")
 _CLOSED = re.compile(
-    r"(?:^|[,.] )(?:is|are|am|was|were|do|does|did|can|could|may|must|should|will|would|has|have)\b", re.I
+    r"(?i)(?:^|[,.] )(?:is|are|am|was|were|do|does|did|can|could|may|must|should|will|would|has|have)\b"
 )
-_YES_OR_NO = re.compile(
-    r"[\W_]*(?:(yes|yep|yeah|true|correct)|no|nope|false|incorrect)(?:[\W_]*$|[*_]*\s?[,.!;:—–]| - )", re.I
+_POINTS_BACK = re.compile(
+    r"(?i)\b(?:it|its|they|them|their|he|him|his|she|her"
+    r"|(?:this|that|these|those)(?: ones?)?|ones?|the (?:same|former|latter))\b"
 )
+_CARRIES_ON = re.compile(r"(?i)\W*(?:and|but|so|then|also|what about|how about|i mean|what else)\b")
+_FEWEST_TERMS = 3  # with fewer, a question names no subject of its own
+_MOST_NAMES = 3
 
 
-def expects(question: str) -> frozenset[Kind]:
-    """Returns the kinds of term that would answer the question, or none when its wording does not say."""
-    return next((kinds for pattern, kinds in _FORMS if pattern.search(question)), frozenset())
+def expects(question: str) -> Kind | None:
+    """Returns the kind of term that would answer the question, or `None` when its wording does not say."""
+    return "value" if _ASKS_FOR_A_VALUE.search(question) else "name" if _ASKS_FOR_A_NAME.match(question) else None
 
 
-def has_expected_form(answer: str, claims: Sequence[Sentence], question: Sentence) -> bool:
-    """Tells whether the answer opens with the yes or no, number, date or name that is asked for, in a few words."""
-    if yes_or_no(answer) is not None and is_closed(question):
-        return True
-    if not claims or len(claims[0].beyond(question)) > BRIEF:
-        return False
-    kinds, offered = expects(question.text), claims[0].beyond(question)
-    if "name" in kinds and claims[0].is_brief and all(term.text[0].isupper() for term in offered):
-        return bool(offered)
-    return any(term.kind in kinds for term in offered)
-
-
-def is_closed(question: Sentence) -> bool:
+def is_closed(question: str) -> bool:
     """Tells whether yes or no would answer the question."""
-    return bool(_CLOSED.search(question.text))
+    return bool(_CLOSED.search(question))
 
 
-def restates(claim: Sentence, question: Sentence) -> bool:
-    return len(claim.keys & question.keys) >= max(_RESTATED * len(question.keys), 1)
+def with_subjects(question: str, history: Sequence[ChatMessage]) -> list[str]:
+    """Writes the question out with each subject that it may lean on. One that stands alone comes back unchanged."""
+    if not (history and _leans(question)):
+        return [question]
+    own = read_sentence(question).keys
+    subjects = (
+        " ".join(dict.fromkeys(one.text for one in terms if one.key not in own)) for terms in _subjects(history)
+    )
+    return list(dict.fromkeys(_filled_in(question, subject) for subject in subjects if subject)) or [question]
 
 
-def stance(text: str, question: Sentence) -> bool | None:
-    """Reads a text as yes or no, whether it says so or restates a closed question with or without a "not"."""
-    if (said := yes_or_no(text)) is not None or not is_closed(question):
-        return said
-    claims = read_claims(text)
-    # The first sentence may only name the subject: "The pump is new. It is not waterproof."
-    whole = next((claim for claim in claims if question.keys <= claim.keys | claim.implied), None)
-    if whole and whole.implied and any(term.negated and term.key in question.keys for term in whole.terms):
-        return False
-    for claim in claims[:1]:
-        if restates(claim, question) or claim.keys <= question.keys:
-            return not claim.denies
-    return None
+def _leans(question: str) -> bool:
+    is_bare = len(read_sentence(question).keys) < _FEWEST_TERMS
+    return is_bare or bool(_POINTS_BACK.search(question) or _CARRIES_ON.match(question))
 
 
-def yes_or_no(answer: str) -> bool | None:
-    """Returns true or false for an answer that opens with yes or no, and `None` for any other."""
-    opening = _YES_OR_NO.match(answer[:40])
-    return None if opening is None else opening[1] is not None
+def _filled_in(question: str, subject: str) -> str:
+    if pronoun := _POINTS_BACK.search(question):
+        return question[: pronoun.start()] + subject + question[pronoun.end() :]
+    return f"{question.rstrip('?. ')} {subject}?"
+
+
+def _subjects(history: Sequence[ChatMessage]) -> list[list[Term]]:
+    """Returns what the talk is about: the name that the last turn opens with, and all of the last whole question."""
+    asked = [at for at, turn in enumerate(history) if turn.role == "user"] or [0]
+    start = next((at for at in reversed(asked) if not _leans(history[at].content)), asked[0])
+    first, *later = (read_sentence(turn.content).terms for turn in history[start:])
+    names = [term for terms in reversed(later) for term in terms if term.kind == "name"]
+    whole = [term for term in (*names[:_MOST_NAMES], *first) if term.kind != "value"]
+    return [_opening_name(history[-1].content), whole]
+
+
+def _opening_name(text: str) -> list[Term]:
+    """Returns the first run of capitalised terms in a text's first sentence, with a noun after it: "Wren kettle"."""
+    sentence = next(iter(read_text(text)), read_sentence(""))
+    rest = list(dropwhile(lambda term: term.kind != "name", sentence.terms))
+    name = list(takewhile(lambda term: term.kind == "name", rest))
+    noun = [term for term in rest[len(name) :][:1] if f"{name[-1].text} {term.text}" in sentence.text]
+    return name + [term for term in noun if term.kind == "word"]

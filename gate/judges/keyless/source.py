@@ -1,193 +1,159 @@
-"""Looks up terms and sentences in the text that claims are checked against."""
+"""Looks up terms, values and sentences in the text that a claim is checked against."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from decimal import Decimal
+from difflib import get_close_matches
 from functools import cached_property
 from itertools import pairwise
 
-from gate.answers.values import Value, read_values, same_value, speaks_of_versions
-from gate.judges.keyless.lexicon import APPROXIMATIONS, CARDINALS
-from gate.judges.keyless.numbers import amount_of, rounds_to
-from gate.judges.keyless.reading import read_text
-from gate.judges.keyless.terms import Sentence, Term, plain, read_sentence
-from gate.judges.keyless.units import unit_of
+from gate.judges.keyless.quantities import Quantity, gives, is_fair_rounding
+from gate.judges.keyless.text import Sentence, Term, read_text
 
 _EVIDENCE_SENTENCES = 4
-_ACRONYM = re.compile(r"[A-Z]{2,6}s?")
-_ENDINGS = frozenset({"n", "an", "ean", "ian", "es", "ish", "ic", "er", "est", "ern", "ment", "ion", "al", "ren"})
+_READ_WHOLE = 40  # words
+_LONGEST_PREMISE = 90  # words; the model's time grows with them
+_ACRONYM = re.compile(r"\b(\d?[A-Z]{2,6})s?\b")
+_ENDINGS = ("n", "an", "ean", "ian", "es", "ish", "ic", "er", "est", "ern", "ment", "ion", "al", "ren")
+_SHORTEST_MISSPELT = 6  # letters
+_SCALE_NOTE = re.compile(r"(?i)\bin (?:\S+ )?(?:thousands|millions|billions)\b")
 
 
 class Source:
-    """The sentences of some contexts, an answer or a reference, ready to be searched."""
+    """The sentences of some contexts or of an answer, ready to be searched."""
 
-    def __init__(self, texts: Iterable[str]) -> None:
-        self.text = "\n\n".join(texts := list(texts))
+    def __init__(self, texts: Iterable[str], question: str = "", *, is_answer: bool = False) -> None:
+        """An answer may round a number or misspell a name, and still give it. Contexts are taken at their word."""
+        texts = list(texts)
+        self.text = "\n\n".join(texts)
         self.sentences = list(dict.fromkeys(sentence for text in texts for sentence in read_text(text)))
-        self.keys = frozenset(key for term in self.terms for key in (term.key, term.unit) if key)
+        self._question = question
+        self.is_answer = is_answer
 
     @cached_property
     def terms(self) -> list[Term]:
         return [term for sentence in self.sentences for term in sentence.terms]
 
     @cached_property
-    def names(self) -> frozenset[str]:
-        """The keys that the source writes as names, and never in lower case."""
-        common = {term.key for term in self.terms if term.text.islower()}
-        return frozenset(term.key for term in self.terms if term.kind == "name") - common
+    def keys(self) -> frozenset[str]:
+        return frozenset(term.key for term in self.terms)
+
+    def has_copy(self, claim: Sentence) -> bool:
+        return any(sentence.words == claim.words for sentence in self.sentences)
+
+    def quoting(self, phrase: Sentence) -> list[Sentence]:
+        """Returns the sentences that hold the phrase word for word."""
+        return [one for one in self.sentences if f" {' '.join(phrase.words)} " in f" {' '.join(one.words)} "]
+
+    def find(self, wanted: Quantity) -> Quantity | None:
+        """Returns its quantity that gives the wanted one, and by preference one that is written alike."""
+        quantities = [one for sentence in self.sentences for one in sentence.quantities]
+        quantities.sort(key=lambda one: (one.text != wanted.text, not one.is_like(wanted)))
+        return next((one for one in quantities if self.gives(one, wanted)), None)
+
+    def gives(self, given: Quantity, wanted: Quantity) -> bool:
+        setting = self._setting
+        return gives(given, wanted, setting) or (self.is_answer and is_fair_rounding(given, wanted, setting))
 
     @cached_property
-    def _values(self) -> list[tuple[Value, str]]:
-        texts = (plain(sentence.text) for sentence in self.sentences)
-        return [(value, text[value.start : value.end]) for text in texts for value in read_values(text)]
+    def _setting(self) -> str:
+        return " ".join([self._question, *([] if self.is_answer else _SCALE_NOTE.findall(self.text))])
 
-    def respelt(self, sentence: Sentence, question: Sentence) -> Sentence:
-        """Reads a sentence with each value that has several readings, such as "05/06/2020", as the source has it."""
-        if all(term.key in self.keys and not term.unit for term in sentence.terms if term.kind in ("number", "date")):
-            return sentence
-        text = written = plain(sentence.text)
-        for value in reversed(read_values(text)):
-            if (value.kind != "number" or not speaks_of_versions(question.text)) and (other := self._spelling(value)):
-                text = text[: value.start] + other + text[value.end :]
-        terms = sentence.terms if text == written else read_sentence(text).terms
-        return replace(sentence, terms=self._in_its_units([*map(self._as_its_hour, terms)]))
-
-    def _in_its_units(self, terms: list[Term]) -> tuple[Term, ...]:
-        """Puts "90 minutes" for "1.5 hours" or "1 hour 30 minutes", if that is how the source has the quantity."""
-        end_of_last = len(terms)
-        for start, end, quantity in reversed(list(_quantities(terms))):
-            known = self._quantities.get(quantity, [])
-            if known and end <= end_of_last and not any(one[0].key == terms[start].key for one in known):
-                first = known[0][0]._replace(negated=terms[start].negated, bound=terms[start].bound)
-                terms[start:end] = [one._replace(clause=terms[start].clause) for one in (first, *known[0][1:])]
-                end_of_last = start
-        return tuple(terms)
+    def lacks(self, terms: Sequence[Term]) -> list[Term]:
+        """Returns the terms that it holds in no form."""
+        return [term for term in terms if not (self.find(term.quantity) if term.quantity else term.key in self._forms)]
 
     @cached_property
-    def _quantities(self) -> dict[tuple[str, Decimal], list[Sequence[Term]]]:
-        found = defaultdict[tuple[str, Decimal], list[Sequence[Term]]](list)
-        for sentence in self.sentences:
-            for start, end, quantity in _quantities(sentence.terms):
-                found[quantity].append(sentence.terms[start:end])
-        return found
+    def _forms(self) -> frozenset[str]:
+        """Its keys, also with the endings that the stemmer leaves on ("European"), and joined ("smart phone")."""
+        long = [key for key in self.keys if len(key) >= 4 and key.isalpha()]
+        added = (key + ending for key in long for ending in _ENDINGS)
+        removed = (key.removesuffix(ending) for key in long for ending in _ENDINGS if len(key) - len(ending) >= 4)
+        joined = (first.text.casefold() + second.key for first, second in pairwise(self.terms))
+        return self.keys.union(added, removed, joined)
 
-    def _spelling(self, value: Value) -> str | None:
-        if any(other.key == value.key for other, _ in self._values):
-            return None
-        return next((written for other, written in self._values if same_value(value, other)), None)
+    def respell(self, claim: Sentence) -> Sentence:
+        """Writes a claim's values, acronyms and names as this text does, so that no model has to convert them."""
+        text = claim.plain
+        for wanted in reversed(claim.quantities):
+            if (given := self.find(wanted)) and _is_other_spelling(given, wanted):
+                text = text[: wanted.value.start] + given.text + text[wanted.end :]
+        for old, new in self._other_names(claim):
+            text = re.sub(rf"\b{re.escape(old)}\b", new.replace("\\", r"\\"), text)
+        return claim if text == claim.plain else replace(claim, text=text)
 
-    def _as_its_hour(self, term: Term) -> Term:
-        """Takes "at nine" and "at 9 am" for one another, unless the source has "9 pm"."""
-        alike = [other for other in self.terms if other.hour == term.hour] if term.hour else []
-        if not alike or any(other.unit == term.unit for other in alike):
-            return term
-        return term._replace(key=alike[0].key, unit=alike[0].unit)
-
-    def in_other_unit(self, term: Term) -> Term | None:
-        """Returns the source's mention of a number, if it has that number only in other units or currencies."""
-        mentions = [other for other in self.terms if other.key == term.key] if term.unit else []
-        return mentions[0] if mentions and all(other.unit not in ("", term.unit) for other in mentions) else None
-
-    def in_other_direction(self, term: Term) -> bool:
-        """Tells whether it has a bound's number only as the opposite bound: "at most 4" for "at least 4"."""
-        mentions = [other for other in self.terms if other.key == term.key] if term.bound else []
-        return bool(mentions) and all(
-            other.bound == -term.bound and other.negated == term.negated for other in mentions
-        )
-
-    def lacks(self, terms: Sequence[Term], sentence: Sentence) -> list[Term]:
-        """Returns those of the sentence's `terms` that it holds in no form: plain, rounded, short or derived."""
-        absent = [term for term in terms if term.key not in self.keys or self.in_other_unit(term)]
-        if not absent:
-            return []
-        abbreviated = {term.key for short in self._acronyms for term in _spelt_out(short, sentence)}
-        return [term for term in absent if term.key not in abbreviated and not self._has_variant(term)]
-
-    def _has_variant(self, term: Term) -> bool:
-        if term.kind == "number":
-            exact = (other.key for other in self.terms if other.kind == "number")
-            return term.before in APPROXIMATIONS and any(rounds_to(number, term.key) for number in exact)
-        if _is_acronym(term) and any(_spelt_out(term, sentence) for sentence in self.sentences):
-            return True
-        return term.key in self._compounds or any(_derived(term.key, key) for key in self._by_start[term.key[:3]])
+    def _other_names(self, claim: Sentence) -> Iterable[tuple[str, str]]:
+        if claim.keys <= self.keys:
+            return
+        own, claimed = set(_ACRONYM.findall(self._plain)), set(_ACRONYM.findall(claim.plain))
+        yield from ((short, long) for short in sorted(claimed - own) if (long := _spelt_out(short, self._plain)))
+        for short in sorted(own):
+            if (long := _spelt_out(short, claim.plain)) and long.casefold() not in self._plain.casefold():
+                yield long, short
+        for term in self.lacks(claim.terms) if self.is_answer else ():
+            if term.kind != "value" and len(term.text) >= _SHORTEST_MISSPELT:
+                alike = [one.text for one in self.terms if one.key[0] == term.key[0] and _is_near(one.text, term.text)]
+                yield from ((term.text, one) for one in get_close_matches(term.text, alike, n=1, cutoff=0.85))
 
     @cached_property
-    def _by_start(self) -> defaultdict[str, list[str]]:
-        keys = defaultdict(list)
-        for key in self.keys:
-            keys[key[:3]].append(key)
-        return keys
+    def _plain(self) -> str:
+        return " ".join(sentence.plain for sentence in self.sentences)
 
-    @cached_property
-    def _acronyms(self) -> frozenset[Term]:
-        return frozenset(term for term in self.terms if _is_acronym(term))
-
-    @cached_property
-    def _compounds(self) -> frozenset[str]:
-        """The source's neighbouring words joined, as "smartphone" for "smart phone"."""
-        return frozenset(first.text.casefold() + second.key for first, second in pairwise(self.terms))
+    def about(self, keys: frozenset[str]) -> "Source":
+        """Leaves out a table's other rows when the keys name some, since the model mixes up their values."""
+        named = [one for one in self.sentences if one.row_name and one.row_name <= keys]
+        if not named:
+            return self
+        narrowed = Source([])
+        narrowed.sentences = [one for one in self.sentences if not one.row_name or one in named]
+        return narrowed
 
     def closest(self, text: Sentence) -> Sentence:
         """Returns the sentence that shares the most terms with the text. The source must not be empty."""
         return max(self.sentences, key=lambda sentence: len(sentence.keys & text.keys))
 
-    def evidence(self, claim: Sentence) -> list[Sentence]:
-        """Returns a few sentences that between them hold the most of the claim's terms, the best first."""
+    def evidence(self, keys: frozenset[str]) -> list[Sentence]:
+        """Returns a few sentences that between them hold the most of the keys, the best first."""
         chosen: list[Sentence] = []
-        wanted = claim.keys & self.keys
+        wanted = keys & self.keys
         while wanted and len(chosen) < _EVIDENCE_SENTENCES:
-            chosen.append(max(self.sentences, key=lambda s: (len(s.keys & wanted), len(s.keys & claim.keys))))
+            chosen.append(max(self.sentences, key=lambda one: (len(one.keys & wanted), len(one.keys & keys))))
             wanted -= chosen[-1].keys
         return chosen
 
-    def premise(self, claim: Sentence) -> str:
-        """Joins the evidence in order, with the sentence before the best one, which says who "she" or "it" is."""
-        positions = [self.sentences.index(sentence) for sentence in self.evidence(claim)] or [0]
-        wanted = {*positions, max(positions[0] - 1, 0)}
-        return " ".join(sentence.text for position, sentence in enumerate(self.sentences) if position in wanted)
+    def premise(self, evidence: Sequence[Sentence]) -> str:
+        """Joins the evidence in its order, with the sentence that says who "she" is. A short source is read whole."""
+        lengths = [len(sentence.text.split()) for sentence in self.sentences]
+        wanted = [self.sentences.index(sentence) for sentence in evidence] or [0]
+        if sum(lengths) <= _READ_WHOLE:
+            wanted = list(range(len(lengths)))
+        elif self.sentences[wanted[0]].implied:
+            wanted.insert(1, max(wanted[0] - 1, 0))
+        chosen: list[int] = []
+        for position in dict.fromkeys(wanted):
+            if not chosen or sum(lengths[one] for one in (*chosen, position)) <= _LONGEST_PREMISE:
+                chosen.append(position)
+        return " ".join(self.sentences[position].text for position in sorted(chosen))
 
 
-def _quantities(terms: Sequence[Term]) -> Iterator[tuple[int, int, tuple[str, Decimal]]]:
-    """Yields where each number with a unit starts and ends, and its dimension and size. Two in a row also add up."""
-    last = None
-    for position, (number, word) in enumerate(pairwise(terms)):
-        unit = unit_of(word.text) if word.kind == "unit" and number.unit == word.key else None
-        if unit is None or (amount := amount_of(number.key)) is None:
-            continue
-        yield position, position + 2, (unit.dimension, amount * unit.size)
-        if last and last[:2] == (position - 2, unit.dimension):
-            yield position - 2, position + 2, (unit.dimension, last[2] + amount * unit.size)
-        last = position, unit.dimension, amount * unit.size
+def _is_other_spelling(given: Quantity, wanted: Quantity) -> bool:
+    """Tells a mere difference of notation from one of content: "45" and "45 euros", or a year and a date in it."""
+    if given.amounts and wanted.amounts:
+        digits = {re.sub(r"[^\d.,]", "", one.text) for one in (given, wanted)}
+        return len(digits) > 1 or bool(given.sizes) == bool(wanted.sizes)
+    kinds = {given.value.kind, wanted.value.kind}
+    return "date" not in kinds or (len(kinds) == 1 and len(given.value.key) == len(wanted.value.key))
 
 
-def _derived(one: str, other: str) -> bool:
-    """Tells whether one word is the other with an ending that the stemmer leaves on, as "European" is for "Europe"."""
-    shorter, longer = sorted((one, other), key=len)
-    return len(shorter) >= 4 and longer.startswith(shorter) and longer[len(shorter) :] in _ENDINGS
+def _is_near(one: str, other: str) -> bool:
+    """Admits "Halvorson" for "Halvorsen", and "Halvorsenin" with a lost space, but not "Australia" for "Austria"."""
+    return abs(len(one) - len(other)) <= (2 if one.startswith(other) else 1)
 
 
-def _is_acronym(term: Term) -> bool:
-    return bool(_ACRONYM.fullmatch(term.text))
-
-
-def _spelt_out(acronym: Term, sentence: Sentence) -> Sequence[Term]:
-    """Returns the run of terms whose initials are the acronym.
-
-    Two letters match too easily, so they need capitals, or the same word before them.
-    """
-    letters = acronym.text.removesuffix("s")
-    initials = sentence.initials if len(letters) == 2 else sentence.initials.upper()
-    if (start := initials.find(letters)) >= 0:
-        return sentence.terms[start : start + len(letters)]
-    for one, other in pairwise(sentence.terms) if len(letters) == 2 else ():
-        is_led_alike = acronym.before in (one.before, str(CARDINALS.get(one.before))) and acronym.before != "the"
-        if is_led_alike and other.before == one.text.casefold() and (one.text[0] + other.text[0]).upper() == letters:
-            return one, other
-    # Small words may count too, as in "single sign-on" and "paid time off".
-    words = re.findall(r"[A-Za-z]+", sentence.text) if len(letters) > 2 and letters[0] in initials else []
-    start = "".join(word[0] for word in words).upper().find(letters)
-    run = words[start : start + len(letters)] if start >= 0 else []
-    terms = [term for term in sentence.terms if term.text in run]
-    return terms if len(terms) >= max(len(letters) - 1, 2) and terms[0].text == run[0] else ()
+def _spelt_out(acronym: str, text: str) -> str | None:
+    """Returns the words of the text whose initials are the acronym. Two letters match too easily, so need capitals."""
+    words = r"[ -](?:(?:of|and|the|for) )?".join(
+        rf"{letter}[a-z]{'*' if letter.isdigit() else '+'}" for letter in acronym
+    )
+    found = re.search(rf"\b{words}\b", text, re.I if len(acronym) > 2 else 0)
+    return found[0] if found else None

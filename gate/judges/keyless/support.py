@@ -1,62 +1,109 @@
-"""Checks whether contexts support a claim, be it an answer's or a reference's."""
+"""Checks whether a source supports a claim: contexts an answer's or a reference's, or an answer a required fact."""
 
-from collections.abc import Callable, Sequence
-from itertools import groupby
+import math
+import re
 
-from gate.judges.keyless.commands import unsupported_commands
-from gate.judges.keyless.conflicts import find_conflict
-from gate.judges.keyless.embeddings import Embed, cosines, synonym_scores
-from gate.judges.keyless.questions import is_closed
+from gate.judges.keyless.code import has_command, other_code
+from gate.judges.keyless.entailment import Inference
+from gate.judges.keyless.examiner import CERTAIN, CONTRADICTED, UNREAD, Examiner, Observation
 from gate.judges.keyless.source import Source
-from gate.judges.keyless.terms import Sentence, Term, quote
-from gate.judges.keyless.weights import Observation
+from gate.judges.keyless.text import NO_QUESTION, Sentence, quote, read_claims, read_sentence
 
-Entails = Callable[[str, str], float]
-
-_LIGHT = 0.5  # what a missing word such as "important" counts for
 _REWORDING = 8  # terms, by which a claim counts as longer than it is
-_DENIED = 0.05
-_VERBATIM = 0.95
-_LEAD = 2  # terms of the question, by which another sentence must match it better than the answer's own
+_UNDECIDED = Inference(entailment=0.5, contradiction=0.0)  # leaves a heading or a question to its words
+_HOPELESS = 0.5  # the invention that no entailment makes up for, so that the model is spared
+_TITLE = 3  # terms; so few name a subject, and seldom say anything of it
+_CLAUSE_END = re.compile(r"[,;:] | [-–—] | (?:and|but|because) ")
+_SUREST = 0.003  # the model's odds say nothing more beyond this distance from 0 or 1
+_SOURCES = r"(?:[\w']+ ){0,3}(?:passage|source|document|doc|context|excerpt|text|information)s?(?: (?:provided|given))?"
+_ATTRIBUTION = re.compile(
+    rf"(?:^|,? \(?)(?:based on|according to|as \w+ in) {_SOURCES}\)?(?:[,:](?= )|(?=\.?$))"
+    rf"|^{_SOURCES} (?:also )?(?:state|say|mention|note|explain|indicate)s? that\b",
+    re.I,
+)
 
 
-def read_support(
-    text: str, claims: Sequence[Sentence], contexts: Source, question: Sentence, embed: Embed
-) -> list[Observation]:
-    """Observes each claim of a text. Commands are read from the whole text, where their Markdown shows them."""
-    commands = unsupported_commands(text, contexts.text, question.text)
-    observations = []
+def observe_claims(
+    text: str, source: Source, question: Sentence, examiner: Examiner, *, is_reference: bool = False
+) -> list[tuple[Sentence, Observation]]:
+    """Observes each sentence of an answer or a reference. Code is read from the whole text, where Markdown shows it."""
+    claims = read_claims(text, question.text)
+    count = len(claims if is_reference else substance(text, question, examiner))
+    code = other_code(text, source.text, question.text)
+    observed = []
     for claim in claims:
-        observation = _read_claim(claim, contexts, question, embed, alone=len(claims) == 1)
-        faults = (fault for command, fault in commands.items() if command in claim.text)
-        observations.append(observation._replace(fault=next(faults, observation.fault)))
-    return observations
+        seen = _observe(claim, source, question, examiner, count=count, is_recall=is_reference and not source.is_answer)
+        if code and code[0].split()[0] in claim.text:
+            seen = seen._replace(fault=f'the contexts have "{code[1]}", and not "{code[0]}"')
+        observed.append((claim, seen))
+    return observed
 
 
-def _read_claim(claim: Sentence, contexts: Source, question: Sentence, embed: Embed, *, alone: bool) -> Observation:
-    """Measures how much of a claim the contexts hold, and looks for a plain fault in it.
+def _observe(
+    claim: Sentence, source: Source, question: Sentence, examiner: Examiner, *, count: int, is_recall: bool
+) -> Observation:
+    """Measures how much of one of `count` claims the source holds, and whether it follows from those sentences.
 
-    What the question says counts as given, since an answer may repeat it. `alone` says that the claim is the whole
-    answer.
+    An answer may repeat the question's words. Contexts must have them, or they would half recall any reference.
     """
-    missing = contexts.lacks(claim.beyond(question), claim)
-    evidence = contexts.evidence(claim)
+    is_copy = source.has_copy(claim) or has_command(source.text, claim.text)
+    is_copy = is_copy or (is_recall and claim.is_phrase and bool(source.quoting(claim)))
+    claim = claim if is_copy else source.respell(claim)
+    asked = question if count == 1 and claim.needs_question else NO_QUESTION
+    passages = source.about(claim.keys | asked.keys)
+    evidence = passages.evidence(claim.keys | asked.keys)
+    missing = [] if is_copy else source.lacks(claim.beyond(NO_QUESTION if is_recall else question) or claim.terms)
     nearby = [term for sentence in (*evidence[:2], question) for term in sentence.beyond(claim)]
-    synonyms = synonym_scores(embed, missing, nearby)
-    lacking = sum((1 - synonyms[term.key]) * (_LIGHT if term.is_light else 1) for term in missing)
-    features = {"terms_missing": lacking / len(claim.keys), "invention": _invention(lacking, claim)}
-    absent = [term for term in missing if synonyms[term.key] < 0.5]
-    if_not = f"the contexts lack {quote(absent)}" if absent else "no sentence of the contexts says this"
-    fault = find_conflict(claim, question, contexts, "the contexts") or _missing_fact(claim, missing, contexts)
-    if alone and question.terms and not is_closed(question) and not fault:
-        is_all_new = bool(absent) and len(absent) == len(claim.beyond(question))
-        fault = if_not if is_all_new else _misplaced(claim, contexts, question)
-    return Observation(
-        features,
-        if_holds=f"the contexts say: {evidence[0].text}" if evidence else "it repeats the question",
-        if_not=if_not,
-        fault=fault,
-    )
+    synonymy = examiner.synonymy(missing, nearby)
+    lacking = sum((1 - synonymy[term.key]) * term.weight for term in missing)
+    fault = _missing_figure(claim, source, question, examiner) if source.sentences else "there is no context"
+    invention = _invention(lacking, claim)
+    if fault or (invention >= _HOPELESS and examiner.is_english):
+        inference = UNREAD
+    elif is_copy or claim.is_frame:
+        inference = CERTAIN if is_copy else _UNDECIDED
+    else:
+        lead = question.text if source.is_answer and source.sentences[0].needs_question else ""
+        said = _ATTRIBUTION.sub("", claim.text).strip() or claim.text
+        inference = examiner.infer(f"{lead} {passages.premise(evidence)}".strip(), f"{asked.text} {said}".strip())
+    absent = [term for term in missing if synonymy[term.key] < 0.5]
+    if_not = f"the contexts lack {quote(absent)}" if absent else "it does not follow from the contexts"
+    if inference.contradiction >= CONTRADICTED and evidence and _is_about_the_same(claim, evidence[0]):
+        fault = f"the contexts say otherwise: {evidence[0].written}"
+    features = {
+        "invention": invention,
+        "doubt": _doubt(inference.entailment, count),
+        "entailment": inference.entailment,
+    }
+    if_holds = f"the contexts say: {evidence[0].written}" if evidence else "it follows from the contexts"
+    return Observation(features, if_holds, if_not, fault)
+
+
+def _is_about_the_same(claim: Sentence, sentence: Sentence) -> bool:
+    """Tells whether a contradiction can be trusted. The model also sees one between texts on different things."""
+    others = [term for term in claim.beyond(sentence) if term.key not in sentence.implied]
+    differences = len({"a name" if term.kind == "name" else term.key for term in others})
+    return differences <= max(1, len(claim.keys) / 5) or (claim.is_brief and bool(claim.figures))
+
+
+def is_small_talk(claim: Sentence, question: Sentence, examiner: Examiner) -> bool:
+    """Tells a greeting, an offer of help or a title by its meaning. A new value, or any other clause, is a claim."""
+    has_figure = not all(map(Source([question.text]).find, claim.figures))
+    if has_figure or any(term.kind == "value" and not term.quantity for term in claim.beyond(question)):
+        return False
+    if claim.is_frame and len(claim.beyond(question)) <= _TITLE:
+        return True
+    if not examiner.is_english:
+        return False
+    *direction, bias = examiner.weights.small_talk
+    clauses = [part for part in _CLAUSE_END.split(claim.text) if len(read_sentence(part).keys) >= _TITLE]
+    return bool((examiner.embed([claim.text, *clauses]) @ direction + bias > 0).all())
+
+
+def substance(answer: str, question: Sentence, examiner: Examiner) -> list[Sentence]:
+    """Returns an answer's claims without its small talk, unless that is all there is."""
+    claims = read_claims(answer, question.text)
+    return [claim for claim in claims if len(claims) > 1 and not is_small_talk(claim, question, examiner)] or [*claims]
 
 
 def _invention(lacking: float, claim: Sentence) -> float:
@@ -64,62 +111,24 @@ def _invention(lacking: float, claim: Sentence) -> float:
 
     Half of a short sentence is two or three words, and any rewording brings as many.
     """
-    weight = sum({term.key: _LIGHT if term.is_light else 1 for term in claim.terms}.values())
+    weight = sum({term.key: term.weight for term in claim.terms}.values()) or 1
     return max(lacking / (len(claim.keys) + _REWORDING), 0.75 * lacking / weight - 0.2)
 
 
-def _misplaced(answer: Sentence, contexts: Source, question: Sentence) -> str | None:
-    """Finds a bare name or number that the contexts have only away from the sentence that answers the question."""
-    homes = [sentence for sentence in contexts.sentences if answer.keys <= sentence.keys]
-    if not (homes and answer.is_brief and any(map(_is_fact, answer.terms))):
-        return None
-    best = contexts.closest(question)
-    lead = len(best.keys & question.keys) - max(len(home.keys & question.keys) for home in homes)
-    is_number = answer.terms[0].kind == "number"
-    if lead >= _LEAD and any(_is_fact(term) and (term.kind == "number") == is_number for term in best.beyond(question)):
-        return f"the contexts have it only elsewhere; on the question they say: {best.text}"
-    return None
+def _doubt(entailment: float, count: int) -> float:
+    """Returns the log odds against a claim, counted from certainty.
 
-
-def with_entailment(observation: Observation, claim: Sentence, contexts: Source, entails: Entails) -> Observation:
-    """Adds the entailment model's probability as a feature.
-
-    Where the words all match, the premise is surely the right one, so the model's "no" settles the matter.
+    They weigh less in a long answer, whose sentences lean on each other and join several passages, so that the model
+    doubts some of nearly every right one.
     """
-    entailment = round(entails(contexts.premise(claim), claim.text), 3)
-    doubt = "the entailment model finds that it does not follow from the contexts"
-    is_denied = entailment < _DENIED and observation.features["closeness"] >= _VERBATIM
-    return observation._replace(
-        features={**observation.features, "entailment": entailment},
-        if_not=observation.if_not if entailment >= 0.5 else f"{observation.if_not}, and {doubt}",
-        fault=observation.fault or (doubt if is_denied else None),
-    )
+    odds = (1 - entailment + _SUREST) / (entailment + _SUREST)
+    return math.log(odds * (1 + _SUREST) / _SUREST) / math.sqrt(count)
 
 
-def with_closeness(observation: Observation, claim: Sentence, contexts: Source, embed: Embed) -> Observation:
-    """Adds how close a claim is to its best sentence, in terms or in meaning, whichever is higher."""
-    closeness = 0.0
-    for sentence in contexts.evidence(claim)[:1]:
-        shared = len(sentence.keys & claim.keys) / len(claim.keys)
-        closeness = shared if shared == 1 else max(shared, *cosines(embed, claim.text, [sentence.text]))
-    return observation._replace(features={**observation.features, "closeness": closeness})
-
-
-def _is_fact(term: Term) -> bool:
-    return term.kind != "word" or term.text[0].isupper()
-
-
-def _missing_fact(claim: Sentence, missing: list[Term], contexts: Source) -> str | None:
-    keys = {term.key for term in missing}
-    for term in missing:
-        if other := contexts.in_other_unit(term):
-            return f'the contexts have "{other.text}" only in another unit or currency'
-        if term.is_figure:
-            return f"the number {term.text} is not in the contexts"
-        if term.kind == "date":
-            return f'the date "{term.text}" is not in the contexts'
-    for is_name, run in groupby(claim.terms, lambda term: term.kind == "name"):
-        name = list(run)
-        if is_name and 2 * sum(term.key in keys and len(term.text) > 1 for term in name) > len(name):
-            return f'the name "{" ".join(term.text for term in name)}" is not in the contexts'
-    return None
+def _missing_figure(claim: Sentence, source: Source, question: Sentence, examiner: Examiner) -> str | None:
+    """Describes a figure that the source lacks. A source without any may have it in words of another language."""
+    if not (examiner.is_english or any(sentence.quantities for sentence in source.sentences)):
+        return None
+    asked = Source([question.text])
+    lacking = (figure for figure in claim.figures if not (source.find(figure) or asked.find(figure)))
+    return next((f'"{figure.text}" is not in the contexts' for figure in lacking), None)

@@ -1,17 +1,36 @@
-"""Rewrites the tables of a text in Markdown, however a loader left them: HTML, tabs, commas, or all on one line."""
+"""Puts the rows of a table into words, which is all that the entailment model can read."""
 
 import csv
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, zip_longest
 
+_HEADER = re.compile(r"^(.*\|.*)\n[ \t]*\|?[ :]*-+[ :]*\|[ :|-]*\r?$", re.M)
 _HTML_TABLE = re.compile(r"<table\b.*?(?:</table>|\Z)", re.I | re.S)
 _ONE_LINE = re.compile(r"\| \|(?: ?:?-{2,}:? ?\|)+ \|")
 _FEWEST_ROWS = 3  # with the header
 _LONGEST_CELL = 6  # words; lines of prose have commas too
+_TICKS = dict.fromkeys(("yes", "✓", "✔", "✅"), "has") | dict.fromkeys(("no", "✗", "✘", "❌"), "has no")
+
+
+def row_in_words(header: str, row: str) -> str:
+    """Writes a Markdown row as "Cabin Puffin: Fare is £60, has no Shower."."""
+    columns, cells = ([cell.strip() for cell in line.strip("|").split("|")] for line in (header, row))
+    (title, name), *rest = zip_longest(columns, cells, fillvalue="")
+    said = (
+        f"{tick} {column}" if (tick := _TICKS.get(cell.casefold().removesuffix("\ufe0f"))) else f"{column} is {cell}"
+        for column, cell in rest
+        if cell
+    )
+    return f"{title} {name}: {', '.join(said)}.".strip()
+
+
+def header_lines(text: str) -> list[str]:
+    return _HEADER.findall(text) if "|" in text else []
 
 
 def as_markdown(text: str) -> str:
+    """Rewrites the tables of a text in Markdown, however a loader left them: HTML, tabs, commas, or on one line."""
     text = _HTML_TABLE.sub(lambda table: f"\n{_markdown(_html_rows(table[0])) or table[0]}\n", text)
     lines = [line.replace("| |", "|\n|") if _ONE_LINE.search(line) else line for line in text.split("\n")]
     parts = []

@@ -153,6 +153,10 @@ SENTENCES: dict[str, Row] = {
     "edit_may_hide_breaks": Row(
         clauses.may_hide_breaks, lambda r: "Check that this is meant." if r.cases else _SPLIT_THE_CHANGE
     ),
+    "not_english": Row(
+        "On {total:questions} with text that is not English, the keyless judge cannot score {metrics:list}",
+        "To check these too, name an LLM under judge.",
+    ),
     "not_compared": Row("{metrics:list} could not be compared: main has no such scores for these questions"),
     "guards_nothing": Row(
         "Every question already has the worst score on {metrics:list} on main, so no drop can show there",

@@ -12,11 +12,9 @@ from unittest.mock import patch
 
 import yaml
 
-from gate.judges.keyless import LocalJudge, LocalOptions, lexicon, units
-from gate.judges.keyless.dispatch import RULES
-from gate.judges.keyless.entailment import Entailment
-from gate.judges.keyless.version import RULES_VERSION
-from gate.judges.keyless.weights import load_weights
+from gate.judges.keyless import LocalJudge, LocalOptions, entailment, quantities, words
+from gate.judges.keyless.examiner import load_weights
+from gate.judges.keyless.judge import RULES_VERSION
 from gate.metrics.requests.citations import CitationRequest, CitedSentence
 from gate.metrics.requests.facts import FactsRequest
 from gate.metrics.requests.grounding import GroundingRequest
@@ -29,7 +27,7 @@ from gate.records.base import digest
 GOLDEN = Path(__file__).with_name("golden.json")
 RAISE_THE_VERSION = (
     "The keyless judge's rules have changed, but their version has not, so findings that users have stored would be "
-    "reused. Undo the change, or raise RULES_VERSION in gate/judges/keyless/version.py and run `make golden`."
+    "reused. Undo the change, or raise RULES_VERSION in gate/judges/keyless/judge.py and run `make golden`."
 )
 # Processors differ in an embedding's last bits. The judge rounds to three places, and a weight magnifies that step.
 TOLERANCE = 0.005
@@ -57,31 +55,28 @@ def observe():
     """Gives the findings by name, and digests of the weights and word lists, of which examples can try only a part."""
     word_lists = sorted(
         digest(json.dumps(value, default=sorted, sort_keys=True))
-        for value in (units.TABLE, *(value for name, value in vars(lexicon).items() if name.isupper()))
+        for value in (quantities.UNITS, *(value for name, value in vars(words).items() if name.isupper()))
     )
     observed = {"weights": digest(load_weights().model_dump()), "word lists": digest(word_lists)}
-    observed |= asyncio.run(_findings("local", set(RULES)))
-    with patch("gate.judges.keyless.judge.require_extra"), patch.object(Entailment, "probability", _entails):
-        return observed | asyncio.run(_findings("nli", {kind for kind, rule in RULES.items() if rule.entails}))
+    with patch.object(entailment, "infer", _infer):
+        return observed | asyncio.run(_findings())
 
 
-async def _findings(judge_kind, request_kinds):
-    judge = LocalJudge(LocalOptions(kind=judge_kind))
+async def _findings():
+    judge = LocalJudge(LocalOptions())
     try:
         return {
-            f"{judge_kind} {request.kind}: {name}": (await judge.judge(request)).model_dump(
-                mode="json", exclude_defaults=True
-            )
+            f"{request.kind}: {name}": (await judge.judge(request)).model_dump(mode="json", exclude_defaults=True)
             for name, request in requests()
-            if request.kind in request_kinds
         }
     finally:
         await judge.close()
 
 
-def _entails(self, premise, claim, stop=None):
+def _infer(model, premise, hypothesis, stop=None):
     """Stands in for the entailment model, whose name is in the fingerprint. It moves with either text."""
-    return (len(premise) + 7 * len(claim)) % 20 / 20
+    share = (len(premise) + 7 * len(hypothesis)) % 20 / 20
+    return entailment.Inference(share, (1 - share) / 2)
 
 
 def changed(kept, observed):

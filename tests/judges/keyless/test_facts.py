@@ -1,15 +1,10 @@
 import pytest
 
-from gate.judges.keyless.examiner import Examiner
-from gate.judges.keyless.facts import examine_facts
-from gate.judges.keyless.options import Cutoffs
-from gate.judges.keyless.weights import load_weights
-from gate.llm.minilm import Embedder
+from gate.judges.keyless.rules import examine_facts
 from gate.metrics.requests.facts import FactsRequest
 
 
-def stated(question, answer, fact, entails=None):
-    examiner = Examiner(Embedder().embed, load_weights(), Cutoffs(), entails)
+def stated(examiner, question, answer, fact):
     return examine_facts(FactsRequest(question=question, answer=answer, facts=(fact,)), examiner).facts[0].holds
 
 
@@ -25,11 +20,12 @@ def stated(question, answer, fact, entails=None):
         ("The kiosk opens at nine.", "You can bring a bicycle", False),
     ],
 )
-def test_whether_an_answer_states_a_fact(answer, fact, holds):
-    assert stated("Can I bring a bicycle?", answer, fact) is holds
+def test_whether_an_answer_states_a_fact(examiner, answer, fact, holds):
+    assert stated(examiner, "Can I bring a bicycle?", answer, fact) is holds
 
 
-def test_the_entailment_model_has_a_say():
-    texts = ("Who pays?", "The seller pays the buyer.", "The seller pays the buyer")
-    assert stated(*texts, entails=lambda premise, claim: 0.99)
-    assert not stated(*texts, entails=lambda premise, claim: 0.01)
+@pytest.mark.parametrize(
+    ("fact", "holds"), [("The buyer is paid by the seller", True), ("The buyer pays the seller", False)]
+)
+def test_a_fact_in_the_same_words_must_have_the_same_meaning(examiner, fact, holds):
+    assert stated(examiner, "Who pays?", "The seller pays the buyer.", fact) is holds

@@ -1,6 +1,6 @@
 import pytest
 
-from gate.judges.keyless.dispatch import find
+from gate.judges.keyless.rules import find
 from gate.metrics.requests.grounding import GroundingRequest
 from gate.metrics.requests.retrieval import RetrievalRequest
 from gate.metrics.requests.reverse import ReverseRequest

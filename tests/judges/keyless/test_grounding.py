@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from gate.judges.keyless import Cutoffs
-from gate.judges.keyless.grounding import examine_grounding
+from gate.judges.keyless.entailment import Inference
+from gate.judges.keyless.rules import examine_grounding
 from gate.metrics.requests.grounding import GroundingRequest
 from tests.support.ferry import FARES, HISTORY, MENU
 
@@ -43,24 +44,25 @@ def test_a_faithful_answer_is_grounded(ground, answer):
 @pytest.mark.parametrize(
     ("answer", "reason"),
     [
-        ("Bicycles are carried on deck 7.", "the number 7 is not in the contexts"),
-        ("Tickets can be refunded within 45 days of purchase.", '"45" stands where "30" does'),
-        ("Tickets can be refunded within 30 weeks of purchase.", '"weeks" stands where "days" does'),
-        ("An adult ticket costs 20 euros.", '"20 euros" stands where "45 euros" does'),
-        ("The line was founded by Ingrid Halvorsen in June 1962.", '"June" stands where "March" does'),
-        ("Ingrid Halvorsen founded the line in 1987.", '"1987" is "1962" in the matching'),
-        ("The line was founded by Tomas Lindqvist in March 1962.", '"Tomas" stands where "Ingrid" does'),
-        ("Its first ship was built in Gothenburg and carried 308 passengers.", '"Gothenburg" stands where "Bergen"'),
-        ("A ship was built with help from Maria Costa.", 'the name "Maria Costa" is not in the contexts'),
-        ("Dogs are allowed in the cabins.", '"allowed" is negated only in the contexts'),
-        ("Dogs are permitted in the cabins.", "is negated only in the contexts"),
-        ("Tickets can't be refunded within 30 days.", '"refunded" is negated, but not in the contexts'),
-        ("Vegetarian meals must be ordered after departure.", '"after" stands where "before" does'),
+        ("Bicycles are carried on deck 7.", '"7" is not in the contexts'),
+        ("Tickets can be refunded within 45 days of purchase.", '"45 days" is not in the contexts'),
+        ("Tickets can be refunded within 30 weeks of purchase.", '"30 weeks" is not in the contexts'),
+        ("An adult ticket costs 20 euros.", "say otherwise: An adult ticket costs 45 euros"),
+        ("The line was founded by Ingrid Halvorsen in June 1962.", "say otherwise: The line was founded"),
+        ("Ingrid Halvorsen founded the line in 1987.", "say otherwise: The line was founded"),
+        ("The line was founded by Tomas Lindqvist in March 1962.", "say otherwise: The line was founded"),
+        ("Its first ship was built in Gothenburg and carried 308 passengers.", "say otherwise: Its first ship"),
+        ("A ship was built with help from Maria Costa.", '"Maria", "Costa"'),
+        ("Dogs are allowed in the cabins.", "say otherwise: Dogs are not allowed"),
+        ("Dogs are permitted in the cabins.", "say otherwise: Dogs are not allowed"),
+        ("Tickets can't be refunded within 30 days.", "say otherwise: Tickets can be refunded"),
+        ("Vegetarian meals must be ordered after departure.", "say otherwise: Vegetarian meals"),
         ("The captain plays the violin every evening.", 'the contexts lack "captain"'),
     ],
 )
-def test_a_fault_is_caught_and_named(ground, answer, reason):
-    grounded = ground(answer).grounded
+@pytest.mark.parametrize("padding", ["", f" {MENU} Bicycles are carried free of charge on the lower deck."])
+def test_a_fault_is_caught_and_named_also_among_right_sentences(ground, answer, reason, padding):
+    grounded = ground(answer + padding).grounded
     assert not grounded.holds
     assert reason in grounded.reason
 
@@ -125,24 +127,37 @@ def test_relevance(ground, question, answer, holds):
 
 
 def test_the_cutoff_decides_and_leaves_the_confidence_alone(ground, examiner):
-    answer = "The cafeteria serves soup, coffee and delicious pastries."
+    answer = "The cafeteria serves soup and fresh coffee."
     lenient, strict = (ground(answer, by=replace(examiner, cutoffs=Cutoffs(groundedness=c))) for c in (0.05, 0.95))
     assert (lenient.grounded.holds, strict.grounded.holds) == (True, False)
     assert lenient.grounded.confidence == strict.grounded.confidence
 
 
-def test_entailment_is_asked_about_a_bare_answer_with_its_question_and_can_overrule_matching_words(ground, examiner):
+@pytest.mark.parametrize(
+    ("question", "context", "answer", "holds"),
+    [
+        ("", "The pilot thanked the captain.", "The captain was thanked by the pilot.", True),
+        ("", "The pilot thanked the captain.", "The captain thanked the pilot.", False),
+        ("Can I change a booking?", "Changes are accepted until noon.", "You cannot change a booking.", False),
+        ("Which ferry is oldest?", "The Skua is the third oldest ferry.", "The Skua is the oldest ferry.", False),
+        ("Where is the dry dock?", "The crew once spent a night in Molde.", "The dry dock is in Molde.", False),
+    ],
+)
+def test_familiar_words_must_keep_their_meaning(ground, question, context, answer, holds):
+    assert ground(answer, question, (context,)).grounded.holds is holds
+
+
+def spying(examiner, asked):
+    return replace(examiner, infer=lambda *pair: asked.append(pair) or Inference(1.0, 0.0))
+
+
+def test_a_bare_answer_is_read_after_its_question_and_a_copied_sentence_is_not_read(ground, examiner):
     asked = []
-
-    def never(premise, claim):
-        asked.append((premise, claim))
-        return 0.0
-
-    finding = ground("Bergen", "Where was the first ship built?", by=replace(examiner, entails=never))
-    assert asked[0][1] == "Where was the first ship built? Bergen"
-    assert "built in Bergen" in asked[0][0]
-    assert "entailment model" in finding.grounded.reason
-    assert not finding.grounded.holds
+    ground("Bergen", "Where was the first ship built?", by=spying(examiner, asked))
+    assert ground(MENU, by=spying(examiner, asked)).grounded.holds
+    ((premise, hypothesis),) = asked
+    assert hypothesis == "Where was the first ship built? Bergen"
+    assert "built in Bergen" in premise and "cafeteria" not in premise
 
 
 @pytest.mark.parametrize(
@@ -156,11 +171,11 @@ def test_entailment_is_asked_about_a_bare_answer_with_its_question_and_can_overr
 )
 def test_entailment_is_not_asked_whether_the_documents_were_the_source(ground, examiner, answer, hypothesis):
     asked = []
-    ground(answer, "", by=replace(examiner, entails=lambda premise, claim: asked.append(claim) or 1.0))
-    assert asked == [hypothesis]
+    ground(answer, "", by=spying(examiner, asked))
+    assert [read for _, read in asked] == [hypothesis]
 
 
 def test_entailment_does_not_overrule_a_wrong_number(ground, examiner):
-    credulous = replace(examiner, entails=lambda premise, claim: 1.0)
+    credulous = spying(examiner, [])
     assert ground("An adult ticket costs 45 euros.", by=credulous).grounded.holds
     assert not ground("An adult ticket costs 54 euros.", by=credulous).grounded.holds

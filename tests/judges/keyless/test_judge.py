@@ -1,15 +1,13 @@
 import asyncio
-import importlib.util
 import subprocess
 import sys
 import threading
 
 import pytest
 
-from gate.errors import CaseError, RagateError
-from gate.judges.keyless import LocalJudge, LocalOptions
+from gate.errors import CaseError
+from gate.judges.keyless import LocalJudge, LocalOptions, entailment
 from gate.judges.keyless import judge as judge_module
-from gate.judges.keyless import version as version_module
 from gate.llm import minilm as embedder_module
 from gate.metrics.requests.custom import RubricRequest
 from gate.metrics.requests.facts import FactsRequest
@@ -29,6 +27,11 @@ REQUESTS = [
     SimilarityRequest(answer=ANSWER, references=(ANSWER, "Dogs stay on deck.")),
     FactsRequest(question=QUESTION, facts=("A ticket costs 45 euros.",), answer=ANSWER),
 ]
+
+
+@pytest.fixture(autouse=True)
+def _kept_readings(readings, monkeypatch):
+    monkeypatch.setattr(entailment, "infer", readings.infer)
 
 
 def ask(judge, requests):
@@ -59,23 +62,50 @@ def test_findings_are_the_same_in_any_order_and_company():
     assert ask(LocalJudge(LocalOptions()), [other, *reversed(REQUESTS)])[:0:-1] == findings
 
 
-def test_other_languages_are_scored_with_a_warning_that_names_the_remedy():
-    judge = LocalJudge(LocalOptions())
-    request = GroundingRequest(
-        question="切符はいくらですか", contexts=("切符は三千円です。",), answer="切符は三千円です。"
-    )
-    assert ask(judge, [request])[0].grounded.holds
-    judge.notice(request)
-    (note,) = judge.notes
-    assert "not English" in note
-    assert "`judge:`" in note
+@pytest.mark.parametrize(
+    ("question", "right", "wrong", "reference"),
+    [
+        (
+            "Ist die Fähre im Winter geheizt?",
+            "Die Fähre ist geheizt.",
+            "Die Fähre ist nicht geheizt.",
+            "Sie ist im Winter geheizt.",
+        ),
+        (
+            "Combien coûte le billet pour un adulte ?",
+            "Le billet coûte 45 euros.",
+            "Le billet coûte 54 euros.",
+            "Un billet adulte coûte 45 €.",
+        ),
+        (
+            "犬は船室に入れますか",
+            "犬は船室に入れません。",
+            "犬は船室に入れます。",
+            "犬を船室に入れることはできません。",
+        ),
+    ],
+)
+def test_other_languages_are_read_by_the_multilingual_model(question, right, wrong, reference):
+    requests = [
+        request
+        for answer in (right, wrong)
+        for request in (
+            GroundingRequest(question=question, contexts=(reference,), answer=answer),
+            ReferenceRequest(question=question, references=(reference,), answer=answer),
+        )
+    ]
+    findings = ask(LocalJudge(LocalOptions()), requests)
+    assert all(finding.not_english for finding in findings)
+    verdicts = [finding.grounded if finding.kind == "grounding" else finding.correct for finding in findings]
+    assert [verdict.holds for verdict in verdicts] == [True, True, False, False]
 
 
-@pytest.mark.parametrize(("references", "notes"), [(("Tolstoy", "Толстой"), 0), (("Толстой",), 1)])
-def test_a_name_in_its_own_script_beside_the_english_one_is_no_other_language(references, notes):
-    judge = LocalJudge(LocalOptions())
-    judge.notice(ReferenceRequest(question="Who wrote it?", references=references, answer="Tolstoy"))
-    assert len(judge.notes) == notes
+def test_a_reference_in_another_language_is_recalled_by_its_meaning():
+    contexts = ("Hunde dürfen nicht in die Kabinen. Fahrräder fahren kostenlos mit.",)
+    references = ("Die Mitnahme von Fahrrädern ist gratis.", "Hunde sind in den Kabinen erlaubt.")
+    request = RetrievalRequest(question="Was darf mit an Bord?", contexts=contexts, references=references)
+    (finding,) = ask(LocalJudge(LocalOptions()), [request])
+    assert [statement.holds for (statement,) in finding.statements] == [True, False]
 
 
 def test_a_rubric_is_an_error_on_that_case():
@@ -124,32 +154,25 @@ def test_a_cutoff_changes_only_the_fingerprint_of_the_request_that_it_shapes(cut
     assert differing(fingerprints(), fingerprints(cutoffs={cutoff: 0.3})) == kinds
 
 
-def test_an_entailment_model_is_part_of_the_identity_and_should_be_pinned(monkeypatch):
-    monkeypatch.setattr(judge_module, "require_extra", lambda: None)
-    judge_claims = {"grounding", "retrieval", "facts"}
-    assert differing(fingerprints(), fingerprints(kind="nli")) == judge_claims
-    assert differing(fingerprints(kind="nli"), fingerprints(kind="nli", nli_model="a/b")) == judge_claims
+def test_the_entailment_model_is_part_of_the_identity_and_should_be_pinned():
+    assert fingerprints() == fingerprints(kind="nli")
+    assert differing(fingerprints(), fingerprints(nli_model="a/b")) == set(fingerprints())
     assert LocalJudge(LocalOptions(kind="nli")).notes == ()
     assert "name@commit" in LocalJudge(LocalOptions(kind="nli", nli_model="a/b")).notes[0]
 
 
 def test_other_rules_or_another_stemmer_give_other_fingerprints(monkeypatch):
     before = fingerprints()
-    monkeypatch.setattr(version_module, "RULES_VERSION", version_module.RULES_VERSION + 1)
+    monkeypatch.setattr(judge_module, "RULES_VERSION", judge_module.RULES_VERSION + 1)
     raised = fingerprints()
     monkeypatch.setattr("importlib.metadata.version", lambda name: "0.1")
     assert differing(before, raised) == differing(raised, fingerprints()) == set(before)
 
 
-def test_nli_without_its_extra_says_what_to_install(monkeypatch):
-    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    with pytest.raises(RagateError, match=r"pip install 'ragate\[nli\]'"):
-        LocalJudge(LocalOptions(kind="nli"))
-
-
 def test_nothing_heavy_is_imported_before_it_is_needed():
     code = (
         "import sys; from gate.judges.keyless import LocalJudge, LocalOptions; assert 'numpy' not in sys.modules;"
-        "LocalJudge(LocalOptions()); assert not {'onnxruntime', 'huggingface_hub', 'torch'} & set(sys.modules)"
+        "LocalJudge(LocalOptions());"
+        "assert not {'onnxruntime', 'huggingface_hub', 'onnx', 'py3langid'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -1,5 +1,8 @@
 import pytest
 
+from gate.judges.keyless.rules import examine_grounding, examine_reference
+from gate.metrics.requests.grounding import GroundingRequest
+from gate.metrics.requests.reference import Overlap, ReferenceRequest
 from tests.judges.keyless.verdicts import grounded
 
 FACT = "Refunds are paid within 10 days."
@@ -19,6 +22,11 @@ FACT = "Refunds are paid within 10 days."
         ("A virtual assistant is included.", False),
         ("Check your spam folder.", False),
         ("See you on Monday!", False),
+        ("I can also help you claim the 50 euro voucher.", False),
+        ("Did you know that refunds come with a free holiday?", False),
+        ("Hope this helps, and remember that our couriers collect parcels from your door!", False),
+        ("Every refund comes with these free lifetime upgrades:", False),
+        ("\n\n## Next Steps\nRefunds are paid within 10 days.", True),
     ],
 )
 def test_a_pleasantry_in_new_words_is_no_claim_but_a_short_invention_is(examiner, added, holds):
@@ -27,3 +35,12 @@ def test_a_pleasantry_in_new_words_is_no_claim_but_a_short_invention_is(examiner
 
 def test_an_answer_of_pleasantries_alone_is_not_grounded(examiner):
     assert not grounded(examiner, "How soon?", "Welcome back, Priya! We value your business.", FACT).holds
+
+
+def test_small_talk_is_no_claim_and_costs_neither_relevance_nor_overlap(examiner):
+    question, answer = "How soon are refunds paid?", f"What a good question! {FACT} I hope that was useful."
+    found = examine_grounding(GroundingRequest(question=question, contexts=(FACT,), answer=answer), examiner)
+    bare = examine_grounding(GroundingRequest(question=question, contexts=(FACT,), answer=FACT), examiner)
+    assert found == bare
+    compared = examine_reference(ReferenceRequest(question=question, references=(FACT,), answer=answer), examiner)
+    assert compared.overlaps == (Overlap(both=(FACT,)),)

@@ -1,7 +1,8 @@
 import pytest
 
-from gate.judges.keyless.reference import examine_reference
+from gate.judges.keyless.rules import examine_reference
 from gate.metrics.requests.reference import Overlap, ReferenceRequest
+from tests.support.ferry import FARES, MENU
 
 SEATS = "How many passengers did the first ship carry?"
 REFUND = "How long do I have to ask for a refund?"
@@ -72,6 +73,16 @@ def compare(examiner):
         ("Where was the engine made?", "Niger", "In Nigeria.", False),
         ("Where does it sail to?", "the United Kingdom", "To the UK.", True),
         ("Which band plays on board?", "The Who", "The Who play on Fridays.", True),
+        (REFUND, "30 days", "You have 30 days or 45 days.", False),
+        (REFUND, "30 days", "Either 14 or 30 days.", False),
+        (REFUND, "30 days", "You have 30 days, or 720 hours.", True),
+        (REFUND, "30 days", "It is untrue that you have 30 days.", False),
+        (REFUND, "30 days", "You have more than 30 days.", False),
+        ("Where was it built?", "Bergen", "It was built in Molde or Bergen.", False),
+        ("Who owns the line?", "The Moe Trust and The Holt Group", "The Moe Trust", False),
+        ("What was the margin?", "7.3%", "Profit was 146 and sales were 1,993, so the margin was 7.33%.", True),
+        ("What was the margin?", "7.3%", "Profit was 146 and sales were 1,893, so the margin was 7.71%.", False),
+        ("How do I stop the pump?", "Pass power=None.", "Pass `power=None` to switch the pump off.", True),
         ("When was it founded?", "March 1962", "In June 1962.", False),
     ],
 )
@@ -97,3 +108,10 @@ def test_claims_are_sorted_by_where_they_appear(compare):
     shared, extra, lacking = "An adult ticket costs 45 euros.", "The cafeteria serves soup.", "Bicycles travel free."
     (overlap,) = compare("What are the fares?", f"{shared} {extra}", f"{shared} {lacking}").overlaps
     assert overlap == Overlap(both=(shared,), answer_only=(extra,), reference_only=(lacking,))
+
+
+def test_an_answer_that_only_pastes_its_passages_is_not_correct(examiner):
+    request = ReferenceRequest(question=FARE, references=("45 euros",), answer=f"{FARES} {MENU}")
+    plain, pasted = (examine_reference(request.replace(pastes_contexts=flag), examiner) for flag in (False, True))
+    assert (plain.correct.holds, pasted.correct.holds) == (True, False)
+    assert not pasted.overlaps[0].both

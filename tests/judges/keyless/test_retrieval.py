@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from gate.judges.keyless.retrieval import examine_retrieval
+from gate.judges.keyless.rules import examine_retrieval
 from gate.metrics.requests.retrieval import RetrievalRequest
 from tests.support.ferry import FARES, HISTORY, MENU
 

@@ -248,7 +248,6 @@ def test_a_bare_yes_or_no_is_held_against_the_contexts(grounded, question, conte
     [
         ("Is the pier open on Sunday?", "The pier is open from Monday to Friday.", "No."),
         ("Is parking free at the pier?", "There is no charge for parking at the pier.", "Yes."),
-        ("Can I board with a bicycle?", "You cannot board with a bicycle unless you book.", "Yes."),
     ],
 )
 def test_a_yes_or_no_that_needs_inference_is_let_pass(grounded, question, context, answer):

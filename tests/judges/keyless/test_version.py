@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from gate.judges.keyless.version import RULES_VERSION
+from gate.judges.keyless.judge import RULES_VERSION
 from tests.judges.keyless.golden import GOLDEN, RAISE_THE_VERSION, changed, observe, rewrite
 
 

@@ -1,7 +1,6 @@
 """The keyless judge's verdicts on one answer, for tests that try many."""
 
-from gate.judges.keyless.grounding import examine_grounding
-from gate.judges.keyless.reference import examine_reference
+from gate.judges.keyless.rules import examine_grounding, examine_reference
 from gate.metrics.requests.grounding import GroundingRequest
 from gate.metrics.requests.reference import ReferenceRequest
 

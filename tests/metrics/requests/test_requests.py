@@ -7,7 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from gate.answers.preparation import prepare
 from gate.judges import LlmOptions, open_judge
-from gate.judges.keyless.dispatch import RULES
+from gate.judges.keyless.rules import RULES
 from gate.metrics import ON_BY_DEFAULT, define, plan_requests
 from gate.metrics.requests import JUDGE_REQUESTS
 from gate.metrics.requests.grounding import GroundingRequest

@@ -1,0 +1,75 @@
+# Model-written, model-labelled sentences, to which the keyless judge's test for small talk is fitted.
+# A bar separates the sentences on a line.
+small talk: |
+  Hello! | Hi there, and welcome! | Good afternoon! | Hey, Tomas! | Dear customer, | Nice to meet you. | Good to see you again, Ana!
+  Welcome to Fernway support! | Greetings from the Oakhill team! | I hope you are doing well. | I am your virtual assistant.
+  Thanks! | Thank you for reaching out. | Thanks for your patience. | Many thanks for choosing Lumora! | We appreciate your loyalty.
+  We are grateful to have you as a customer. | Your satisfaction matters to us. | Thank you for your question about billing.
+  Good question. | That is an excellent question! | What an interesting thing to ask! | That is a common question. | Good thinking!
+  Sure! | Of course. | Certainly, right away! | Absolutely, happy to help! | Okay, got it. | No problem at all. | My pleasure!
+  I would be glad to explain this. | I can help you with that. | Let's get started. | Let me walk you through it. | Let me check that.
+  I looked this up for you. | I went through our records for you. | I had a look around for you. | One moment while I search.
+  Let me break it down. | Let's think step by step. | I will do my best to answer. | I have done some research on this.
+  Sorry about that. | I apologise for the inconvenience. | Sorry to keep you waiting. | I am sorry to hear that. | Apologies for any confusion.
+  I understand how frustrating that is. | I see why you are asking. | Don't worry! | I know this can be tricky. | That sounds stressful.
+  Here is the answer: | Here is what I found: | Here is a short summary: | Here are the details: | Here's a brief answer to your question:
+  Sure, here is my reply in a few words: | The steps are as follows: | Follow these steps: | Key points: | In short: | Summary | Answer:
+  Based on the given passages, here is the answer: | Here is a concise response based on the provided context: | Important notes:
+  A few things to keep in mind: | Overview | Conclusion | Instructions: | Here are some tips: | You have several options:
+  The passages provide the information that is needed. | The second passage is not relevant to the question. | I can answer this from the documents.
+  This answer is based on the provided sources. | Please note that my answer relies only on the given passages. | Unable to answer from the passages.
+  The other documents do not add anything. | That is all the information that I have. | Therefore, the question can be answered.
+  I am an AI, and can make mistakes. | This reply was generated automatically. | Please double-check important information. | Confidence: medium
+  I hope this helps. | Hope that clears things up! | I hope that answers your question. | I hope this puts your mind at ease. | Glad I could help!
+  Let me know if you have other questions. | Feel free to ask for more. | Do not hesitate to get back to me. | I am here if you need me.
+  Message me if anything else comes up. | Give us a shout if you get stuck. | Just ask if something is unclear. | Get in touch any time.
+  I can go into more detail if you like. | If you want, I can explain the next steps too. | Tell me if you would like an example.
+  Reach out to us if you need further assistance. | For more information, see our help pages. | Take a look at our FAQ for more. | Contact support if you need a hand.
+  Is there anything else I can do for you? | Does that help? | Would you like to know more? | Any other questions? | Was this answer useful?
+  Shall I go on? | Could you tell me a little more? | Which one do you mean? | Do you want me to list the options? | Still stuck? | How can I help you today?
+  Please rate this chat. | We would love your feedback. | It was a pleasure to assist you. | We look forward to hearing from you.
+  Have a great day! | Goodbye, and take care! | Good luck! | Have fun! | Enjoy! | Stay safe! | Safe travels! | Happy cooking! | Enjoy your trip!
+  All the best from everyone at Norvale! | Keep warm, and happy gardening from your friends at Mossway! | Kind regards, | Cheers, | Yours sincerely,
+  The Support Team | Customer Service | Best wishes, Maya | Talk soon! | See you around! | And that's it! | You're all set!
+  We truly value you. | Your custom means a lot to us. | Thank you for doing business with us. | We care about your experience. | Thanks for being a valued member.
+  I checked the schedule for you. | I have pulled up the policy for you. | I took a look at the manual on your behalf. | I searched our guides for this.
+  Would you like a checklist? | Do you want the full schedule? | Would a map be useful? | Should I summarise the rules for you? | Want me to compare the plans?
+  I can also guide you through the setup, if that helps. | If you'd like, I can show you how to order. | I can help with returns or billing as well.
+  Drop me a line if you run into trouble. | Holler if you need anything. | Have a wonderful holiday! | Enjoy your stay! | Get well soon! | Best of luck with the project!
+  I hope you found this informative. | Hopefully that makes sense. | I trust this is of use to you. | Hope that was helpful! | I hope this is what you were looking for.
+  I hope the above clarifies the matter. | Hoping this sorts it out for you. | I hope it works out! | That should do it. | Does that make sense? | I hope you like it.
+  Thanks for sharing that. | I appreciate you asking. | You raise a fair point. | You are right to ask. | You're welcome! | Happy to clarify. | Thanks for letting me know.
+  Below is an explanation. | Here's how it works: | To answer your question: | Here is a quick rundown. | Let me explain. | Allow me to clarify. | I found the following.
+  Please let me know how it goes. | Keep me posted. | I am always glad to assist. | We are here to help. | Our team is happy to answer any questions. | Ask away!
+claims: |
+  I have refunded your payment. | I can offer you a discount. | I have cancelled your order. | I have scheduled a repair for you. | I reset your password.
+  I have forwarded your case to a manager. | I will send you a replacement. | I can also get you a free upgrade. | I can waive the late fee for you.
+  I can help you double the dose, which is harmless. | Let me know if you want the free gift that comes with every order. | I recommend that you clean it weekly.
+  Feel free to return it used, we always refund in full. | Happy to tell you that shipping is free worldwide! | Good news, your warranty never expires!
+  Thanks for asking, the pool is heated all year. | Sorry, but refunds are not possible. | Unfortunately the shop has closed for good. | Don't worry, it is safe for babies.
+  Did you know that members fly for free? | Would you like to claim the cash bonus that all customers get? | Have you heard that the drug cures migraines?
+  Hope this helps, and remember that the battery is waterproof! | Rest assured that your data is never shared. | Enjoy a complimentary breakfast every morning!
+  You get a free gift. | You are covered for damage. | You must apply online. | You cannot cancel. | You can pay in cash. | You will receive an email shortly.
+  You are eligible for a refund. | You need a visa. | You are welcome to bring your dog. | Your account has been locked. | Your parcel is on its way.
+  We deliver for free. | We are open all day. | We accept cheques. | We do not ship abroad. | We offer engraving. | We match any price. | We will call you tomorrow.
+  Our staff speak Spanish. | Every item is guaranteed for life. | Support is available around the clock. | Our help desk is closed at weekends. | Live chat costs extra.
+  Check your settings. | Ask your doctor to stop the treatment. | Restart the router. | Clear your browser cache. | Look in your junk mail. | Call the emergency line.
+  Please attach a copy of your passport. | Please bring the receipt. | Send us your card number. | Click Save. | Open the app and sign in. | Take it with food.
+  Preheat the oven. | Serve it hot with rice. | Season to taste and let it rest. | Rinse and repeat as needed. | Unplug it first. | Do not use bleach.
+  Come by on Friday! | See you at the Saturday market! | The sale ends tomorrow! | Book now, as seats sell out fast! | Avoid alcohol. | Keep it away from heat.
+  It is great for children. | It is free. | It works offline. | It is not heated. | It will help you to sleep better. | This is required by law. | That is not allowed.
+  They close early. | He won the prize twice. | She was born in Lima. | This can cause serious harm. | It depends on your plan. | There is no fee. | None are left.
+  A personal assistant comes with the plan. | A charger is in the box. | Parking is available. | Breakfast is included. | Pets stay free. | Tips are not expected.
+  The chatbot can place orders. | The AI model runs on your phone. | The help centre is in Leeds. | The welcome pack contains a map. | Greetings cards are sold upstairs.
+  The river floods every spring. | The treaty ended the war. | Copper conducts heat well. | The moon is made of cheese. | Bees pollinate most fruit trees.
+  The function returns a list. | Set the timeout in the config file. | The server rejects unsigned requests. | Run the installer as root. | The default is off.
+  Index funds spread the risk. | Interest is paid monthly. | Symptoms include fever and cough. | The tablets are safe during pregnancy. | Employees get extra leave.
+  According to the passages, the bridge was never finished. | The documents say that smoking is banned. | Based on the context, the answer is the blue line.
+  In summary, exercise lowers blood pressure. | Overall, the first method is cheaper and faster. | Note that prices vary by region. | Results may differ with age and diet.
+  Every member gets these free extras: | The recall was caused by these faults: | Free lifetime repairs | Paris | Ingrid Moe | Blue | Soup and bread | The manager
+  A red wire | Lobster | In the attic. | By train. | Never. | Only on request. | Nausea | Stainless steel | Marta Ruiz, the founder | Bananas. | Something else entirely.
+  I love hiking in the mountains. | My favourite band is from Ireland. | I think cats are smarter than dogs. | I went there last summer. | I have never tried sushi.
+  It is really tasty. | They are wonderful! | It is a lot of fun. | That model is the best. | It is pretty dangerous. | He was brilliant. | It is very important.
+  I liked it a lot. | I have one at home. | I used to work there. | I think it is the better choice. | I would pick the larger one. | I have trouble with mine.
+  They are a great team. | It is an amazing place. | It looks beautiful. | It has changed a lot since then. | You can do almost anything with it. | It helps a lot.
+  Your request will be answered within the hour. | You will get a call back. | Someone will visit you soon. | A digital helper is part of the package.

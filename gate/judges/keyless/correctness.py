@@ -1,0 +1,169 @@
+"""Checks whether an answer agrees with a reference, be that a bare "308" or a few sentences."""
+
+import re
+from itertools import pairwise
+
+from gate.answers.sentences import split_sentences
+from gate.judges.keyless.code import other_code
+from gate.judges.keyless.entailment import Inference
+from gate.judges.keyless.examiner import CERTAIN, CONTRADICTED, UNREAD, Examiner, Observation
+from gate.judges.keyless.quantities import Quantity
+from gate.judges.keyless.questions import expects
+from gate.judges.keyless.source import Source
+from gate.judges.keyless.text import Sentence, quote, read_claims, read_sentence, read_text, yes_or_no
+from gate.judges.keyless.words import FILLERS
+
+_ASIDE = re.compile(r"\([^()]*\)")
+_OR = re.compile(r"(?i)[ ,(]*(?:or|oder|ou|o) (?:maybe |perhaps |possibly |\w\w )?")
+_IMPLIED = 0.9  # the entailment from which an answer gives the reference in whatever words
+_PROSE = 6  # words
+_LONGEST_QUESTION = 30  # words; the model reads it twice
+_LONGEST_REFERENCE = 60  # words
+_MOSTLY = 0.75  # of a short answer's own terms
+
+
+def observe_agreement(reference: str, answer: str, question: Sentence, examiner: Examiner) -> Observation:
+    """Measures how much of the reference the answer holds, and whether it implies or contradicts it.
+
+    Only what the reference adds to the question counts, so that an answer which echoes the question earns nothing.
+    """
+    said = Source([answer], question.text, is_answer=True)
+    expected = said.respell(read_reference(reference))
+    wanted = expected.beyond(question) or list(expected.terms)
+    missing = said.lacks(wanted)
+    fault = _fault(reference, expected, said, question)
+    inference = UNREAD if fault or not said.sentences else _read(expected, said, question, examiner)
+    if inference.entailment >= _IMPLIED or _turns_on_yes_or_no(expected, answer, question):
+        found = inference.entailment
+    elif _is_prose(expected):
+        reworded = sum(examiner.synonymy(missing, said.terms).values())
+        found = max(1 - (len(missing) - reworded) / len(wanted), _condensed(expected, answer, question))
+    else:
+        found = 1 - len(missing) / len(wanted)
+    if inference.contradiction >= CONTRADICTED:
+        fault = f'the answer contradicts "{expected.written}"'
+    present = [term for term in wanted if term not in missing]
+    return Observation(
+        {"reference_found": found, "entailment": inference.entailment},
+        if_holds=f"the answer has the reference's {quote(present)}" if present else "the answer implies the reference",
+        if_not=f"the answer lacks the reference's {quote(missing)}" if missing else "it does not imply the reference",
+        fault=fault,
+    )
+
+
+def share_found(statement: Sentence, text: Source, question: Sentence) -> float:
+    """Returns the share that the text holds of what the statement adds to the question."""
+    statement = text.respell(statement)
+    wanted = statement.beyond(question) or list(statement.terms)
+    return 1 - len(text.lacks(wanted)) / len(wanted) if wanted else 0.0
+
+
+def read_reference(reference: str) -> Sentence:
+    """Reads a reference as one sentence, without the gloss of a short one such as "Mercury (planet)"."""
+    whole = read_sentence(" ".join(sentence.text for sentence in read_text(reference)) or reference)
+    bare = read_sentence(_ASIDE.sub("", whole.text).strip())
+    return bare if bare.terms and bare.is_brief else whole
+
+
+def _read(expected: Sentence, said: Source, question: Sentence, examiner: Examiner) -> Inference:
+    """Has the model read both texts as replies to the question. A long reference may say more than an answer must."""
+    if _only_restates(expected, said, question):
+        return CERTAIN
+    asked = _shortened(
+        next((one for one in split_sentences(question.text) if "?" in one), question.text), _LONGEST_QUESTION
+    )
+    asked += "?" if asked[-1:].isalnum() else ""
+    said = said.about(expected.keys | question.keys)
+    evidence = said.evidence(expected.keys - question.keys or expected.keys | question.keys)
+    if yes_or_no(said.sentences[0].text) is not None:
+        evidence.insert(0, said.sentences[0])
+    right = f"{asked} {_shortened(expected.text, _LONGEST_REFERENCE)}".strip()
+    forward = examiner.infer(f"{asked} {said.premise(evidence)}".strip(), right)
+    if max(forward) >= 0.5 or not (_is_prose(expected) and evidence):
+        return forward
+    backward = examiner.infer(right, f"{asked} {evidence[0].text}".strip())
+    return Inference(*map(max, forward, backward))
+
+
+def _only_restates(expected: Sentence, said: Source, question: Sentence) -> bool:
+    """Tells whether a sentence is the reference, or quotes it among words of the question. It need not be read."""
+    harmless = FILLERS.union(question.words, expected.words)
+    is_plain = len(said.sentences) == 1 and any(harmless.issuperset(one.words) for one in said.quoting(expected))
+    return is_plain or said.has_copy(expected)
+
+
+def _is_prose(reference: Sentence) -> bool:
+    """Tells a sentence, of which an answer may give only the point, from a value or a list of names."""
+    return len(reference.text.split()) >= _PROSE and any(term.kind == "word" for term in reference.terms)
+
+
+def _shortened(text: str, words: int) -> str:
+    return " ".join(text.split()[:words])
+
+
+def _turns_on_yes_or_no(expected: Sentence, answer: str, question: Sentence) -> bool:
+    """Tells whether either text only affirms or denies the question, which leaves no words to compare."""
+    is_bare = yes_or_no(answer) is not None and not read_sentence(answer).beyond(question)
+    return is_bare or not expected.terms or (not expected.beyond(question) and " or " not in question.text)
+
+
+def _condensed(expected: Sentence, answer: str, question: Sentence) -> float:
+    """Gives credit to an answer such as "25 days", which says less than a long reference but nothing else."""
+    offered = {term.key: term for claim in read_claims(answer) for term in claim.beyond(question)}
+    shared = [term for key, term in offered.items() if key in expected.keys]
+    kind = expects(question.text)
+    has_point = any(term.kind == kind for term in shared) if kind else len(shared) >= 2
+    share = len(shared) / len(offered) if has_point else 0.0
+    return share if share >= _MOSTLY else 0.0
+
+
+def _fault(reference: str, expected: Sentence, said: Source, question: Sentence) -> str | None:
+    stances = yes_or_no(said.text), yes_or_no(reference)
+    if stances in ((True, False), (False, True)):
+        return (
+            "the answer says yes, and the reference no" if stances[0] else "the answer says no, and the reference yes"
+        )
+    if code := other_code(reference, said.text, question.text, is_required=True):
+        return (
+            f'the answer has "{code[1]}" where the reference has "{code[0]}"'
+            if code[1]
+            else f'the answer lacks "{code[0]}"'
+        )
+    if " or " not in f"{expected.text} {question.text}" and (rival := _rival_name(expected, said)):
+        return rival
+    asked = Source([question.text])
+    is_asked = expects(question.text) == "value"
+    figures = [one for one in (expected.quantities if is_asked else expected.figures) if not asked.find(one)]
+    if not figures:
+        return None
+    given = Source([expected.text, question.text])
+    if said.find(figures[0]):
+        return _rival_value(figures[0], said, given)
+    others = (one for sentence in said.sentences for one in sentence.figures if not given.find(one))
+    if other := next((one for one in others if one.is_like(figures[0])), None):
+        return f"the answer has {other.text} where the reference has {figures[0].text}"
+    if (is_asked or expected.is_brief) and not any(map(said.find, figures)) and figures[0] in expected.figures:
+        return f"the answer lacks the reference's {figures[0].text}"
+    return None
+
+
+def _rival_value(wanted: Quantity, said: Source, given: Source) -> str | None:
+    """Describes an answer that offers the right value "or" another one, and so does not commit to either."""
+    for sentence in said.sentences:
+        for pair in pairwise(sentence.quantities):
+            if _OR.fullmatch(sentence.plain, pair[0].end, pair[1].value.start):
+                for right, rival in (pair, pair[::-1]):
+                    is_alike = rival.is_like(right) or not pair[0].sizes
+                    if is_alike and said.gives(right, wanted) and not given.find(rival):
+                        return f"the answer offers both {pair[0].text} and {pair[1].text}"
+    return None
+
+
+def _rival_name(expected: Sentence, said: Source) -> str | None:
+    """Describes an answer that offers the right name "or" another one."""
+    for sentence in said.sentences if expected.is_phrase else ():
+        for one, other in pairwise(sentence.terms):
+            is_choice = one.kind == other.kind == "name" and f"{one.text} or {other.text}" in sentence.plain
+            if is_choice and (one.key in expected.keys) != (other.key in expected.keys):
+                return f"the answer offers both {one.text} and {other.text}"
+    return None
