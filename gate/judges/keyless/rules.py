@@ -53,7 +53,7 @@ def asserts(sentence: Sentence, observation: Observation, question: Sentence, ex
     """Tells whether a sentence that was read is a claim. A supported heading is none, and nor is small talk."""
     if examiner.weigh("groundedness", observation).holds:
         return not sentence.is_frame
-    return not is_small_talk(sentence, question, examiner)
+    return bool(observation.fault) or not is_small_talk(sentence, question, examiner)
 
 
 def _judged(metric: str, observed: Sequence[tuple[Sentence, Observation]], examiner: Examiner) -> tuple[Claim, ...]:

@@ -7,7 +7,7 @@ from gate.judges.keyless.code import has_command, other_code
 from gate.judges.keyless.entailment import Inference
 from gate.judges.keyless.examiner import CERTAIN, CONTRADICTED, UNREAD, Examiner, Observation
 from gate.judges.keyless.source import Source
-from gate.judges.keyless.text import NO_QUESTION, Sentence, quote, read_claims, read_sentence
+from gate.judges.keyless.text import NO_QUESTION, Sentence, quote, read_claims
 
 _REWORDING = 8  # terms, by which a claim counts as longer than it is
 _UNDECIDED = Inference(entailment=0.5, contradiction=0.0)  # leaves a heading or a question to its words
@@ -96,7 +96,7 @@ def is_small_talk(claim: Sentence, question: Sentence, examiner: Examiner) -> bo
     if not examiner.is_english:
         return False
     *direction, bias = examiner.weights.small_talk
-    clauses = [part for part in _CLAUSE_END.split(claim.text) if len(read_sentence(part).keys) >= _TITLE]
+    clauses = [part for part in _CLAUSE_END.split(claim.text) if len(part.split()) > _TITLE]
     return bool((examiner.embed([claim.text, *clauses]) @ direction + bias > 0).all())
 
 
