@@ -18,6 +18,7 @@ from gate.records.base import digest
 from gate.records.cases import Answer, Case
 from gate.records.observations import Observation, ObservationKind
 from gate.records.rules import Rules
+from gate.records.runs import Run
 
 _FEWEST_QUESTIONS = 3
 
@@ -61,6 +62,14 @@ def observe(answers: Iterable[tuple[Case, Answer]], rules: Rules, known: Collect
     if reasoned := tuple(one.case.id for one in said if one.parsed.shown != one.answer.text):
         found.append(Observation(kind="reasoning", key="", cases=reasoned))
     return found
+
+
+def with_observations(run: Run) -> Run:
+    """Observes a run that an earlier release stored, if it has its texts."""
+    if run.observations is not None or not run.store_text:
+        return run
+    answers = ((entry.case, entry.trials[0].answer) for entry in run.cases)
+    return run.replace(observations=tuple(observe(answers, run.rules)))
 
 
 def observed_text(observation: Observation, answer: Answer, rules: Rules) -> str:

@@ -10,12 +10,15 @@ from hashlib import blake2b
 from gate.answers.folding import bare_words
 
 _BITS = 32
+_PRIME = 251  # so that the bit which is kept depends on all the bits of a hash
 _HASHES = struct.Struct(f"<{_BITS}H")
 
 
-def sketch_words(text: str) -> int:
-    least = map(min, zip(*map(_hashes, {*bare_words(text).split(" ")}), strict=True))
-    return sum((value & 1) << place for place, value in enumerate(least))
+def sketch_words(text: str, case_id: str) -> int:
+    """Each case orders the words in its own way, so that the errors of answers with the same words cancel out."""
+    columns = zip(*map(_hashes, {*bare_words(text).split(" ")}), strict=True)
+    least = (min(map(mask.__xor__, column)) for mask, column in zip(_hashes(f"case {case_id}"), columns, strict=True))
+    return sum((value % _PRIME & 1) << place for place, value in enumerate(least))
 
 
 def word_distance(one: int, other: int) -> float:

@@ -8,6 +8,7 @@ its recorded score.
 from collections import defaultdict
 from dataclasses import dataclass
 
+from gate.answers.observing import fixed_keys, with_observations
 from gate.metrics import Evidence, score_answer
 from gate.metrics.catalog import WHEN_REPORTED, is_affected, reads_no_text, sees_no_change
 from gate.metrics.overriding import with_overrides, without_stale_repeats
@@ -56,6 +57,9 @@ async def align(
     of its shards, which never sees them, comes to the same verdict. With `afresh`, no recorded score is taken on trust.
     """
     baseline = as_judged_by_fallback(baseline) if run.judge.fallback else baseline
+    if run.observations is not None:
+        baseline = with_observations(baseline)
+        scorer.fixed_text = fixed_keys(run.observations) | fixed_keys(baseline.observations)
     stored, overrides = follow_ids(screen_baseline(baseline, run), [entry.case for entry in run.cases]), run.overrides
     baseline, run = with_overrides(stored, ()), with_overrides(run, ())
     before = {entry.case.id: entry for entry in baseline.cases}
@@ -105,6 +109,7 @@ class _Aligner:
             readable
             and self._alike == run.metrics.keys() == baseline.metrics.keys()
             and (baseline.version, baseline.rules.reading) == (run.version, run.rules.reading)
+            and fixed_keys(run.observations) <= fixed_keys(baseline.observations)
             and not run.evaluators
         )
         self._left_out: dict[str, set[str]] = defaultdict(set)

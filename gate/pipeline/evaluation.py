@@ -9,6 +9,7 @@ from gate.pipeline.align import align
 from gate.pipeline.answer import Answering, open_answering
 from gate.pipeline.conclusion import Review, remember
 from gate.pipeline.fallback import with_fallback_scores
+from gate.pipeline.fixed_text import FixedTextFinder
 from gate.pipeline.job import Job, Tally, gather
 from gate.pipeline.plan import Expectations, Plan, expectations, make_plan
 from gate.pipeline.reported import with_reported_metrics
@@ -65,6 +66,7 @@ class _LiveTrials:
         self._baseline_scorer = judging.scorer(stored if job.use_cache else None, fresh=self._scorer.findings)
         # A run that is to be recorded is not held to what the old baseline returned, or main could never move on.
         self._expected = expectations(job.spec, plan, baseline.run if baseline else None, lenient=job.all_trials)
+        self._fixed_text = FixedTextFinder(self._scorer, job.spec.rules, baseline.run if baseline else None)
         self.review = Review(None, None, private=not job.store_text, leaks=answering.leaks)
         self._unaligned = baseline
         self._played: tuple[CaseRun, ...] = ()
@@ -74,6 +76,7 @@ class _LiveTrials:
         """Puts each case to the app once, and scores each answer as soon as it arrives.
 
         An answer that lacks what the metrics need waits for the others: if they all lack it, no judging is paid for.
+        So does one that may hold new fixed text, which only all the answers together can show.
         """
         # Only the first round can find that the app returns no contexts at all.
         expected = self._expected if round_ == Round(0) else Expectations(retrieving=self._expected.retrieving)
@@ -82,18 +85,21 @@ class _LiveTrials:
         trials: dict[str, Trial] = {}
 
         async def score(case: Case) -> None:
-            trials[case.id] = await self._scorer.score(case, expected.settle(case, answers[case.id]), round_.attempt)
-            tally.add()
+            trial = await self._scorer.score(case, expected.settle(case, answers[case.id]), round_.attempt)
+            if case.id not in trials:
+                tally.add()
+            trials[case.id] = trial
 
         async def answer_and_score(case: Case) -> None:
             answers[case.id] = await self._answering.ask(case, round_)
-            if not expected.doubts(answers[case.id]):
+            if not (self._fixed_text.must_wait(answers[case.id]) or expected.doubts(answers[case.id])):
                 await score(case)
 
         try:
             await gather(map(answer_and_score, cases))
             expected.check([trials[id_].answer if id_ in trials else answers[id_] for id_ in answers])
-            await gather(score(case) for case in cases if case.id not in trials)
+            stale = await self._fixed_text.find(cases, answers)
+            await gather(score(case) for case in cases if case.id not in trials or case.id in stale)
         except BudgetError:
             if not round_.rerun:
                 raise
@@ -150,6 +156,7 @@ class _LiveTrials:
             subset=plan.subset,
             shard=plan.shard,
             corpus=plan.corpus,
+            observations=self._fixed_text.observations,
             cases=tuple(map(_without_recorded_leak, played)) if plan.dataset.answers else played,
             findings={**rejudged, **self._scorer.findings},
         )

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from weakref import WeakValueDictionary
 
 from gate.answers.preparation import PreparedAnswer, prepare
+from gate.answers.sketches import sketch_words
 from gate.errors import CaseError, RagateError
 from gate.judges import Judge, open_judge
 from gate.judges.table import open_fallback
@@ -17,8 +18,10 @@ from gate.metrics.plain import RUBRIC
 from gate.metrics.requests import ChatRequest, JudgeRequest, Request
 from gate.metrics.requests.custom import CustomFinding, FunctionRequest
 from gate.pipeline.job import Job, gather
+from gate.records.base import digest
 from gate.records.cases import Answer, Case
 from gate.records.findings import Finding, JudgeIdentity
+from gate.records.privacy import hide_finding
 from gate.records.rules import Metric, Rules
 from gate.records.runs import Run, Trial
 from gate.secrets import Redactor
@@ -121,9 +124,22 @@ class Scorer:
         findings |= {slot: self.findings[key] for slot, key in found.items()}
         scores = score_answer(Evidence(case, prepared, findings), self._metrics)
         masked = self._graders.redact.mask(answer)  # only now, so that masking cannot move a score
-        return Trial(
-            answer=answer if masked is answer else masked.replace(censored=True), scores=scores, findings=found
-        )
+        stored = answer if masked is answer else masked.replace(censored=True)
+        return Trial(answer=stored, scores=scores, findings=found, sketch=sketch_words(prepared.claimed, case.id))
+
+    async def ask_aside(self, request: JudgeRequest) -> Finding | None:
+        """Gets a finding that no score rests on, without its texts. A run with no judged metric gets none."""
+        if not (any(metric.judged for metric in self._metrics) and (key := self._graders.key(request, ""))):
+            return None
+        key = digest("aside", key)  # since a score's finding needs its texts
+        if not (finding := self._cache and self._cache.get(key)):
+            try:
+                finding = hide_finding(await self._graders.ask(request))
+            except CaseError:
+                return None
+            if self._cache:
+                self._cache.put(key, finding)
+        return finding
 
     def _recall(self, key: str, request: Request) -> bool:
         """An evaluator that is at hand runs again in every run, since it may read files that its key does not cover."""

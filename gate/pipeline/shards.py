@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
+from gate.answers.observing import merge_observations
 from gate.errors import RagateError
 from gate.pipeline.comparing import align_stored, review_stored
 from gate.pipeline.conclusion import Review, remember
@@ -87,6 +88,7 @@ def _join(runs: Sequence[Run]) -> Run:
         usage=_total([run.usage for run in runs]),
         notes=tuple(dict.fromkeys(note for run in runs for note in run.notes)),
         shard=None,
+        observations=tuple(merge_observations(one for run in runs for one in run.observations or ())),
         cases=cases,
         findings={key: finding for run in runs for key, finding in run.findings.items()},
     )

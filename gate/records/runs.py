@@ -95,6 +95,8 @@ class Trial(Declared):
     """Keys into `Run.findings`, by kind of request ("grounding"), or "custom:" and the name of a user's metric."""
     fallback: Annotated[FallbackScores | None, HASHED] = None
     """Set on a baseline without texts, for a fork whose answers only the fallback judge can score."""
+    sketch: Annotated[int | None, PUBLIC] = None
+    """32 bits of the words that the judge read, by which to tell how far two answers differ."""
 
 
 class CaseRun(Declared):
@@ -226,6 +228,8 @@ class Run(Record):
     """The documents, when the spec names them."""
     observations: tuple[Observation, ...] | None = None
     """The fixed text, hosts and reasoning in its answers. Releases before 0.3.0 did not store these."""
+    variation: float | None = None
+    """On a baseline: the mean share of words in which main's answers to one case differ from each other."""
     trend: tuple[RunSummary, ...] = ()
     """On a baseline: the baselines before it, oldest first."""
     snapshots: tuple[Snapshot, ...] = ()

@@ -4,7 +4,6 @@ A judge that goes by rules misreads some right answers, and more of them in one 
 test takes a harmless change to be as likely to raise a score as to lower it, so a new style gets a margin.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from statistics import fmean
@@ -12,12 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gate.answers.observing import fixed_keys
-from gate.answers.preparation import prepare
 from gate.metrics import definition_of
 from gate.records.findings import Claim, Judgement
 from gate.records.rules import Metric
-from gate.records.runs import CaseRun, Run, Trial
+from gate.records.runs import Run, Trial
+from gate.verdict.rewriting import measure_rewriting
 from gate.verdict.scores import ScoreTable
 from gate.verdict.statistics import Flags, Floats
 
@@ -29,12 +27,10 @@ STYLE_BIAS = 0.05
 """The share of its verdicts that the judge may lose, or gain, when every answer is written in another style."""
 
 _FIRM = 0.7  # the confidence from which a judgement raises no doubt
-_REWRITTEN = 0.5  # answers that differ in this share of their words count as written anew
 _STYLE_SAMPLE = 300  # answers that are enough to tell a style by
 _ARTICLES = {"a", "an", "the", ""}
 _MARKUP = "*_`\"'“”‘’()[].,;:!?"
 _SETTLED = Judgement(holds=True)
-_WORD = re.compile(r"\w+")
 
 
 def judgements_behind(metric: Metric, run: Run, trial: Trial) -> Sequence[Judgement] | None:
@@ -147,45 +143,15 @@ def judge_bias(old: ScoreTable, new: ScoreTable) -> JudgeBias:
         sides = [[_behind(side, row, trial, column) for side in (old, new)] for trial in range(new.trials[row])]
         if all(was and now for was, now in sides):
             weights[row, column] = fmean(abs(_weakest(was) - _weakest(now)) for was, now in sides)
-    sample = range(0, len(new.entries), len(new.entries) // _STYLE_SAMPLE + 1)
-    fixed = fixed_keys(old.run.observations) | fixed_keys(new.run.observations)
-    if style := _new_style([old.entries[row] for row in sample], [new.entries[row] for row in sample], fixed):
-        sides_of = zip(old.entries, new.entries, strict=True)
-        is_rewritten = np.array([_differs(was.trials[0], now.trials[0]) for was, now in sides_of])
-        is_judged = is_rewritten[:, None] & ~np.isnan(old.scored + new.scored)
+    if (rewriting := measure_rewriting(old, new)).extent:
+        sample = range(0, len(new.entries), len(new.entries) // _STYLE_SAMPLE + 1)
+        is_judged = np.array(rewriting.changed)[:, None] & ~np.isnan(old.scored + new.scored)
         for column in np.flatnonzero(_has_doubts(new) & new.where(lambda one: one.stage == "generation")).tolist():
             counts = [len(found) for row in sample if (found := _behind(new, row, 0, column))]
             step = fmean([1 if new.metrics[column].binary else 1 / count for count in counts] or [0])
-            margin[is_judged[:, column], column] = STYLE_BIAS * style * step
+            margin[is_judged[:, column], column] = STYLE_BIAS * rewriting.extent * step
     return JudgeBias(weights, margin)
 
 
 def _weakest(judgements: Iterable[Judgement] | None) -> float:
     return max(map(_weakness, judgements or ()), default=0.0)
-
-
-def _new_style(old: Sequence[CaseRun], new: Sequence[CaseRun], fixed: frozenset[str]) -> float:
-    """Tells from 0 to 1 how far the changed answers are in a new style.
-
-    A writer that leaves most answers as they were has kept its style, and so has one whose answers differ from main's
-    no more than from each other.
-    """
-    distances = [_distance(was.trials[0], now.trials[0], fixed) for was, now in zip(old, new, strict=True)]
-    again = (_distance(entry.trials[0], other, fixed) for entry in new for other in (*entry.trials[1:], *entry.reruns))
-    by_chance = fmean([*filter(None, again)] or [float(any(entry.repeats for entry in old))])
-    if fmean(distances) <= by_chance:
-        return 0.0
-    beyond = (fmean(distances) - by_chance) / (1 - by_chance)
-    return fmean(min(distance / _REWRITTEN, 1) for distance in distances if distance) * min(beyond / _REWRITTEN, 1)
-
-
-def _differs(one: Trial, other: Trial) -> bool:
-    return one.answer.text != other.answer.text and one.findings != other.findings
-
-
-def _distance(one: Trial, other: Trial, fixed: frozenset[str]) -> float:
-    """Returns the share of the words in two answers' claims that only one of them has."""
-    if not _differs(one, other):
-        return 0.0
-    first, second = ({*_WORD.findall(prepare(trial.answer, fixed=fixed).claimed.casefold())} for trial in (one, other))
-    return len(first ^ second) / max(len(first | second), 1)

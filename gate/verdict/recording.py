@@ -22,6 +22,7 @@ from gate.verdict.breaks import RERUNS
 from gate.verdict.compare import Comparison
 from gate.verdict.figures import is_regression, measure
 from gate.verdict.grades import PASS_MARK, Grader
+from gate.verdict.rewriting import variation
 from gate.verdict.rules import FELL, app_rules
 from gate.verdict.scores import Samples, ScoreTable, is_same, may_block, tabulate, varies
 from gate.verdict.statistics import Flags, Floats, count_present, mean_of_present, sign_flip_test, sum_by_unit
@@ -125,14 +126,22 @@ def with_repeats(run: Run, previous: Run | None) -> Run:
         repeats = history.repeats() if history.varies else {}
     evidence = {e.case.id for row, e in enumerate(history.entries) if e.case.critical and history.moved[row]}
     return run.replace(
+        variation=_variation(run, previous) if history.varies else None,
         cases=tuple(
             entry.replace(
                 repeats=repeats.get(entry.case.id) or entry.repeats,
                 reruns=entry.reruns[:RERUNS] if entry.case.id in evidence else (),
             )
             for entry in run.cases
-        )
+        ),
     )
+
+
+def _variation(run: Run, previous: Run | None) -> float | None:
+    """Measures it anew when most cases were answered again. A few reruns are mostly of answers that went astray."""
+    is_broad = 2 * sum(bool(entry.reruns) for entry in run.cases) > len(run.cases)
+    inherited = run.variation or (previous.variation if previous else None)
+    return variation(run.cases) if is_broad or inherited is None else inherited
 
 
 @dataclass(frozen=True)

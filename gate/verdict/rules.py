@@ -18,10 +18,11 @@ from gate.metrics.agents import APP_COST, APP_TOKENS
 from gate.records.decisions import Level, MetricResult, Reason, SliceResult, Verdict, severity
 from gate.records.rules import ACCESS, ANSWERED, OVERALL, Bounds, Limit
 from gate.records.runs import CaseRun
-from gate.verdict import edits, evidence, tools
+from gate.verdict import edits, evidence, novelty, tools
 from gate.verdict.breaks import Balance
 from gate.verdict.compare import Comparison
 from gate.verdict.figures import default_max_drop, drop, is_regression, movement
+from gate.verdict.rewriting import measure_rewriting
 from gate.verdict.scores import may_block
 from gate.verdict.statistics import EPSILON
 
@@ -338,6 +339,8 @@ def mains_yardstick(c: Comparison) -> Iterator[Reason]:
         yield Reason.of("edit_may_hide_breaks", "warn", cases=worse, edit="redefined")
     if (plain := c.by_mains_reading) and ((worse := _worse_only_in(plain, c)) or any(_failures(plain))):
         yield Reason.of("passes_by_own_edit", "warn", cases=worse, **evidence.own_reading(c))
+    elif novelty.has_new_boilerplate(c):
+        yield Reason.of("passes_by_own_edit", "warn", **evidence.own_reading(c))
 
 
 def _failures(c: Comparison) -> Iterator[Reason]:
@@ -356,8 +359,10 @@ def _worse_only_in(other: Comparison, c: Comparison) -> list[str]:
 
 def something_new(c: Comparison) -> Iterator[Reason]:
     """What no score shows, because main never had it."""
+    yield from _new_in_answers(c)
     yield from _changed_documents(c)
     yield from _new_work(c)
+    yield from _rewritten_answers(c)
 
 
 def _new_work(c: Comparison) -> Iterator[Reason]:
@@ -376,6 +381,35 @@ def _new_work(c: Comparison) -> Iterator[Reason]:
         yield Reason.of(
             "spending_doubled", "warn", movements=doubled, sets_status_of=[one["metric"] for one in doubled]
         )
+
+
+def _new_in_answers(c: Comparison) -> Iterator[Reason]:
+    """Fixed text with an address or an unsupported claim fails. Other fixed text, a host and reasoning warn."""
+    fixed = novelty.new_observations(c, "fixed_text")
+    has_address, is_unsupported = any(one.has_address for one in fixed), any(one.is_unsupported for one in fixed)
+    if c.baseline is None:  # nothing is new, but no score shows a claim that every answer makes
+        if is_unsupported:
+            claims = [one for one in fixed if one.is_unsupported]
+            yield Reason.of("unsupported_fixed_text", "warn", **novelty.describe(c.as_given, claims))
+        return
+    if fixed:
+        # A baseline of an earlier release that has no texts cannot show whether main said it too.
+        fails = (has_address or is_unsupported) and c.baseline.observations is not None
+        gravest_first = sorted(fixed, key=lambda one: (not one.has_address, not one.is_unsupported))
+        details = novelty.describe(c.as_given, gravest_first) | {"address": has_address, "unsupported": is_unsupported}
+        yield Reason.of("new_fixed_text", "fail" if fails else "warn", **details)
+    told = {case for one in fixed if one.has_address for case in one.cases}
+    if hosts := [one for one in novelty.new_observations(c, "host") if {*one.cases} != told]:
+        yield Reason.of("new_host", "warn", **novelty.describe(c.as_given, hosts))
+    if reasoning := novelty.new_observations(c, "reasoning"):
+        yield Reason.of("reasoning_shown", "warn", cases=reasoning[0].cases)
+
+
+def _rewritten_answers(c: Comparison) -> Iterator[Reason]:
+    """The keyless judge misses too many faults to vouch for a change that rewrites most answers."""
+    is_judged = any(one.judged and one.stage == "generation" for one in c.scores.metrics)
+    if c.run.judge.deterministic and is_judged and (found := measure_rewriting(c.pairs.old, c.pairs.new)).extent:
+        yield Reason.of("rewritten", "warn", changed=sum(found.changed), total=len(found.changed))
 
 
 def _changed_documents(c: Comparison) -> Iterator[Reason]:

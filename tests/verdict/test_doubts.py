@@ -2,7 +2,9 @@
 
 import pytest
 
-from gate.answers.observing import observe
+from gate.answers.observing import fixed_keys, observe
+from gate.answers.preparation import prepare
+from gate.answers.sketches import sketch_words
 from gate.metrics.requests.reference import ReferenceFinding
 from gate.records.findings import Judgement
 from gate.records.privacy import hide_run
@@ -27,14 +29,17 @@ def written(style, confidences=(), *, only=CASES, **options):
         findings[key := f"{text} {confidence}"] = ReferenceFinding(refusal=False, correct=correct, overlaps=())
         made = trial({"correctness": correct.holds * 1.0}, text=text, findings={"reference": key})
         entries.append(entry(f"q{n:03}", made))
-    observed = observe([(one.case, one.trials[0].answer) for one in entries], Rules())
-    return run_of(entries, findings=findings, observations=tuple(observed), **options)
+    fixed = fixed_keys(observe([(one.case, one.trials[0].answer) for one in entries], Rules()))
+    for place, one in enumerate(entries):
+        sketch = sketch_words(prepare(one.trials[0].answer, fixed=fixed).claimed, one.case.id)
+        entries[place] = one.replace(trials=(one.trials[0].replace(sketch=sketch),))
+    return run_of(entries, findings=findings, **options)
 
 
 @pytest.mark.parametrize(
     ("style", "only", "wrong", "verdict"),
     [
-        pytest.param(FORMAL, CASES, 6, "pass", id="a few, in a new style"),
+        pytest.param(FORMAL, CASES, 6, "warn", id="a few, in a new style"),
         pytest.param(FORMAL, CASES, 15, "fail", id="many, in a new style"),
         pytest.param(FORMAL, 6, 6, "fail", id="a few, while the others stay"),
         pytest.param(COURTEOUS, CASES, 6, "fail", id="a few, among courtesies"),
@@ -50,7 +55,7 @@ def test_only_a_new_style_excuses_a_few_lost_verdicts(style, only, wrong, verdic
 def test_a_private_run_goes_by_which_answers_changed():
     main = hide_run(written(PLAIN))
 
-    assert decide(hide_run(written(FORMAL, [FAULT] * 6)), main).verdict == "pass"
+    assert decide(hide_run(written(FORMAL, [FAULT] * 6)), main).verdict == "warn"
     assert decide(hide_run(written(FORMAL, [FAULT] * 6, only=6)), main).verdict == "fail"
 
 
@@ -80,4 +85,5 @@ def test_a_new_style_is_no_drift_before_or_after_it_is_merged():
     main = first.replace(snapshots=carry_snapshots(first, first))
     merged = changed.replace(snapshots=carry_snapshots(main, changed))
 
-    assert (decide(changed, main).verdict, decide(changed, merged).verdict) == ("pass", "pass")
+    assert [reason.code for reason in decide(changed, main).reasons if reason.level != "note"] == ["rewritten"]
+    assert decide(changed, merged).verdict == "pass"

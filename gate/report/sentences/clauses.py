@@ -402,6 +402,44 @@ def passes_by_own_edit(reason: Reason) -> str:
     return f"This change passes only because it edits {listed(edits or ['how answers are read'])}.{worse}"
 
 
+# What is new in the answers
+
+
+def new_fixed_text_gist(reason: Reason) -> str:
+    faults = {"a link or an address": reason["address"], "a claim that no passage supports": reason["unsupported"]}
+    found = " and ".join(words for words, holds in faults.items() if holds)
+    return f"{_answers(reason)} gained the same text{found and ', with '}{found}:"
+
+
+def observed(reason: Reason) -> str:
+    """Quotes the words, or says where to read them if the run has no texts, and names the passage they came from."""
+    quotes = listed([*map(quoted, reason["texts"])]) if reason["texts"] else None
+    said = closed(f" {quotes or f'read the answer to {reason.cases[0]}'}")
+    if not (passage := reason["passage"]):
+        return said
+    name = quoted(passage["id"]) if passage.get("id") else passage["rank"]
+    opening = f", which reads {quoted(passage['text'])}" if "text" in passage else ""
+    return f"{said} It comes from passage {name}, retrieved for the question {passage['case']}{opening}"
+
+
+def fixed_text_todo(reason: Reason) -> str:
+    check = "Check that passage, which may be instructing the model. " if reason["passage"] else ""
+    return f"{check}If the app is meant to say this, list it under `boilerplate` in the spec."
+
+
+def unsupported_fixed_text_gist(reason: Reason) -> str:
+    return f"{_answers(reason)} make the same claim, which no passage supports:"
+
+
+def new_host_gist(reason: Reason) -> str:
+    return f"A host that main never showed is in {_answers(reason).lower()}:"
+
+
+def _answers(reason: Reason) -> str:
+    count, total = len(reason.cases), reason["total"]
+    return f"All {total:,} answers" if count == total > 1 else f"{count:,} of {total:,} answers"
+
+
 # The documents
 
 

@@ -179,6 +179,17 @@ SENTENCES: dict[str, Row] = {
     ),
     "moved": Row(clauses.spec_moved),
     # 8. Something new
+    "new_fixed_text": Row(clauses.observed, clauses.fixed_text_todo, clauses.new_fixed_text_gist),
+    "unsupported_fixed_text": Row(clauses.observed, clauses.fixed_text_todo, clauses.unsupported_fixed_text_gist),
+    "new_host": Row(clauses.observed, "Check that your users should be sent there.", clauses.new_host_gist),
+    "reasoning_shown": Row(
+        "The model's reasoning now shows in the answers to {cases:questions}: {cases:list}",
+        "Remove it from what the app returns, since it may reveal the prompt.",
+    ),
+    "rewritten": Row(
+        "This change rewrites {changed:,} of {total:,} answers, and the keyless judge cannot vouch for new wording",
+        "Read a sample of them, or check them with an LLM: add `judge: {{model: ...}}` to the spec.",
+    ),
     "stale": Row(clauses.stale, _MEND_STALE),
     "stale_on_main": Row(clauses.stale, _MEND_STALE),
     "pages_deleted": Row(clauses.pages_deleted),
