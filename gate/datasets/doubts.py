@@ -178,7 +178,8 @@ def _nested_references(table: Table) -> Iterator[str]:
 
 def _holds_ids(cell: object) -> bool:
     items = cell if isinstance(cell, list | dict) else [cell]
-    return all(isinstance(item, str) and len(item) <= 200 and not re.search(r"(?<![,;])\s", item) for item in items)
+    names = (item.get("id") or item.get("source") if isinstance(item, dict) else item for item in items)
+    return all(isinstance(name, str) and len(name) <= 200 and not re.search(r"(?<![,;])\s", name) for name in names)
 
 
 def _on_json_texts(columns: Columns, cases: Sequence[Case]) -> Iterator[Suggestion]:

@@ -32,8 +32,8 @@ _OF_A_LOG = re.compile(
     r"(?:user)?(?:feedback|thumbs?|vote)(?:up|down|stats|score|rating|type|text|comment)?|(?:is|was)?helpful"
     r"|(?:is|was|user)?(?:dis)?liked|(?:up|down)vote[sd]?|csat|(?:user)?(?:satisfaction|reaction|rating)"
     r"|expectations|referenceoutputs|runtype|(?:trace|span|parentrun|session|request)id|dottedorder|observations"
-    r"|htmlpath|loglevel|levelname|statuscode|ts|latency|(?:latency|duration|elapsed|responsetime)(?:ms|seconds)"
-    r"|totalcost|(?:total|completion|prompt)tokens"
+    r"|htmlpath|loglevel|levelname|statuscode|ts|latency|(?:latency|duration|elapsed|responsetime)(?:ms|s|sec|seconds)"
+    r"|totalcost|(?:total|completion|prompt)tokens|faithfulness|groundedness|answerrelevanc[ey]"
 )
 _TIMES = {"timestamp", "loggedat", "starttime", "asctime", "requesttime", "time"}
 _DATES = _TIMES | {"datetime", "date", "createdat", "created"}

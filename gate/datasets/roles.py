@@ -105,7 +105,7 @@ ROLES: dict[Role, RoleDefinition] = {
         "The ids of the documents that should be retrieved, or {id: grade}.",
         "relevant_ids relevant_id reference_context_ids relevant_doc_ids expected_ids",
         likely=f"qrels|(?:relevant|positive|{_RIGHT}){_PASSAGE}?ids?",
-        maybe=f"(?:relevant|positive|{_RIGHT})(?:{_PASSAGE}|file)s?",
+        maybe=f"relevant|(?:relevant|positive|{_RIGHT})(?:{_PASSAGE}|file)s?",
     ),
     "evidence": RoleDefinition(
         "Quotes from the documents that answer the question: texts, or {text, source}.",

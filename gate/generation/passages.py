@@ -1,4 +1,4 @@
-"""Cuts documents into passages, picks those worth a question, and searches them."""
+"""Cuts documents into passages, tells those worth a question from boilerplate, and deals them out evenly."""
 
 import math
 import re
@@ -24,6 +24,17 @@ _SCRAP = 20
 _BOILERPLATE_FROM = 3
 """A block that this many documents have belongs to their template."""
 
+_MOST_CASES = 3
+_LETTERS_A_CASE = 200
+_SEARCH_WORDS = 30
+
+POINTS_AT_ITS_SOURCE = re.compile(
+    r"\b(?:th(?:e|is|ese) (?:given |provided |above )?(?:passage|excerpt)s?(?! of)|this (?:section|page|text|document"
+    r"|article|table|example|guide|chapter|tutorial)|(?:according to|mentioned in|described in) the (?:text|document"
+    r"|context|article|section)|(?:mentioned|described|shown|listed) (?:above|below|here)|passage_\d)\b",
+    re.I,
+)
+"""Words that speak of the document and not of its subject. A question that has them does not stand alone."""
 _BACK_MATTER = re.compile(
     r"(?:table of )?contents|on this page|in this (?:article|section)|navigation|index|indices and tables|see also"
     r"|references|external links|further reading|related (?:articles|pages|links)|next steps|acknowledge?ments",
@@ -166,12 +177,9 @@ def _sentences(block: Block) -> list[SentenceSpan]:
     return [SentenceSpan(block, each.start, each.end) for each in segments(block.text.replace("\n", " "))]
 
 
-_MOST_CASES = 3
-_LETTERS_A_CASE = 200
-_SEARCH_WORDS = 30
-
-
 class Material:
+    """The passages to ask about, in an order that spreads cases over the documents, and a search over all of them."""
+
     def __init__(self, documents: Sequence[Document], covering: Sequence[Case], seed: int) -> None:
         """Sets aside the passages that the `covering` cases quote. The same seed gives the same order."""
         self.passages = split_passages(documents)

@@ -16,8 +16,7 @@ from pydantic import ValidationError
 from gate.answers.quotes import words_of
 from gate.errors import CaseError, RagateError
 from gate.files import discard, state_folder
-from gate.generation import prompts
-from gate.generation import prompts as checks
+from gate.generation import checks, prompts
 from gate.generation.drafts import Asked, Batch, Draft, DropReason, Kind
 from gate.generation.passages import Material, Passage
 from gate.generation.prompts import Audience, Review, WriterPrompt
@@ -26,8 +25,26 @@ from gate.records.base import digest
 from gate.records.cases import Case, Quote
 from gate.records.findings import Usage
 
+_UNANSWERABLE = 0.1
+_TWO_PASSAGES = 0.25
+"""Of the orders. The model may find no natural question for a pair, and then writes a plain fact."""
+_CANDIDATES = 12
+REQUESTS_A_CASE = 2
+_GRACE = 16
+"""Requests beyond two for each kept case, after which a model that is not up to the work is asked no more."""
+_ROUND = 48
+_REVIEWED_AT_ONCE = 8
+_NEAREST = 8
+_ALL_SHOWN_UP_TO = 10_000
+"""Characters. An unanswerable question is checked against the whole of documents that are no longer than this."""
+
+Result = Draft | DropReason | None
+"""`None` stands for a case that was left unfinished when the run had to stop."""
+
 
 class Journal:
+    """Keeps the model's replies on disk as they arrive, so that a run which was killed does not pay for them again."""
+
     def __init__(self, folder: Path, model: str, out: Path) -> None:
         """Opens the journal of this model's cases for the file `out`, in `.ragate/` under the spec's folder."""
         self._path = state_folder(folder) / f"generate-{digest(model, str(out.resolve()))[:12]}.jsonl"
@@ -52,12 +69,6 @@ class Journal:
 
     def discard(self) -> None:
         discard(self._path)
-
-
-_UNANSWERABLE = 0.1
-_TWO_PASSAGES = 0.25
-"""Of the orders. The model may find no natural question for a pair, and then writes a plain fact."""
-_CANDIDATES = 12
 
 
 class Order(NamedTuple):
@@ -102,19 +113,6 @@ class Orders:
         return Order("fact", (passage,))
 
 
-REQUESTS_A_CASE = 2
-_GRACE = 16
-"""Requests beyond two for each kept case, after which a model that is not up to the work is asked no more."""
-_ROUND = 48
-_REVIEWED_AT_ONCE = 8
-_NEAREST = 8
-_ALL_SHOWN_UP_TO = 10_000
-"""Characters. An unanswerable question is checked against the whole of documents that are no longer than this."""
-
-Result = Draft | DropReason | None
-"""`None` stands for a case that was left unfinished when the run had to stop."""
-
-
 @dataclass(frozen=True)
 class Commission:
     """How many cases are wanted, of which model, and for whom."""
@@ -126,6 +124,8 @@ class Commission:
 
 
 class Writer:
+    """Has the model write cases and check them, round by round, until there are enough."""
+
     def __init__(
         self, llm: Llm, commission: Commission, material: Material, existing: Sequence[Case], journal: Journal
     ) -> None:
