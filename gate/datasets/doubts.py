@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from gate.datasets.choices import ChoiceError, column_error, listed
 from gate.datasets.columns import Columns, holds_questions
 from gate.datasets.layouts import INPUTS, OUTPUTS
+from gate.datasets.messages import read_exchange
 from gate.datasets.paths import Steps, as_data, texts_within, values_within, written
 from gate.datasets.roles import FLAGS, HARD_RULES, NAMES, ROLES, Role, any_role_of, is_likely, may_be, role_of
 from gate.datasets.rows import SheetNan, Suggestion, Table, is_question
@@ -20,12 +21,26 @@ _LABEL = re.compile(
     r"(?:description|desc|title|name|note|comment|remark|author|owner|reviewer|by|user|type|kind|class|topic|category"
     r"|domain|intent|difficulty|level|priority|status|split|language|lang|locale|version|source|file|path|url|uri|link"
     r"|section|page|id|date|createdat|updatedat|timestamp|model|persona|style|length|metric|tenant|context|passage"
-    r"|chunk|doc|document|evidence|reason|reasoning|rationale|explanation|feedback|scenario|query|question|error)s?$"
+    r"|chunk|doc|document|evidence|reason|reasoning|rationale|explanation|feedback|scenario|query|question|error|role)s?$"
     r"|^(?:metadata|must|should|forbidden)"
 )
 _FILE_OR_ID = re.compile(r"[!-~]*[A-Za-z0-9][._/#-][A-Za-z0-9][!-~]*")
+_SOURCE = re.compile(r"https?://\S+|.{1,200}\.(?:pdf|md|txt|html?|docx?|pptx?|rst)(?:[#:, ].{0,40})?", re.I)
+_NO_REFERENCE = {
+    "reference": (_SOURCE, "the names of documents"),
+    "references": (_SOURCE, "the names of documents"),
+    "correctanswer": (re.compile("true|false", re.I), "verdicts"),
+}
 _ROWS_TRIED = 100
 _MOST_COLUMNS = 100
+
+
+def has_question(columns: Columns) -> bool:
+    """A column in which every row lists several questions is not the question, but leads to further rows."""
+    cells = (row.get(columns.of("question", row)) for row in columns.table.rows)
+    return "question" in columns.by_role and not all(
+        isinstance(cell, list) and not read_exchange(cell) for cell in cells
+    )
 
 
 def missing_question(table: Table, top: Table | None) -> RagateError:
@@ -83,6 +98,7 @@ def refuse_misleading(columns: Columns, *, live: bool) -> None:
         if role in HARD_RULES and role not in table.chosen:
             problem = f'the column "{name}" looks like the hard rule `{role}`'
             raise column_error(problem, table, role, [name, None], advice="rename it, or ")
+    _refuse_other_references(columns, live=live)
     # Where even the question's name is unknown, so are the other names, and one of them is likely the reference.
     question = by_role["question"][0]
     is_foreign = not ("question" in table.chosen or any_role_of(question) or question.startswith(("(", INPUTS)))
@@ -91,7 +107,21 @@ def refuse_misleading(columns: Columns, *, live: bool) -> None:
         role = "answer" if is_retrieval else "reference"
         if role not in table.chosen and (texts := possible_answers(columns)):
             problem = f"no column is read as the {role}, but {listed(texts[:5], ' or ')} may hold it"
-            raise column_error(problem, table, role, [*texts, None], advice="name its column, or null if it has none: ")
+            raise column_error(problem, table, role, [*texts, None], advice="to name its column, or null for none, ")
+
+
+def _refuse_other_references(columns: Columns, *, live: bool) -> None:
+    """Beside an `answer`, a `reference` may name its sources, and a `correct_answer` may be a verdict on it."""
+    table = columns.table
+    answers = [name for name in table.columns if fold(name) in ("answer", "answers") and table.has_values(name)]
+    for name in columns.by_role.get("reference", ()) if answers and "reference" not in table.chosen else ():
+        pattern, kind = _NO_REFERENCE.get(fold(name), (None, ""))
+        cells = [row.decoded(name) for row in table.rows[:_ROWS_TRIED] if not row.is_blank(name)]
+        texts = [str(item) for cell in cells for item in (cell if isinstance(cell, list) else [cell])]
+        if pattern and texts and all(map(pattern.fullmatch, texts)):
+            candidates = [answers[0], None, name] if live else [None, name]
+            advice = "to name the column of right answers, or null for none, "
+            raise column_error(f'"{name}" holds {kind}, and not answers', table, "reference", candidates, advice=advice)
 
 
 def possible_answers(columns: Columns) -> list[str]:

@@ -1,14 +1,16 @@
 """From a file's bytes to a table: telling its format, and parsing JSON, JSONL and YAML."""
 
+import gc
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import PurePath
 from typing import Any
 
 from gate.datasets.choices import ChoiceError
-from gate.datasets.rows import FileRow, Format, RowPosition, Table, check_separators, place_of
+from gate.datasets.rows import MAX_TEXT, FileRow, Format, RowPosition, Table, check_separators, place_of
 from gate.datasets.sheets import read_delimited
 from gate.datasets.workbook import read_parquet, read_workbook
 from gate.errors import FilePlace, RagateError
@@ -42,6 +44,19 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith(b"PK\x03\x04")
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Parsing makes millions of objects and no garbage, and Python would spend a third of the time looking for some."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
 def read_table(data: bytes, file: str, named: Collection[str] = (), sheet: str | None = None) -> Table:
     """Reads a file's rows. Its first bytes decide the format before its name does.
 
@@ -65,6 +80,8 @@ def read_table(data: bytes, file: str, named: Collection[str] = (), sheet: str |
     else:
         table = read_delimited(text, file, named)
     table.notes[:0] = notes
+    for row in table.rows if len(text) > MAX_TEXT else ():
+        row.check_lengths()
     return table
 
 
@@ -110,6 +127,7 @@ def _from_documents(documents: list[Any], file: str, format: Format) -> Table:
 
 def _read_json(text: str, file: str, *, is_lines: bool) -> Table:
     """Reads one JSON document, or one on each line, whatever the file's name says."""
+    check_rows(text.count("\n{") if is_lines else 0, file)
     check_separators(text, ",", _JSON_TEXT, file)
     try:
         return _json_table(text, file, is_lines)

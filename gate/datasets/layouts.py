@@ -261,6 +261,8 @@ def apply_layouts(table: Table) -> dict[Role, str]:
     table.is_log = table.is_log or _is_log(table)
     asking = _asking(table) or [name for name in table.columns if any_role_of(name) == "question"]
     table.replace_rows(_spread(_open_question(row, asking), is_log=table.is_log) for row in table.rows)
+    for column in [name for name in table.columns if role_of(name) == "reference"]:
+        table.replace_rows(_with_further_expectations(row, column) for row in table.rows)
     return paths
 
 
@@ -317,6 +319,15 @@ def _spread(row: FileRow, *, is_log: bool) -> FileRow:
             del cells[column]
             cells |= {prefixes.get(fold(column), "") + key: cell for key, cell in nested.items()}
     return row.rewritten(cells)
+
+
+def _with_further_expectations(row: FileRow, column: str) -> FileRow:
+    """Gives a column to each key beside the answer in `expected: {answer: ...}`, so that none is dropped unseen."""
+    nested = row.mapping(column) or {}
+    further = {
+        f"{column}.{key}": cell for key, cell in nested.items() if any_role_of(key) not in ("answer", "reference")
+    }
+    return row.rewritten(row | further) if 0 < len(further) < len(nested) else row
 
 
 def _checks(row: FileRow, column: str) -> dict[str, Any] | None:

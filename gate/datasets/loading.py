@@ -198,7 +198,7 @@ def _entries(source: _Source, columns: Columns, *, live: bool) -> list[_Entry]:
         return []
     if not source.name:
         doubts.refuse_unknown_keys(columns)
-    if "question" not in columns.by_role:
+    if not doubts.has_question(columns):
         raise doubts.missing_question(table, source.top)
     doubts.refuse_misleading(columns, live=live)
     cases = read_cases(table.rows, columns)

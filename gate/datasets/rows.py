@@ -94,6 +94,12 @@ class FileRow(dict[str, Any]):
     def is_blank(self, column: str) -> bool:
         return _is_blank(self.get(column))
 
+    def check_lengths(self) -> None:
+        """Refuses a text that is too long now, and not after all the cases before it have been made."""
+        for column, cell in self.items():
+            if isinstance(cell, str) and len(cell) > MAX_TEXT and self.decoded(column) is cell:
+                self.text(column)
+
     def text(self, column: str) -> str:
         return self._text(column, self.get(column))
 

@@ -9,7 +9,7 @@ from itertools import islice
 from gate.datasets.roles import role_of
 from gate.datasets.rows import FileRow, Table, check_columns, check_separators, check_values, is_question, sheet_cell
 from gate.errors import FilePlace, RagateError
-from gate.reading import MAX_FILE_BYTES, check_rows, clean, fold
+from gate.reading import MAX_FILE_BYTES, MAX_ROWS, check_rows, clean, fold
 
 HEADER_WITHIN = 50
 """The header is looked for in this many rows that are not blank."""
@@ -165,10 +165,8 @@ def _is_wide_below(header: Line, head: list[Line]) -> bool:
 
 
 def _all_lines(text: str, file: str, delimiter: str, quoting: int, header: Line) -> list[Line]:
-    lines: list[Line] = []
-    for line in _lines(text, file, delimiter, quoting, strict_after=header[0]):
-        check_rows(len(lines) - HEADER_WITHIN, file)
-        lines.append(line)
+    lines = list(islice(_lines(text, file, delimiter, quoting, strict_after=header[0]), HEADER_WITHIN + MAX_ROWS + 1))
+    check_rows(sum(number > header[0] for number, _ in lines), file)
     return lines
 
 

@@ -113,6 +113,8 @@ def _read_turns(row: FileRow, column: str) -> list[dict[str, Any]]:
             turns.append({"question": messages[0].content})
         elif messages and messages[0].role == "assistant" and turns:
             beside = {name: cell for key, cell in item.items() if (name := _BESIDE_A_REPLY.get(fold(key))) and cell}
+            if isinstance(cited := beside.get("retrieval_context"), dict):
+                beside["retrieval_context"] = cited.get("citations", cited)
             turns[-1] |= {"actual_output": messages[0].content, **beside}
     if not turns:
         raise row.error(column, "holds no question", _WRITE_TURNS)

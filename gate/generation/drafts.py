@@ -176,7 +176,9 @@ def _choices(passage: Passage, material: Material) -> list[Draft]:
 
 def _is_statement(sentence: SentenceSpan) -> bool:
     text = sentence.text.strip()
-    if sentence.block.kind == "code" or (sentence.block.kind == "table" and sentence.start == 0):
+    if sentence.is_about_the_page or sentence.block.kind == "code":
+        return False
+    if sentence.block.kind == "table" and sentence.start == 0:
         return False
     return len(letters_of(text)) >= _FEWEST_LETTERS and len(text) <= _MOST_CHARACTERS and text[-1] not in "?:"
 

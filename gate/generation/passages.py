@@ -59,6 +59,10 @@ class SentenceSpan(NamedTuple):
     def text(self) -> str:
         return self.block.text[self.start : self.end]
 
+    @property
+    def is_about_the_page(self) -> bool:
+        return POINTS_AT_ITS_SOURCE.search(self.text) is not None
+
 
 @dataclass(frozen=True, eq=False)
 class Passage:

@@ -1,11 +1,14 @@
 import json
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from gate.cli import main
-from gate.datasets import load_dataset
+from gate.cli.add import command
+from gate.datasets import appending, load_dataset
 from gate.spec import load_spec
 
 TARGET = "target: {python: app:answer}\n"
@@ -80,3 +83,15 @@ def test_mistakes_change_nothing(arguments, message):
     Path("a.jsonl").write_text('{"question": "Why?"}')
     assert message in add(*arguments, code=2)
     assert Path("a.jsonl").read_text() == '{"question": "Why?"}'
+
+
+@pytest.mark.parametrize("dataset", ["dataset: a.jsonl", "dataset:\n  - question: Why?"])
+def test_writers_at_once_lose_no_case_and_add_none_twice(monkeypatch, dataset):
+    Path("ragate.yml").write_text(f"{dataset}\n{TARGET}")
+    Path("a.jsonl").write_text('{"question": "Why?"}\n')
+    write = appending.write_atomically
+    # Every writer would have read the file by the time that the first one saves it.
+    monkeypatch.setattr(appending, "write_atomically", lambda *arguments: (time.sleep(0.1), write(*arguments)))
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda question: command.main(["--question", question], standalone_mode=False), "ABCA"))
+    assert sorted(case.question for case in cases()) == ["A", "B", "C", "Why?"]

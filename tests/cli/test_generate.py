@@ -270,3 +270,27 @@ def test_a_generated_sheet_takes_later_cases_of_every_kind(folder, model):
     ragate("generate", "--count", "1", "--out", "cases.csv")
 
     assert "unanswerable 1" in ragate("generate", "--count", "10", "--out", "cases.csv")
+
+
+def test_cases_that_are_added_while_the_model_writes_are_kept_and_not_repeated(folder, model):
+    def add_meanwhile(call, reply):
+        (folder / "cases.yaml").write_text("- question: Is there a sauna?\n- question: 'Alder Fuel: how much?'\n")
+        return reply
+
+    model.script = script(add_meanwhile)
+    ragate("generate", "docs/alder.md", "--out", "cases.yaml")
+
+    questions = [case["question"] for case in cases(folder)]
+    assert (questions[0], len(questions), len(set(questions))) == ("Is there a sauna?", 4, 4)
+
+
+def test_by_rule_templates_and_sentences_about_the_page_give_no_case(folder):
+    (folder / "site").mkdir()
+    (folder / "site" / "base.html").write_text(
+        '{% extends "skeleton.html" %}\n{% set heading = "harbour-banner harbour-banner-wide" %}\n<p>{{ page.title }}</p>'
+    )
+    sentence = "The chandlery sells charts of the northern skerries."
+    (folder / "site" / "shops.md").write_text(f"# Shops\n\nThis guide describes every shop along the quay. {sentence}")
+    ragate("generate", "site", "--out", "made.yml")
+
+    assert [case["evidence"][0]["text"] for case in cases(folder, "made.yml")] == [sentence]

@@ -239,6 +239,17 @@ def test_limits(text, message):
         parse_dataset(text.encode(), "a.json", live=True)
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.json", '["A?", "B, C?", "D?", "E?", "F?", never parsed'), ("a.csv", 'question,a\n"A, B?",1\nC?,2\nD?,"never')],
+)
+def test_too_many_values_are_refused_before_they_are_parsed(monkeypatch, name, text):
+    monkeypatch.setattr("gate.datasets.rows.MAX_VALUES", 4)
+    with pytest.raises(RagateError, match="limit of 4 cells or values"):
+        parse_dataset(text.encode(), name, live=True)
+    assert parse_dataset(b'["A, B, C, D, E, F?"]', "a.json", live=True).cases
+
+
 def test_raw_rows_need_no_question(tmp_path):
     (tmp_path / "a.csv").write_text("answer,contexts,labels\nSo.,['a' 'b'],{'groundedness': True}\n")
     (row,) = read_file_table(tmp_path / "a.csv").rows

@@ -311,7 +311,8 @@ def test_a_score_is_never_the_reference(load, cells):
 @pytest.mark.parametrize("key", ["conversation", "inputs.conversation"])
 def test_azures_conversations(load, key):
     messages = [{"role": "user", "content": Q}, {"role": "assistant", "content": SAID, "context": TEXTS[0]}]
-    dataset = load("a.jsonl", [{key: {"messages": messages * 2}}])
+    cited = messages[1] | {"context": {"citations": [{"id": "terms", "content": TEXTS[0]}]}}
+    dataset = load("a.jsonl", [{key: {"messages": [*messages, messages[0], cited]}}])
     assert [(answer.text, answer.contexts[0].text) for answer in dataset.answers.values()] == [(SAID, TEXTS[0])] * 2
 
 

@@ -59,6 +59,9 @@ def follow(folder, name, live):
             ),
         ),
         ("a.jsonl", lines({"a": {"b": [{"query": each, "gold": RIGHT} for each in (Q, OTHER)]}}, {"a": None})),
+        ("a.json", json.dumps({"areas": [{"questions": [{"q": each, "gold": RIGHT} for each in (Q, OTHER)]}]})),
+        ("a.csv", f"question,answer,reference\n{Q},{RIGHT},Lock handbook.pdf p. 3\n"),
+        ("a.jsonl", lines({"question": Q, "answer": RIGHT, "references": ["https://example.org/locks"]})),
         ("a.json", json.dumps({"questions": [{"q": each, "a": RIGHT} for each in (Q, OTHER)]})),
         ("a.json", json.dumps({"v": 1, "x": [{"query": Q, "gold": RIGHT}], "y z": [{"query": OTHER, "gold": RIGHT}]})),
         ("a.json", json.dumps({"v": 1, "sets": [{"of": [{"ask": each, "gold": RIGHT} for each in (Q, OTHER)]}]})),
@@ -66,9 +69,10 @@ def follow(folder, name, live):
 )
 def test_the_question_and_its_reference_are_read(tmp_path, name, text):
     (tmp_path / name).write_text(text)
-    case = follow(tmp_path, name, live=True).cases[0]
+    cases = follow(tmp_path, name, live=True).cases
 
-    assert (case.question, case.reference) == (Q, (RIGHT,))
+    assert (cases[0].question, cases[0].reference) == (Q, (RIGHT,))
+    assert [case.question for case in cases[1:]] == [OTHER] * (OTHER in text)
 
 
 @pytest.mark.parametrize(
@@ -86,6 +90,12 @@ def test_what_the_app_said_is_read(tmp_path, cells, field, value):
     (answer,) = follow(tmp_path, "a.jsonl", live=False).answers.values()
 
     assert answer.model_dump(mode="json", exclude_defaults=True)[field] == value
+
+
+def test_a_verdict_on_the_answer_is_not_its_reference(tmp_path):
+    (tmp_path / "a.jsonl").write_text(lines({"question": Q, "answer": SAID, "correct_answer": False}))
+
+    assert follow(tmp_path, "a.jsonl", live=False).cases[0].reference == ()
 
 
 def test_a_sheet_is_chosen(tmp_path, workbook):

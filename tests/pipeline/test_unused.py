@@ -24,6 +24,7 @@ def dataset(**cells):
         ({"should_refuse": True}, "`unanswerable`"),
         ({"expected_tone": "warm"}, 'Nothing checks "expected_tone"'),
         ({"expectations": {"guidelines": ["Be kind."]}}, 'Nothing checks "guidelines"'),
+        ({"expected": {"answer": "Ada", "tone": "warm"}}, 'Nothing checks "expected.tone"'),
         ({"blocking": True}, "`must_pass`"),
         ({"rubric": "Be kind."}, "`metrics`"),
         ({"max_words": 50}, "`limits`"),

@@ -1,3 +1,6 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from gate.errors import RagateError
@@ -7,7 +10,7 @@ from gate.records.cases import Answer, Case, Context
 from gate.records.privacy import hide
 from gate.records.rules import MetricOptions
 from gate.records.runs import Override
-from gate.spec import default_spec
+from gate.spec import default_spec, overrides
 from gate.spec.overrides import OverrideEntry, load_overrides, overrides_file, save_overrides
 
 DIGEST = "12345678-0000000000000001"
@@ -77,3 +80,12 @@ def test_the_digests_that_users_commit_never_change():
             "e9f3cb5e-565d490c770a3b08",
             "e9f3cb5e-5cfe6d6f469d4183",
         ]
+
+
+def test_writers_at_once_lose_no_override(spec, monkeypatch):
+    write = overrides.write_atomically
+    # Every writer would have read the file by the time that the first one saves it.
+    monkeypatch.setattr(overrides, "write_atomically", lambda *arguments: (time.sleep(0.1), write(*arguments)))
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda name: save_overrides(spec, [OverrideEntry(READ.replace(id=name))]), "abc"))
+    assert sorted(one.id for one in load_overrides(spec)) == ["a", "b", "c"]
