@@ -5,7 +5,7 @@ from pathlib import Path
 from stat import S_ISREG
 
 from benchmarks.cost.bench import CASES, Bench, bare_copy, judged_by, table
-from benchmarks.cost.endpoint import IN_FLIGHT, TOKENS_A_SECOND, Traffic, endpoint, reply_to_ragas, watching
+from benchmarks.cost.endpoint import IN_FLIGHT, LATENCY, TOKENS_A_SECOND, Traffic, endpoint, reply_to_ragas, watching
 from benchmarks.cost.processes import Took, measure
 from gate.metrics import ON_BY_DEFAULT
 from tests.support.llm_server import EMBEDDING_MODEL, MODEL, LlmServer
@@ -51,11 +51,17 @@ def writing(bench: Bench) -> str:
             theirs = measure(_ragas_command(bench, server), bench.project({}).folder)
         with watching(server) as our_traffic:
             ours = bench.project(judged_by(server)).ragate("run")
+    both = (their_traffic, our_traffic)
     rows = {
-        "Output tokens a case": [f"{traffic.output_tokens / CASES:,.0f}" for traffic in (their_traffic, our_traffic)],
+        "Output tokens a case": [f"{traffic.output_tokens / CASES:,.0f}" for traffic in both],
+        f"The endpoint's own time, at {IN_FLIGHT} requests in flight": _compared(*map(_endpoint_seconds, both)),
         "Wall time": _compared(theirs.seconds, ours.seconds),
     }
     return table(f"{CASES} cases, at {TOKENS_A_SECOND} output tokens a second", ["ragas", "ragate"], rows)
+
+
+def _endpoint_seconds(traffic: Traffic) -> float:
+    return (traffic.requests * LATENCY + traffic.output_tokens / TOKENS_A_SECOND) / IN_FLIGHT
 
 
 def installed(bench: Bench) -> str:
