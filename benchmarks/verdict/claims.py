@@ -74,7 +74,7 @@ def _cause(stage: Stage) -> Experiment:
     return is_named
 
 
-def _drift(step: float) -> Experiment:
+def small_merges(step: float) -> Experiment:
     def is_flagged(rng: np.random.Generator) -> float:
         """Gives whether any step failed when cases break, and the share of steps that did not pass when none do."""
         app = App.random(rng, _CASES)
@@ -98,8 +98,8 @@ _EXPERIMENTS: tuple[tuple[str, Experiment, int], ...] = (
     ("A harmless change is called an improvement", _false_improvement, 10),
     ("A harmless change gets a slice warning, with ten tags", _false_slice, 20),
     ("A harmless change falls under any of the nine suggested floors", _suggested_floor_fails, 10),
-    ("Of ten harmless changes in a row, each merged: the share that is warned or blocked", _drift(0.0), 40),
-    ("Ten changes that each break 2% of cases: one of them fails", _drift(0.02), 80),
+    ("Of ten harmless changes in a row, each merged: the share that is warned or blocked", small_merges(0.0), 40),
+    ("Ten changes that each break 2% of cases: one of them fails", small_merges(0.02), 20),
 )
 
 

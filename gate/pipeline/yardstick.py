@@ -5,19 +5,21 @@ A baseline with texts holds main's cases itself. For one with hashes they are re
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from gate.datasets import dataset_files, load_dataset, mark_unanswerable
 from gate.errors import RagateError
+from gate.llm import BudgetError
 from gate.metrics import Evidence, definition_of, is_defined, score_answer
 from gate.metrics.catalog import edited_fields, is_affected, reads_no_text, sees_no_change
 from gate.metrics.overriding import with_overrides
 from gate.pipeline.align import Alignment, with_question_of
 from gate.pipeline.job import gather
 from gate.pipeline.rerun import Round
+from gate.pipeline.score import Scorer
 from gate.records.cases import Answer, Case
 from gate.records.digests import case_digest, defined_alike, judge_digest
 from gate.records.privacy import hide
@@ -59,6 +61,7 @@ class Yardstick:
         self._alignment, self._baseline, self._base_cases = alignment, alignment.baseline, base_cases
         self._stored = {entry.case.id: entry for entry in alignment.baseline.cases}
         self._compared = {entry.case.id: entry for entry in alignment.compared.cases}
+        self._edits: dict[str, set[str]] = {}
 
     async def rescore(self, run: Run) -> Rescoring:
         """Scores the answers so far. It costs nothing where the change edits nothing, or its answer is main's."""
@@ -76,25 +79,27 @@ class Yardstick:
     async def _by_mains_phrases(self, run: Run) -> Sides:
         metrics = [metric for name, metric in run.metrics.items() if name != ACCESS]
         shared = (new for new in run.cases if new.case.id in self._compared)
-        pairs = await gather(self._score(run, new, new.case, metrics, metrics, self._baseline.rules) for new in shared)
-        return self._sides(run, pairs, run.metrics)
+        tasks = [self._task(new, new.case, metrics, metrics, self._baseline.rules) for new in shared]
+        return await self._sides(run, tasks, run.metrics)
 
     async def _by_mains_definitions(self, run: Run) -> Sides | None:
+        """Main's access rules are left out, since they were applied when the answers arrived."""
         mains = {name: metric for name, metric in self._baseline.metrics.items() if is_defined(metric)}
         kept = {name for name in defined_alike(self._baseline, run) if not self._is_retuned(run.metrics[name], run)}
-        others = [metric for name, metric in mains.items() if name not in kept and name != ACCESS]
-        able = [metric for metric in mains.values() if self._can_score(metric, run)]
-        jobs = []
+        scored = [metric for name, metric in mains.items() if name != ACCESS]
+        at_hand = [metric for metric in scored if self._can_score(metric, run)]
+        redefines = any(metric.name not in kept for metric in scored)
+        tasks = []
         for new in (entry for entry in run.cases if entry.case.id in self._compared):
-            old = self._stored[new.case.id].case
-            if (edits := scored_edits(old, new, run) - _LABELS) or others:
-                affected = [
-                    mains[name] for name in sorted(kept & mains.keys() - {ACCESS}) if is_affected(mains[name], edits)
-                ]
-                jobs.append(
-                    self._score(run, new, self._mains_case(old, new.case, run), others + affected, able, run.rules)
-                )
-        return self._sides(run, await gather(jobs), mains) if jobs else None
+            if (edits := self._edits_of(new, run)) or redefines:
+                metrics = [metric for metric in scored if metric.name not in kept or is_affected(metric, edits)]
+                tasks.append(self._task(new, self._mains_case(new, run), metrics, at_hand, run.rules))
+        return await self._sides(run, tasks, mains) if tasks else None
+
+    def _edits_of(self, new: CaseRun, run: Run) -> set[str]:
+        if new.case.id not in self._edits:  # each round of reruns asks again, and hashing a case is slow
+            self._edits[new.case.id] = scored_edits(self._stored[new.case.id].case, new, run) - _LABELS
+        return self._edits[new.case.id]
 
     def _is_retuned(self, metric: Metric, run: Run) -> bool:
         old, new = self._baseline.judge, run.judge
@@ -109,14 +114,15 @@ class Yardstick:
         is_taken = all(request.kind in run.judge.fingerprints for request in definition_of(metric).requests)
         return is_taken and not self._is_retuned(metric, run) and (self._alignment.readable or not run.judge.fallback)
 
-    def _mains_case(self, stored: Case, own: Case, run: Run) -> Case | None:
+    def _mains_case(self, new: CaseRun, run: Run) -> Case | None:
         """Returns main's version of a case with its texts, if they can be had."""
+        stored = self._stored[new.case.id].case
         if self._alignment.readable:
             return stored
         if not self._has_texts(run):
             return None
-        if not edited_fields(stored, own) - _LABELS:
-            return own
+        if not self._edits_of(new, run):
+            return new.case
         found = self._at_base.get(case_digest(stored), ())
         return next((case for case in found if not edited_fields(stored, case) - _LABELS), None)
 
@@ -127,73 +133,94 @@ class Yardstick:
             by_digest.setdefault(case_digest(case), []).append(case)
         return by_digest
 
-    async def _score(
-        self, run: Run, new: CaseRun, case: Case | None, metrics: Sequence[Metric], able: Sequence[Metric], rules: Rules
-    ) -> tuple[CaseRun, CaseRun]:
-        """Returns the run's entry and main's with other scores on `metrics`. Only the `able` ones can be scored.
+    def _task(
+        self, new: CaseRun, case: Case | None, metrics: Sequence[Metric], at_hand: Sequence[Metric], rules: Rules
+    ) -> "_CaseTask":
+        sides = new, self._stored[new.case.id], self._compared[new.case.id]
+        return _CaseTask(*sides, case, metrics, at_hand, rules, self._alignment.scorer)
 
-        An answer that is main's own gets main's recorded score. A score that cannot be had is left out.
-        """
-        stored, compared = self._stored[new.case.id], self._compared[new.case.id]
-        recorded, was = stored.trials[0].scores, hide(stored.trials[0].answer)
-
-        async def fresh(trial: Trial, asked: Case, wanted: Sequence[Metric], round_: Round) -> Trial:
-            wanted = [metric for metric in wanted if metric in able]
-            if not (case and wanted) or _is_withheld(trial.answer):
-                scores = score_answer(
-                    Evidence(hide(stored.case), hide(trial.answer), {}), filter(reads_no_text, wanted)
-                )
-                return Trial(answer=trial.answer, scores=scores)
-            scorer = self._alignment.scorer.under(wanted, rules)
-            made = await scorer.score(with_question_of(case, asked), trial.answer, round_.attempt)
-            return made.replace(scores={n: s for n, s in made.scores.items() if trial.answer.error or not s.error})
-
-        def changed_in(answer: Answer) -> list[Metric]:
-            hidden = hide(answer)
-            return [one for one in metrics if one.name not in recorded or not sees_no_change(one, was, hidden)]
-
-        async def own_side(trial: Trial, round_: Round) -> Trial:
-            changed = changed_in(trial.answer)
-            same = {metric.name: recorded[metric.name] for metric in metrics if metric not in changed}
-            return _with_scores(trial, metrics, same, await fresh(trial, new.case, changed, round_))
-
-        async def mains_side(index: int) -> Trial:
-            trial, changed = stored.trials[index], changed_in(new.trials[0].answer) if self._alignment.readable else ()
-            own = {metric.name: trial.scores[metric.name] for metric in metrics if metric.name in trial.scores}
-            made = await fresh(trial, stored.case, changed, Round(index))
-            return _with_scores(
-                compared.trials[index], metrics, own, made.replace(findings=trial.findings | made.findings)
-            )
-
-        shown = with_question_of(case or stored.case, new.case).replace(**{n: getattr(new.case, n) for n in _LABELS})
-        after = new.replace(
-            case=shown,
-            trials=tuple([await own_side(trial, Round(index)) for index, trial in enumerate(new.trials)]),
-            reruns=tuple([await own_side(trial, Round(index, rerun=True)) for index, trial in enumerate(new.reruns)]),
+    async def _sides(self, run: Run, tasks: Sequence["_CaseTask"], metrics: Mapping[str, Metric]) -> Sides:
+        same_judge = judge_digest(run.judge) == judge_digest(self._baseline.judge)
+        after = await gather(task.new_side() for task in tasks)
+        before = await gather(
+            task.mains_side(readable=self._alignment.readable, same_judge=same_judge) for task in tasks
         )
-        before = compared.replace(
-            case=shown,
-            trials=tuple([await mains_side(index) for index in range(len(stored.trials))]),
-            repeats=stored.repeats if judge_digest(run.judge) == judge_digest(self._baseline.judge) else {},
-        )
-        return after, before
-
-    def _sides(self, run: Run, pairs: Sequence[tuple[CaseRun, CaseRun]], metrics: Mapping[str, Metric]) -> Sides:
         findings = {**self._alignment.compared.findings, **run.findings, **self._alignment.scorer.findings}
 
-        def side(whole: Run, entries: Mapping[str, CaseRun]) -> Run:
-            cases = tuple(entries.get(entry.case.id, entry) for entry in whole.cases)
+        def side(whole: Run, rescored: Sequence[CaseRun]) -> Run:
+            by_id = {entry.case.id: entry for entry in rescored}
+            cases = tuple(by_id.get(entry.case.id, entry) for entry in whole.cases)
             return with_overrides(whole.replace(cases=cases, metrics=dict(metrics), findings=findings), run.overrides)
 
-        after, before = ({pair[index].case.id: pair[index] for pair in pairs} for index in (0, 1))
         return Sides(side(run, after), side(self._alignment.compared, before))
 
 
-def _is_withheld(answer: Answer) -> bool:
-    return bool(answer.breaches or answer.censored)
+@dataclass(frozen=True)
+class _CaseTask:
+    """Gives both sides of one case other scores on some metrics.
 
+    An answer that is main's own gets main's recorded score, and a score that cannot be had is left out.
+    """
 
-def _with_scores(trial: Trial, replaced: Sequence[Metric], recorded: Mapping[str, Score], made: Trial) -> Trial:
-    names = {metric.name for metric in replaced}
-    kept = {name: score for name, score in trial.scores.items() if name not in names}
-    return trial.replace(scores={**kept, **recorded, **made.scores}, findings=trial.findings | made.findings)
+    new: CaseRun
+    stored: CaseRun
+    compared: CaseRun
+    case: Case | None
+    """The version of the case to score by, if its texts can be had."""
+    metrics: Sequence[Metric]
+    at_hand: Sequence[Metric]
+    """The metrics on which an answer can be scored anew."""
+    rules: Rules
+    scorer: Scorer
+
+    async def new_side(self) -> CaseRun:
+        async def rescored(trial: Trial, round_: Round) -> Trial:
+            changed = self._changed_in(trial.answer)
+            recorded = self._recorded(self.stored.trials[0], [one for one in self.metrics if one not in changed])
+            return self._with_scores(trial, recorded, await self._score(trial, self.new.case, changed, round_))
+
+        trials = [await rescored(trial, Round(index)) for index, trial in enumerate(self.new.trials)]
+        reruns = [await rescored(trial, Round(index, rerun=True)) for index, trial in enumerate(self.new.reruns)]
+        return self.new.replace(case=self._shown_case, trials=tuple(trials), reruns=tuple(reruns))
+
+    async def mains_side(self, *, readable: bool, same_judge: bool) -> CaseRun:
+        """Where the run's answer was scored anew, main's is too if it can be, since the judge may have changed."""
+        changed, trials = self._changed_in(self.new.trials[0].answer) if readable else [], []
+        for index, (stored, compared) in enumerate(zip(self.stored.trials, self.compared.trials, strict=True)):
+            made = await self._score(stored, self.stored.case, changed, Round(index))
+            as_recorded = compared.replace(findings=compared.findings | stored.findings)
+            trials.append(self._with_scores(as_recorded, self._recorded(stored, self.metrics), made))
+        repeats = self.stored.repeats if same_judge else {}
+        return self.compared.replace(case=self._shown_case, trials=tuple(trials), repeats=repeats)
+
+    @cached_property
+    def _shown_case(self) -> Case:
+        """Keeps the run's question and labels. The verdict itself puts main's labels back."""
+        labels = {name: getattr(self.new.case, name) for name in _LABELS}
+        return with_question_of(self.case or self.stored.case, self.new.case).replace(**labels)
+
+    def _changed_in(self, answer: Answer) -> list[Metric]:
+        mains = self.stored.trials[0]
+        was, now = hide(mains.answer), hide(answer)
+        return [one for one in self.metrics if one.name not in mains.scores or not sees_no_change(one, was, now)]
+
+    def _recorded(self, trial: Trial, metrics: Sequence[Metric]) -> dict[str, Score]:
+        return {metric.name: trial.scores[metric.name] for metric in metrics if metric.name in trial.scores}
+
+    async def _score(self, trial: Trial, asked: Case, metrics: Sequence[Metric], round_: Round) -> Trial:
+        answer, metrics = trial.answer, [metric for metric in metrics if metric in self.at_hand]
+        if self.case and metrics and not (answer.breaches or answer.censored):
+            with suppress(BudgetError):
+                scorer = self.scorer.under(metrics, self.rules)
+                made = await scorer.score(with_question_of(self.case, asked), answer, round_.attempt)
+                return made.replace(
+                    scores={name: one for name, one in made.scores.items() if answer.error or not one.error}
+                )
+        textless = [*filter(reads_no_text, metrics)]
+        scores = score_answer(Evidence(hide(self.stored.case), hide(answer), {}), textless) if textless else {}
+        return Trial(answer=answer, scores=scores)
+
+    def _with_scores(self, trial: Trial, recorded: Mapping[str, Score], made: Trial) -> Trial:
+        replaced = {metric.name for metric in self.metrics}
+        kept = {name: score for name, score in trial.scores.items() if name not in replaced}
+        return trial.replace(scores={**kept, **recorded, **made.scores}, findings=trial.findings | made.findings)

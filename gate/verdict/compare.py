@@ -12,7 +12,7 @@ from gate.metrics.catalog import sees_no_change
 from gate.metrics.overriding import with_overrides
 from gate.records.decisions import DatasetChange, MetricResult, SliceResult
 from gate.records.privacy import hide_run
-from gate.records.rules import OVERALL, Limit, Metric
+from gate.records.rules import ACCESS, OVERALL, Limit, Metric
 from gate.records.runs import CaseRun, Run
 from gate.verdict.breaks import Breaks
 from gate.verdict.drift import Drift, find_drift
@@ -172,7 +172,10 @@ class Comparison:
 
     @cached_property
     def unchecked_by_edit(self) -> dict[str, set[str]]:
-        """For each of main's metrics, the changed answers that it cannot score since the change removes or edits it."""
+        """For each of main's metrics, the changed answers that it cannot score since the change removes or edits it.
+
+        Main's access rules leave none, because they are applied when an answer arrives.
+        """
         if not self.baseline:
             return {}
         given = self.rescoring.by_mains_definitions
@@ -190,7 +193,8 @@ class Comparison:
                 if name not in scored[case] and case in before and is_unchecked(metric, before[case], new)
             }
             for name, metric in sorted(self.baseline.metrics.items())
-            if may_block(metric) and not is_informational(metric, self.baseline) and (given or name not in self.metrics)
+            if may_block(metric) and not is_informational(metric, self.baseline) and name != ACCESS
+            if given or name not in self.metrics
         }
         return {name: cases for name, cases in found.items() if cases}
 

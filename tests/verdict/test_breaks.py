@@ -1,95 +1,155 @@
 import pytest
 
-from gate.report import headline
+from gate.records.rules import Limit
+from gate.report import statements
 from gate.verdict import decide
-from tests.support.runs import ERROR, crash, entry, make_run, refusal, with_entries
-from tests.support.verdicts import codes, ones, reason, rerun, said
+from tests.support.runs import ERROR, entry, make_run, reworded, with_entries
+from tests.support.verdicts import codes, ones, reason, rerun
 
+AUTO = {"trials": "auto"}
 RIGHT, WRONG = {"correctness": 1}, {"correctness": 0}
-MAIN = make_run({"correctness": ones(100)}, cases={0: {"critical": True}})
+TAGS = {index: {"tags": ("annex",) if index < 3 else ("main hall",)} for index in range(100)}
+STEADY = make_run({"correctness": [*ones(95), 0, 0, 0, 0, 0]}, cases=TAGS, gate=AUTO)
 
 
-def critical(first, *reruns):
-    return decide(with_entries(MAIN, entry("q000", first, reruns=reruns, critical=True)), MAIN)
+def repeated(run, **exceptions):
+    """Gives each case three repeats of its own score, or those named for it."""
+    return run.replace(
+        cases=tuple(
+            one.replace(repeats={"correctness": exceptions.get(one.case.id, (one.score("correctness").value,) * 3)})
+            for one in run.cases
+        )
+    )
 
 
-def test_a_critical_case_fails_once_reruns_confirm_its_break():
-    decision = critical(WRONG, WRONG, WRONG)
-
-    assert decision.verdict == "fail"
-    assert reason(decision, "critical").data == {"errored": False, "metrics": ["correctness"], "reruns": 2}
-    assert decision.cause == "generation"
+VARYING = repeated(STEADY, q050=(1, 0, 1))
 
 
-@pytest.mark.parametrize("first", [WRONG, crash("correctness"), refusal("correctness"), {"correctness": ERROR}])
-def test_a_case_that_passes_a_rerun_is_named_as_flaky_and_not_counted(first):
-    decision = critical(first, first, RIGHT)
+def changed(indices, first, reruns=(), run=STEADY):
+    return with_entries(run, *(entry(f"q{i:03}", first, reruns=reruns, **TAGS[i]) for i in indices))
+
+
+@pytest.mark.parametrize("main", [STEADY, VARYING])
+def test_confirmed_breaks_are_named_once_with_the_tag_that_they_empty(main):
+    decision = decide(changed(range(3), WRONG, [WRONG] * 5), main)
+
+    assert (decision.verdict, codes(decision)) == ("warn", ["confirmed_breaks"])
+    assert (decision.reasons[0].cases, decision.reasons[0]["emptied"]) == (("q000", "q001", "q002"), ["annex"])
+    assert [part.metrics["correctness"].status for part in decision.slices] == ["warn", "pass"]
+    assert (decision.metrics["correctness"].status, decision.cause) == ("warn", "generation")
+
+
+@pytest.mark.parametrize(("fixed", "verdict"), [(1, "warn"), (2, "pass")])
+def test_breaks_warn_only_when_they_outnumber_the_fixes(fixed, verdict):
+    run = changed(range(95, 95 + fixed), RIGHT, [RIGHT] * 5, changed([10, 11], WRONG, [WRONG] * 5))
+
+    assert decide(run, VARYING).verdict == verdict
+
+
+def test_five_confirmed_breaks_fail_both_tests():
+    decision = decide(changed(range(5), WRONG, [WRONG] * 5), VARYING)
+
+    assert (decision.verdict, codes(decision)) == ("fail", ["regression", "confirmed_breaks"])
+    assert [one["p"] for one in decision.reasons] == pytest.approx([1 / 32 / 0.7] * 2)
+
+
+def test_confirmed_breaks_fail_though_luck_in_other_cases_holds_the_mean_up():
+    run = changed(range(95, 100), RIGHT, [WRONG], changed(range(10, 15), WRONG, [WRONG] * 5))
+    decision = decide(run, VARYING)
+
+    assert (decision.verdict, decision.metrics["correctness"].delta) == ("fail", 0)
+    assert (codes(decision)[0], decision.reasons[0]["why"]) == ("confirmed_breaks", "chance")
+
+
+def test_cases_of_one_group_break_as_one():
+    def grouped(run):
+        return run.replace(cases=tuple(e.replace(case=e.case.replace(group=e.case.id[:3])) for e in run.cases))
+
+    assert decide(grouped(changed(range(6), WRONG, [WRONG] * 5)), grouped(VARYING)).verdict == "warn"
+
+
+def test_a_break_that_a_rerun_or_mains_own_repeats_refute_is_flaky():
+    decision = decide(changed([50], WRONG, run=changed([7], WRONG, [WRONG, RIGHT])), VARYING)
 
     assert decision.verdict == "pass"
-    assert said(decision, "flaky").startswith("q000 is flaky")
-    assert decision.changes == ()
+    assert (reason(decision, "flaky").cases, decision.changes) == (("q007", "q050"), ())
     assert decision.metrics["correctness"].broken == 0
 
 
+def test_a_fault_that_strikes_other_cases_each_time_fails_with_its_cause():
+    decision = decide(changed(range(10, 25), WRONG, [RIGHT]), VARYING)
+
+    assert (decision.verdict, codes(decision)[0], decision.cause) == ("fail", "regression", "generation")
+
+
+def test_reruns_that_the_judge_failed_on_confirm_nothing():
+    assert decide(changed([7], WRONG, [{"correctness": ERROR}] * 5), VARYING).verdict == "pass"
+
+
+def test_breaks_without_reruns_are_confirmed_only_where_most_answers_stayed_the_same():
+    run = changed([7, 8], WRONG)
+
+    assert reason(decide(run, STEADY), "confirmed_breaks").cases == ("q007", "q008")
+    assert decide(reworded(run), STEADY).verdict == "pass"
+
+
+def test_a_stored_run_without_reruns_gets_the_plain_test():
+    assert decide(changed(range(5), WRONG), VARYING).metrics["correctness"].p == 1 / 32
+
+
 @pytest.mark.parametrize(
-    "trials",
+    ("main", "reruns", "again"),
     [
-        (WRONG,),
-        (crash("correctness"),) * 3,
-        ({"correctness": ERROR},) * 3,
-        (WRONG, crash("correctness"), refusal("correctness")),
-        (crash("correctness"), WRONG, WRONG),
-        ({"correctness": ERROR}, WRONG, WRONG),
-        (WRONG, {"correctness": ERROR}, {"correctness": ERROR}),
+        (VARYING, [], True),
+        (VARYING, [WRONG] * 4, True),
+        (VARYING, [WRONG] * 5, False),
+        (VARYING, [RIGHT], False),
+        (STEADY, [WRONG], True),
+        (STEADY, [WRONG] * 2, False),
+        (STEADY, [WRONG, {"correctness": 0.1}], True),
     ],
 )
-def test_only_a_clean_rerun_clears_a_critical_case(trials):
-    assert codes(critical(*trials))[0] == "critical"
+def test_a_case_is_answered_again_only_while_it_disagrees_with_main(main, reruns, again):
+    assert rerun(changed([7], WRONG, reruns), main, main) == ({"q007"} if again else set())
 
 
-@pytest.mark.parametrize(("before", "after", "broke"), [(0.5, 0.49, True), (0.49, 0, False), (1, 0.5, False)])
-def test_a_case_breaks_by_crossing_a_half(before, after, broke):
-    runs = [make_run({"mrr": [score, *ones(50)]}, cases={0: {"critical": True}}) for score in (after, before)]
+def test_no_rerun_is_wanted_that_cannot_matter():
+    def wanted(run):
+        return rerun(run, VARYING, VARYING)
 
-    assert (decide(*runs).verdict == "fail") is broke
-
-
-def test_a_critical_case_does_not_break_on_overall_alone():
-    scores = [{"faithfulness": [0.8], "context_recall": [recall]} for recall in (0, 0.4)]
-
-    assert decide(*(make_run(own, cases={0: {"critical": True}}) for own in scores)).verdict == "pass"
+    assert wanted(changed([50], WRONG)) == set()
+    assert wanted(changed([95], RIGHT)) == set()
+    assert wanted(changed([95], RIGHT, run=changed([7], WRONG))) == {"q007", "q095"}
+    assert wanted(changed([95], RIGHT, [RIGHT] * 2, changed([7], WRONG, [WRONG] * 2))) == set()
+    assert wanted(changed(range(20), WRONG, [WRONG] * 2)) == set()
 
 
-def test_a_slow_answer_is_no_break():
-    runs = [make_run({"mrr": [1], "latency_p50": [seconds]}, cases={0: {"critical": True}}) for seconds in (9, 0.1)]
+def test_turning_reruns_off_is_a_loosening_and_turning_them_on_is_not():
+    once, thrice = (make_run({"correctness": ones(5)}, gate={"trials": trials}) for trials in (1, 3))
+    auto = make_run({"correctness": ones(5)}, gate=AUTO)
 
-    assert decide(*runs).verdict == "pass"
-
-
-def test_a_new_critical_case_that_errors_fails_but_only_warns_with_no_baseline():
-    run = MAIN.replace(cases=(*MAIN.cases, entry("new", crash("correctness"), critical=True)))
-
-    assert rerun(run, MAIN) == {"new"}
-    assert headline(decide(run, MAIN)) == "The critical question new errored."
-    assert decide(run, None).verdict == "warn"
+    assert [fact.code for fact in decide(once, auto).loosened] == ["reruns_turned_off"]
+    assert decide(auto, thrice).loosened == decide(thrice, auto).loosened == ()
 
 
-def test_max_broken_counts_confirmed_breaks_whatever_else_got_better():
-    main = make_run({"correctness": [1] * 50 + [0] * 50}, limits={"correctness": {"max_broken": 2}})
-    fixed = [entry(f"q{index:03}", RIGHT) for index in range(50, 60)]
-    broken = [entry(f"q00{index}", WRONG, reruns=(WRONG, WRONG)) for index in range(3)]
-    flaky = entry("q002", WRONG, reruns=(WRONG, RIGHT))
+def test_wording_is_no_confirmed_break_where_a_rerun_restores_the_substance():
+    main = make_run({"faithfulness": ones(30), "answer_relevancy": ones(30)}, gate=AUTO)
+    unfaithful, terse = ({"faithfulness": value, "answer_relevancy": 0.4} for value in (0, 1))
 
-    assert reason(decide(with_entries(main, *fixed, *broken), main), "max_broken").cases == ("q000", "q001", "q002")
-    assert decide(with_entries(main, *fixed, *broken, flaky), main).verdict == "pass"
+    assert decide(with_entries(main, entry("q000", unfaithful, reruns=[terse])), main).verdict == "pass"
+    assert decide(with_entries(main, entry("q000", unfaithful, reruns=[unfaithful])), main).verdict == "warn"
 
 
-def test_only_breaks_that_count_toward_a_limit_are_rerun():
-    main, scores = make_run({"correctness": ones(100)}), {"correctness": ones(100, wrong=3)}
-    limited = make_run(scores, limits={"correctness": {"max_broken": 5}})
+def test_a_limit_that_the_breaks_cross_tells_of_them_once():
+    def limited(**limit):
+        run = changed([7, 8], WRONG, [WRONG] * 2)
+        return decide(run.replace(rules=run.rules.replace(limits={"correctness": Limit(**limit)})), STEADY)
 
-    assert rerun(make_run(scores), main) == set()
-    assert rerun(limited, main) == {"q000", "q001", "q002"}
-    assert rerun(make_run(scores, cases={1: {"critical": True}, 9: {"critical": True}}), main) == {"q001"}
-    assert rerun(make_run(scores), main, MAIN) == {"q000"}
-    assert rerun(limited, None) == set()
+    assert [one.code for one in statements(limited(min=0.94))][:2] == ["floor", "confirmed_breaks"]
+    assert [one.code for one in statements(limited(max_broken=1))] == ["max_broken"]
+
+
+def test_an_app_that_varies_in_one_case_gets_every_rerun_in_the_others():
+    run = changed([8], WRONG, [RIGHT], changed([7], WRONG, [WRONG] * 2))
+
+    assert rerun(run, STEADY, STEADY) == {"q007"}
