@@ -287,7 +287,8 @@ def test_cases_that_are_added_while_the_model_writes_are_kept_and_not_repeated(f
 def test_by_rule_templates_and_sentences_about_the_page_give_no_case(folder):
     (folder / "site").mkdir()
     (folder / "site" / "base.html").write_text(
-        '{% extends "skeleton.html" %}\n{% set heading = "harbour-banner harbour-banner-wide" %}\n<p>{{ page.title }}</p>'
+        '{% extends "skeleton.html" %}\n{% set heading = "harbour-banner harbour-banner-wide" %}\n'
+        "<p>{{ page.title }}</p>"
     )
     sentence = "The chandlery sells charts of the northern skerries."
     (folder / "site" / "shops.md").write_text(f"# Shops\n\nThis guide describes every shop along the quay. {sentence}")
