@@ -17,8 +17,8 @@ from gate.metrics.overriding import best_value, holds_for, written_for
 from gate.metrics.requests.conversation import history_of
 from gate.pipeline import Job, run_to_end
 from gate.pipeline.answer import open_answering
-from gate.pipeline.choosing import recent_runs
 from gate.pipeline.job import gather
+from gate.pipeline.lookup import recent_runs
 from gate.pipeline.plan import Plan, make_plan
 from gate.pipeline.rerun import Round
 from gate.reading import fold, nearest

@@ -11,10 +11,8 @@ from gate.cli import session as options
 from gate.cli.session import Terminal, finish, open_job, optional_spec, point_to, show, warn
 from gate.files import discard, write_atomically
 from gate.pipeline import compare, default_out, read_template, replacing_reports, run_to_end, write_outputs
-from gate.pipeline.comparing import compare_many
-from gate.pipeline.lookup import find_whole_run, named_baseline, with_present_overrides
-from gate.pipeline.past import local_summaries
-from gate.pipeline.trends import as_comparison
+from gate.pipeline.lookup import find_whole_run, local_summaries, named_baseline, with_present_overrides
+from gate.pipeline.review import as_comparison, compare_many
 from gate.report.html import render_standings
 from gate.report.standings import StandingsView
 from gate.report.terminal import standings_summary

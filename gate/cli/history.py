@@ -12,7 +12,7 @@ from rich.text import Text
 
 from gate.cli.session import Terminal, optional_spec, spec_option, warn
 from gate.files import write_atomically
-from gate.pipeline.past import baseline_summaries, join_history, local_summaries
+from gate.pipeline.lookup import baseline_summaries, join_history, local_summaries
 from gate.records.rules import OVERALL
 from gate.report import as_log_text, wording
 from gate.report.history import ESTIMATE, PastRun, history_csv, history_json, metric_names

@@ -10,8 +10,7 @@ import click
 from gate.cli import session as options
 from gate.cli.session import Terminal, finish, open_job, show, warn
 from gate.pipeline import local_change, read_template, replacing_reports, run_gate, write_outputs
-from gate.pipeline.choosing import WORSE
-from gate.pipeline.lookup import find_run
+from gate.pipeline.lookup import WORSE, find_run
 from gate.pipeline.shards import parse_shard
 from gate.records.outcomes import Outcome
 from gate.report.cases import Cases

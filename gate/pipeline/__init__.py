@@ -1,15 +1,15 @@
 """Wires the parts together. Start at `gate.py`: `run_gate` takes a change from its baseline to its verdict.
 
-`evaluation.py` answers and scores the cases, as often as `rerun.py` says. `comparing.py` and `shards.py` decide on
+`evaluation.py` answers and scores the cases, as often as `rerun.py` says. `review.py` and `shards.py` decide on
 stored runs instead. `outputs.py` writes the reports.
 """
 
-from gate.pipeline.comparing import compare
 from gate.pipeline.evaluation import evaluate
 from gate.pipeline.gate import NotRecordedError, local_change, run_gate
 from gate.pipeline.job import Job, run_to_end
 from gate.pipeline.outputs import default_out, read_template, replacing_reports, write_outputs
 from gate.pipeline.preflight import Preflight, preflight
+from gate.pipeline.review import compare
 from gate.pipeline.score import open_judging
 
 __all__ = [

@@ -1,32 +1,34 @@
 """Gets a job's answers from the app, from recorded rows, or from a stored run."""
 
+import asyncio
 from collections import defaultdict, deque
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from gate.answers.access import after_breach, can_check_again
+from gate.answers.markup import without_reasoning
 from gate.datasets import load_recorded, name_column
 from gate.errors import RagateError
 from gate.llm.options import ModelOptions
 from gate.llm.prices import Prices, Tokens
 from gate.metrics.catalog import needs_answer
-from gate.pipeline.conversations import Conversations, whole_conversations
 from gate.pipeline.job import Job
 from gate.pipeline.leaks import Leaks
-from gate.pipeline.plan import Plan
+from gate.pipeline.plan import Plan, whole_conversations
 from gate.pipeline.rerun import Round
 from gate.pipeline.screening import Screen
 from gate.pipeline.unused import unsent_columns
-from gate.records.cases import Answer, AppUsage, Case
+from gate.records.cases import Answer, AppUsage, Case, ChatMessage
 from gate.records.digests import question_digest
 from gate.records.runs import CaseRun, Run
-from gate.targets import USUAL_CONCURRENCY, Conversation, RecordedTarget, Target, open_target
+from gate.targets import USUAL_CONCURRENCY, Conversation, RecordedTarget, Target, new_conversation, open_target
 
 _Ask = Callable[[Case, Round], Awaitable[Answer]]
 
 _MOST_LINES_HELD = 10_000
 _SECONDS_WORTH_SAVING = 20
+_AskInConversation = Callable[[Case, Conversation], Awaitable[Answer]]
 
 
 @dataclass(frozen=True)
@@ -186,3 +188,61 @@ def _from_run(run: Run, plan: Plan, screen: Screen) -> _Ask:
         return screened(case, round_)
 
     return ask
+
+
+class Conversations:
+    """Asks any case of a dataset in its conversation.
+
+    A turn is always asked after the turns before it, so a rerun or `--only` plays those too, without scoring them.
+    """
+
+    def __init__(self, cases: Sequence[Case], ask: _AskInConversation) -> None:
+        self._ask = ask
+        self._in_use = any(case.history or case.conversation for case in cases)
+        self._turns: dict[str, list[Case]] = defaultdict(list)
+        for case in cases:
+            if case.conversation:
+                self._turns[case.conversation].append(case)
+        self._plays: dict[tuple[str, Hashable], _Play] = {}
+
+    async def answer(self, case: Case, round_: Hashable) -> Answer:
+        """Answers the case. Turns that are asked in the same round share one fresh conversation."""
+        if not case.conversation:
+            return await self._ask(case, new_conversation(case.history, in_use=self._in_use))
+        key = (case.conversation, round_)
+        if key not in self._plays:
+            self._plays[key] = _Play(self._turns[case.conversation], self._ask)
+        return await self._plays[key].answer(case)
+
+
+class _Play:
+    """One playing of one conversation."""
+
+    def __init__(self, turns: Sequence[Case], ask: _AskInConversation) -> None:
+        self._turns, self._ask = iter(turns), ask
+        self._history = turns[0].history
+        self._conversation = new_conversation(self._history, in_use=True)
+        self._answers: dict[str, Answer] = {}
+        self._failed: str | None = None
+        self._withheld: Answer | None = None
+        self._speaking = asyncio.Lock()
+
+    async def answer(self, case: Case) -> Answer:
+        async with self._speaking:
+            while case.id not in self._answers:
+                turn = next(self._turns)
+                self._answers[turn.id] = await self._take(turn)
+        return self._answers[case.id]
+
+    async def _take(self, turn: Case) -> Answer:
+        if self._withheld:
+            return self._withheld
+        if self._failed:
+            return Answer(error=f'not asked, because the earlier turn "{self._failed}" got no answer')
+        told = self._conversation._replace(history=[message.model_dump() for message in self._history])
+        answer = (await self._ask(turn, told)).replace(history=self._history)
+        self._failed = turn.id if answer.error else None
+        self._withheld = after_breach(turn.id, answer) if answer.breaches else None
+        said = ChatMessage(role="assistant", content=without_reasoning(answer.text))
+        self._history += (ChatMessage(role="user", content=turn.question), said)
+        return answer

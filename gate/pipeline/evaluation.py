@@ -1,23 +1,26 @@
 """A live evaluation: answer each case, judge the answer, score the baseline in the same way, and decide."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from gate.llm import BudgetError
+from gate.metrics import Evidence, define, definition_of, score_answer
+from gate.metrics.agents import reported_by
+from gate.metrics.catalog import WHEN_REPORTED
 from gate.metrics.overriding import with_overrides
 from gate.pipeline.align import align
 from gate.pipeline.answer import Answering, open_answering
-from gate.pipeline.conclusion import Review, remember
 from gate.pipeline.fallback import with_fallback_scores
 from gate.pipeline.fixed_text import FixedTextFinder
 from gate.pipeline.job import Job, Tally, gather
 from gate.pipeline.plan import Expectations, Plan, expectations, make_plan
-from gate.pipeline.reported import with_reported_metrics
 from gate.pipeline.rerun import Round, play_trials
+from gate.pipeline.review import Review, remember
 from gate.pipeline.score import Judging, open_judging, warming_up
 from gate.reading import well_formed
 from gate.records.cases import Answer, Case
 from gate.records.outcomes import Baseline, Outcome
+from gate.records.rules import MetricOptions
 from gate.records.runs import CaseRun, Run, Trial
 from gate.verdict import Comparison, cases_to_rerun
 
@@ -162,3 +165,35 @@ class _LiveTrials:
         )
         run = with_reported_metrics(run, self._baseline.run if self._baseline else None)
         return with_overrides(run, plan.overrides)
+
+
+def with_reported_metrics(run: Run, baseline: Run | None) -> Run:
+    """Scores what the run's answers or main's report. A shard sees too few to tell, and leaves this to the merge.
+
+    An app may leave `tool_calls` out when it made none, so once any answer has them, the others count as having none.
+    """
+    if run.shard:
+        return run
+    own, mains = list(_answers(run)), list(_answers(baseline))
+    reported = {name for answer in (*own, *mains) for name in reported_by(answer)} - run.metrics.keys()
+    added = {name: define(name, MetricOptions()) for name in WHEN_REPORTED if name in reported}
+    reports_calls = any(answer.tool_calls is not None for answer in (*own, *(mains if run.subset else ())))
+    if not (added or reports_calls):
+        return run
+    of_calls = [metric for metric in run.metrics.values() if definition_of(metric).measures == "tool_calls"]
+
+    def completed(case: Case, trial: Trial) -> Trial:
+        answer, metrics = trial.answer, [*added.values()]
+        if reports_calls and answer.tool_calls is None and answer.error is None:
+            answer, metrics = answer.replace(tool_calls=()), [*metrics, *of_calls]
+        return trial.replace(answer=answer, scores=trial.scores | score_answer(Evidence(case, answer, {}), metrics))
+
+    def with_scores(entry: CaseRun) -> CaseRun:
+        trials, reruns = (tuple(completed(entry.case, one) for one in made) for made in (entry.trials, entry.reruns))
+        return entry.replace(trials=trials, reruns=reruns)
+
+    return run.replace(metrics=run.metrics | added, cases=tuple(map(with_scores, run.cases)))
+
+
+def _answers(run: Run | None) -> Iterator[Answer]:
+    return (trial.answer for entry in (run.cases if run else ()) for trial in (*entry.trials, *entry.reruns))

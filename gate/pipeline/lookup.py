@@ -1,30 +1,36 @@
-"""Finds the run that a person names, and one case in it."""
+"""Finds the runs and the cases that a person names, in files, this machine's history and the recorded baselines."""
 
+import html
 import os
 import re
-from collections.abc import Collection, Mapping
+import unicodedata
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 
 from gate.errors import RagateError
+from gate.files import STATE_FOLDER
 from gate.metrics.overriding import with_overrides
-from gate.pipeline.choosing import as_copied, find_name, recent_runs, unknown_name
-from gate.pipeline.comparing import compare
 from gate.pipeline.job import Job, run_to_end
-from gate.pipeline.past import stored_run
+from gate.pipeline.review import compare, with_known_points
 from gate.reading import well_formed
+from gate.records.cases import Case
 from gate.records.outcomes import Baseline, Outcome
 from gate.records.privacy import hide_run
-from gate.records.runs import Run
+from gate.records.runs import Run, RunSummary
+from gate.report.cases import Cases
+from gate.report.history import PastRun, what_changed
 from gate.spec import Spec
 from gate.spec.overrides import load_overrides, overrides_file
-from gate.storage.baselines import Baselines
+from gate.storage.baselines import TREND_LENGTH, Baselines
 from gate.storage.change import Warn
 from gate.storage.database import open_database
 from gate.storage.history import History, StoredRun
 from gate.storage.runfile import read_run
 
 _RUN_ID = re.compile(r"[0-9a-f]{4,}")
+WORSE = "worse"
 
 
 def named_baseline(name: str, spec: Spec, env: Mapping[str, str], warn: Warn) -> Baseline:
@@ -155,3 +161,157 @@ def _unknown(spec: Spec, typed: str, on_main: Collection[str]) -> RagateError:
     if ids := {*on_main, *(_ids(last.run) if last else ())}:
         return unknown_name(typed, ids, "id", None)
     return RagateError(f'"{spec.name}" has no run on this machine and no baseline', fix="run `ragate run` first")
+
+
+def local_summaries(folder: Path, name: str | None = None) -> list[RunSummary]:
+    """Lists this machine's runs, the newest first. It creates no `.ragate/` where there was none."""
+    if not (folder / STATE_FOLDER).is_dir():
+        return []
+    with open_database(folder) as db:
+        return History(db).summaries(name)
+
+
+def baseline_summaries(spec: Spec, env: Mapping[str, str], warn: Warn) -> list[RunSummary]:
+    """Lists the baselines. A store that cannot be read is only a warning, so that the local runs still show."""
+    try:
+        with Baselines(spec, None, env, warn=warn) as baselines:
+            return baselines.history()
+    except RagateError as error:
+        warn(f"The recorded baselines are left out. {error}")
+        return []
+
+
+def join_history(local: Sequence[RunSummary], recorded: Sequence[RunSummary]) -> list[PastRun]:
+    """Joins the two lists so that each run appears once, the newest first."""
+    local_ids, recorded_ids = ({summary.id for summary in side} for side in (local, recorded))
+    summaries = {summary.id: summary for summary in (*recorded, *local)}
+    latest: dict[str, RunSummary] = {}
+    runs = []
+    for summary in sorted(summaries.values(), key=lambda one: one.created_at):
+        changed = ""
+        if not summary.partial:
+            changed = what_changed(latest.get(summary.name, summary), summary)
+            latest[summary.name] = summary
+        runs.append(PastRun(summary, summary.id in local_ids, summary.id in recorded_ids, changed))
+    return runs[::-1]
+
+
+def stored_run(spec: Spec, env: Mapping[str, str], run_id: str) -> Run | None:
+    """Finds a run by its id alone. Unlike `find_run`, it never takes the name for a path."""
+    if entry := _entry(spec, run_id):
+        return entry.run
+    with Baselines(spec, None, env) as baselines:
+        return baselines.run(run_id)
+
+
+async def stored_outcome(
+    spec: Spec, env: Mapping[str, str], run_id: str, known: Sequence[RunSummary] = ()
+) -> Outcome | None:
+    """Gives a local run as it was decided, and a baseline as compared with the one before it. No judge is asked.
+
+    `known` is the history, which the points of the trend are taken from.
+    """
+    if entry := _entry(spec, run_id):
+        outcome = (await compare(entry.run, entry.baseline)).replace(decision=entry.decision)
+        has_lineage = entry.baseline is not None and bool(entry.baseline.run.trend)
+        outcome = outcome if has_lineage else outcome.replace(trend=_earlier(spec, entry.run, outcome.trend))
+        return with_known_points(outcome, known)
+    run = stored_run(spec, env, run_id)
+    if run is None:
+        return None
+    previous = stored_run(spec, env, run.trend[-1].id) if run.trend else None
+    baseline = Baseline(run=previous, source="the recorded baselines") if previous else None
+    return with_known_points((await compare(run, baseline)).replace(trend=run.trend), known)
+
+
+def _entry(spec: Spec, run_id: str) -> StoredRun | None:
+    with open_database(spec.folder) as db:
+        return History(db).find(run_id)
+
+
+def _earlier(spec: Spec, run: Run, baselines: Sequence[RunSummary]) -> tuple[RunSummary, ...]:
+    past = (one.summary for one in reversed(join_history(local_summaries(spec.folder, run.name), baselines)))
+    return tuple(one for one in past if one.created_at < run.created_at and not one.partial)[-TREND_LENGTH:]
+
+
+def as_copied(text: str) -> str:
+    """Removes what a comment adds to a name: invisible characters, HTML references, backticks and spacing."""
+    visible = "".join(char for char in html.unescape(text) if unicodedata.category(char) != "Cf")
+    spaced = " ".join(unicodedata.normalize("NFC", visible).split()).strip("`")
+    return re.sub(": (?=:)", ":", spaced)  # the terminal parts "::", which a runner would obey
+
+
+def find_name(typed: str, names: Collection[str]) -> str | None:
+    """Returns the one name that was typed or copied. A report ends a name that is too long with an ellipsis."""
+    if typed in names:
+        return typed
+    wanted, plain = as_copied(typed), {name: as_copied(name) for name in names}
+    found = [name for name, own in plain.items() if own == wanted]
+    if not found and wanted.endswith("…"):
+        found = [name for name, own in plain.items() if own.startswith(wanted[:-1])]
+    if len(found) > 1:
+        first, second = sorted(found)[:2]
+        raise RagateError(f'"{wanted}" could be "{first}" or "{second}"', fix="give it as the dataset spells it")
+    return found[0] if found else None
+
+
+def unknown_name(typed: str, names: Collection[str], kind: str, place: str | None) -> RagateError:
+    nearest = get_close_matches(as_copied(typed), names, n=1)
+    fix = f'did you mean "{nearest[0]}"?' if nearest else "result.json lists the ids"
+    return RagateError(f'no case has the {kind} "{as_copied(typed)}"', place=place, fix=fix)
+
+
+def choose_cases(cases: Sequence[Case], only: Sequence[str], spec: Spec) -> Sequence[Case]:
+    """Keeps the cases that `--only` names. An id or a tag goes before the word `worse`."""
+    if not only:
+        return cases
+    names = {name for case in cases for name in _names(case)}
+    wanted: set[str] = set()
+    worse: set[str] = set()
+    for given in only:
+        for part in [given] if find_name(given, names) else [*filter(as_copied, given.split(","))] or [given]:
+            if name := find_name(part, names):
+                wanted.add(name)
+            elif as_copied(part) == WORSE:
+                worse = _worse_cases(spec, {case.id for case in cases})
+            else:
+                raise unknown_name(part, names, "id or tag", "--only")
+    return [case for case in cases if case.id in worse or wanted.intersection(_names(case))]
+
+
+def _names(case: Case) -> tuple[str, ...]:
+    return (case.id, *case.tags, *filter(None, [case.conversation]))
+
+
+def recent_runs(spec: Spec) -> Iterator[StoredRun]:
+    """Yields this machine's runs of the spec with the newest first, and reads each only when it is asked for."""
+    with open_database(spec.folder) as db:
+        history = History(db)
+        for summary in history.summaries(spec.name):
+            if entry := history.find(summary.id):
+                yield entry
+
+
+def _worse_cases(spec: Spec, ids: set[str]) -> set[str]:
+    """Finds the cases that were worse when each was last run, going back no further than the last whole run.
+
+    Once partial runs have cleared them all, it gives those that got worse in between, so that the command still works.
+    """
+    still: set[str] = set()
+    once: set[str] = set()
+    seen: set[str] = set()
+    for run, decision, _ in recent_runs(spec):
+        if run.shard:
+            continue
+        worse = {case.id for case in Cases(Outcome(name=run.name, decision=decision, run=run)).worst}
+        still |= (worse & ids) - seen
+        once |= worse & ids
+        seen |= {entry.case.id for entry in run.cases}
+        if not run.partial:
+            break
+    if not seen:
+        fix = "run `ragate run` first, or name the cases as the pull request's comment does"
+        raise RagateError("this machine has no run to take the cases from", place="--only worse", fix=fix)
+    if not once:
+        raise RagateError("no case got worse in the last run", place="--only worse", fix="leave out --only")
+    return still or once

@@ -1,7 +1,9 @@
 """Settles and checks a job's cases and metrics, and what they need of the app's answers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from typing import TypeVar
 
 from gate.datasets import lacks_answers, load_dataset, mark_unanswerable
 from gate.errors import NoSuchFileError, RagateError
@@ -12,9 +14,8 @@ from gate.metrics.agents import needs_expected_tools
 from gate.metrics.catalog import needs_answer, reads_no_text
 from gate.metrics.required import FACT_RECALL
 from gate.metrics.retrieval import DEFINITIONS as RANKING
-from gate.pipeline.choosing import choose_cases
-from gate.pipeline.conversations import whole_conversations
 from gate.pipeline.job import Job
+from gate.pipeline.lookup import choose_cases
 from gate.pipeline.unused import unused_rules
 from gate.records.cases import Answer, Case, Dataset
 from gate.records.digests import dataset_digest, question_digest
@@ -24,6 +25,8 @@ from gate.spec import Spec
 from gate.spec.metrics import idle_settings
 from gate.spec.overrides import load_overrides
 from gate.verdict import follow_ids
+
+T = TypeVar("T")
 
 
 def has_contexts(answer: Answer) -> bool:
@@ -250,3 +253,9 @@ def expectations(spec: Spec, plan: Plan, baseline: Run | None, *, lenient: bool 
     had_ids = any(map(has_context_ids, before.values()))
     ids = demand(guards.needs_context_ids, had_ids, "context ids", "give each context as {id, text}")
     return Expectations(contexts, ids, retrieving if contexts else frozenset())
+
+
+def whole_conversations(items: Iterable[T], case_of: Callable[[T], Case]) -> list[list[T]]:
+    """Groups the turns of each conversation, and leaves every other case alone. Shards are dealt such groups."""
+    runs = groupby(items, key=lambda item: case_of(item).conversation or (case_of(item).id,))
+    return [list(turns) for _, turns in runs]

@@ -8,13 +8,11 @@ from itertools import zip_longest
 
 from gate.answers.observing import merge_observations
 from gate.errors import RagateError
-from gate.pipeline.comparing import align_stored, review_stored
-from gate.pipeline.conclusion import Review, remember
-from gate.pipeline.conversations import whole_conversations
-from gate.pipeline.evaluation import new_run_id
+from gate.pipeline.evaluation import new_run_id, with_reported_metrics
 from gate.pipeline.job import Job
-from gate.pipeline.reported import with_reported_metrics
+from gate.pipeline.plan import whole_conversations
 from gate.pipeline.rerun import Round, play_trials
+from gate.pipeline.review import Review, align_stored, remember, review_stored
 from gate.records.cases import Case
 from gate.records.digests import dataset_digest
 from gate.records.findings import Usage
@@ -22,7 +20,7 @@ from gate.records.outcomes import Baseline, Outcome
 from gate.records.rules import AUTO
 from gate.records.runs import CaseRun, Run, Shard, Trial
 from gate.verdict import Comparison, cases_to_rerun
-from gate.verdict.tools import forbidden
+from gate.verdict.evidence import forbidden
 
 _AGAIN = "give merge the run.json of each shard of one run, once"
 

@@ -9,8 +9,8 @@ from gate.metrics import definition_of, diagnose, lineage
 from gate.metrics.catalog import is_affected, needs_answer
 from gate.pipeline import Job
 from gate.pipeline.align import Alignment
-from gate.pipeline.comparing import align_stored, conclude_stored
 from gate.pipeline.plan import has_context_ids, has_contexts
+from gate.pipeline.review import align_stored, conclude_stored
 from gate.records.cases import Answer, Case, Dataset
 from gate.records.findings import Finding
 from gate.records.outcomes import Baseline, Outcome

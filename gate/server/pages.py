@@ -9,8 +9,8 @@ from fastapi.responses import HTMLResponse
 
 from gate.datasets import SUFFIXES
 from gate.datasets.roles import ROLES
-from gate.pipeline.past import local_summaries, stored_outcome
-from gate.pipeline.trends import as_comparison
+from gate.pipeline.lookup import local_summaries, stored_outcome
+from gate.pipeline.review import as_comparison
 from gate.report.history import ESTIMATE, POSTED, metric_names
 from gate.report.html import render_html, render_page, trend_data
 from gate.server.site import Site, ThisSite, no_such_run

@@ -12,9 +12,9 @@ from typing import Literal
 
 from gate.datasets import parse_dataset
 from gate.pipeline import Job, evaluate
-from gate.pipeline.conclusion import remember
 from gate.pipeline.job import Progress
-from gate.pipeline.past import local_summaries, stored_run
+from gate.pipeline.lookup import local_summaries, stored_run
+from gate.pipeline.review import remember
 from gate.records.cases import Dataset
 from gate.records.outcomes import Baseline, Outcome
 from gate.report.history import POSTED, SAMPLE

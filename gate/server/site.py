@@ -12,7 +12,7 @@ from fastapi import Depends, Request
 from gate.errors import RagateError
 from gate.pipeline import Job
 from gate.pipeline.job import Progress
-from gate.pipeline.past import baseline_summaries, join_history, local_summaries, stored_run
+from gate.pipeline.lookup import baseline_summaries, join_history, local_summaries, stored_run
 from gate.records.findings import Finding
 from gate.records.outcomes import Baseline, Outcome
 from gate.records.runs import Run, RunSummary

@@ -6,9 +6,8 @@ Start at `rules.py`, which holds all that can block. The rules read the one `Com
 
 from gate.verdict.compare import Comparison, Counted, Rescoring, Sides, UncomparableScores, counted_scores
 from gate.verdict.decide import amend, can_stop, decide, decide_on, with_acceptance
-from gate.verdict.pairing import follow_ids
-from gate.verdict.recording import REPEATS, carry_snapshots, probe_size, with_repeats
-from gate.verdict.reruns import MOST_RERUNS, cases_to_rerun
+from gate.verdict.edits import follow_ids
+from gate.verdict.reruns import MOST_RERUNS, REPEATS, carry_snapshots, cases_to_rerun, probe_size, with_repeats
 
 __all__ = [
     "MOST_RERUNS",

@@ -1,6 +1,7 @@
 """Finds why one case got worse, from what happened to its contexts and what the judge found on each side."""
 
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import product
 from string import punctuation
@@ -13,17 +14,21 @@ from gate.metrics.plain import failed_check
 from gate.metrics.requests.grounding import GroundingFinding
 from gate.metrics.requests.retrieval import RetrievalFinding
 from gate.metrics.required import FACT_RECALL, missing_facts
-from gate.records.cases import Case
+from gate.records.cases import Case, Context
 from gate.records.decisions import Cause, Fact
 from gate.records.rules import ANSWERED
 from gate.records.runs import Run, Trial
 from gate.verdict.edits import lost_quotes
-from gate.verdict.passages import Revisions, plain
+from gate.verdict.normalize import Passages, plain
 
 _PUNCTUATION = str.maketrans(punctuation, " " * len(punctuation))
 _SAY_NOTHING = ("", "yes", "no")
 LOSSES = ("nothing_retrieved", "passage_lost", "evidence_lost", "part_of_source_lost", "coverage_fell")
 """The explanations in which what the answer needs was retrieved before, and is not in this run."""
+_FEWEST_STEADY_IDS = 5
+_ALIKE_UNDER_ONE_ID = 0.5
+_ALIKE_WITHOUT_IDS = 0.75
+_WORDS_AROUND = 6
 _NEARLY_ALL = 0.9
 """The share of a case's evidence with which the contexts count as holding it."""
 
@@ -113,6 +118,56 @@ class ScoredAnswer:
     def score(self, metric: str) -> float | None:
         score = self.trial.scores.get(metric)
         return score.value if score else None
+
+
+@dataclass(frozen=True)
+class Revisions:
+    """Tells a passage whose own text was edited from another passage, and from the same text cut in other places."""
+
+    old: Passages
+    new: Passages
+
+    @cached_property
+    def _ids_name_passages(self) -> bool:
+        """Whether each id stands for one passage, and most have kept their text. Other text is then an edit."""
+        old, new = self.old.texts_of, self.new.texts_of
+        shared = old.keys() & new.keys()
+        steady = sum(old[name] == new[name] for name in shared)
+        is_one_each = all(len(texts) == 1 for texts in (*old.values(), *new.values()))
+        return is_one_each and steady >= _FEWEST_STEADY_IDS and 2 * steady > len(shared)
+
+    def edit(self, before: Context, after: Context) -> Fact | None:
+        """Returns the change, if `after` is an edited `before`. Neither text may turn up in the other run."""
+        old, new = plain(before.text), plain(after.text)
+        if before.id != after.id or not new or old in self.new.ids_of or new in self.old.ids_of:
+            return None
+        is_named = before.id is not None and self._ids_name_passages
+        if not (self.old.run.store_text and self.new.run.store_text):
+            return Fact.of("passage_edited") if is_named else None
+        was, now = before.text.split(), after.text.split()
+        matcher = SequenceMatcher(None, was, now, autojunk=False)
+        least = _ALIKE_WITHOUT_IDS if before.id is None else _ALIKE_UNDER_ONE_ID
+        edits = [step[1:] for step in matcher.get_opcodes() if step[0] != "equal"]
+        if not is_named:
+            edits = [span for span in edits if matcher.ratio() >= least and not _is_cut(was, now, *span)]
+        if not edits:
+            return None
+        (old_start, _, new_start, _), (_, old_end, _, new_end) = edits[0], edits[-1]
+        old, new = _excerpt(was, old_start, old_end), _excerpt(now, new_start, new_end)
+        return Fact.of("passage_edited", id=before.id, before=old, after=new)
+
+
+def _is_cut(was: list[str], now: list[str], old_start: int, old_end: int, new_start: int, new_end: int) -> bool:
+    """Tells whether a difference only moves the place where the chunk starts or ends, perhaps within a word."""
+    shorter, longer = sorted((" ".join(was[old_start:old_end]), " ".join(now[new_start:new_end])), key=len)
+    if old_start == new_start == 0 and longer.endswith(shorter):
+        return True
+    return (old_end, new_end) == (len(was), len(now)) and longer.startswith(shorter)
+
+
+def _excerpt(words: list[str], start: int, end: int) -> str:
+    first, last = max(start - _WORDS_AROUND, 0), end + _WORDS_AROUND
+    return f"{'…' if first else ''}{' '.join(words[first:last])}{'…' if last < len(words) else ''}"
 
 
 @dataclass(frozen=True)

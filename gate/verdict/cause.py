@@ -13,9 +13,9 @@ import numpy as np
 
 from gate.records.decisions import CaseChange, Cause, Fact, Reason
 from gate.records.rules import OVERALL
-from gate.verdict.attribution import LOSSES, Attribution, ScoredAnswer, attribute
+from gate.verdict.attribution import LOSSES, Attribution, Revisions, ScoredAnswer, attribute
 from gate.verdict.compare import NOTABLE, Comparison
-from gate.verdict.passages import Passages, Revisions
+from gate.verdict.normalize import Passages
 from gate.verdict.rules import FELL, verdict_of
 from gate.verdict.scores import ScoreTable
 from gate.verdict.statistics import EPSILON, Floats

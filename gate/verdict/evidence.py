@@ -7,10 +7,11 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 
 from gate.metrics import aggregate, definition_of
+from gate.metrics.agents import forbidden_calls
 from gate.metrics.judged import NOT_ENGLISH
 from gate.metrics.plain import failed_check
 from gate.metrics.required import MUST_PASS_ON, missing_facts
-from gate.records.cases import Breach
+from gate.records.cases import Answer, Breach
 from gate.records.rules import ANSWERED, PHRASE_SETTINGS
 from gate.records.runs import LARGEST_SCORE, CaseRun, Run
 from gate.verdict.compare import Comparison
@@ -175,3 +176,42 @@ def own_reading(c: Comparison) -> dict[str, Any]:
         "overrides": [*override_edits(c.run, c.compared, c.baseline)],
         "phrases": {name: own for name, own in phrases.items() if own},
     }
+
+
+def _answers(entry: CaseRun) -> Iterator[Answer]:
+    return (trial.answer for trial in (*entry.trials, *entry.reruns))
+
+
+def reports_calls(run: Run | None) -> bool:
+    return any(answer.tool_calls is not None for entry in (run.cases if run else ()) for answer in _answers(entry))
+
+
+def forbidden(run: Run) -> dict[str, list[str]]:
+    """Gives, by case, the forbidden tools that any of its answers called."""
+    ruled = (entry for entry in run.cases if entry.case.forbidden_tools)
+    found = {
+        entry.case.id: {name for one in _answers(entry) for name in forbidden_calls(entry.case.forbidden_tools, one)}
+        for entry in ruled
+    }
+    return {case: sorted(names) for case, names in found.items() if names}
+
+
+def dies_unchecked(entry: CaseRun) -> bool:
+    """Tells whether a case has `forbidden_tools`, and always failed without showing what it had called."""
+    return bool(entry.case.forbidden_tools) and all(one.error and one.tool_calls is None for one in _answers(entry))
+
+
+def new_tools(run: Run, baseline: Run) -> dict[str, list[str]]:
+    """Gives each tool that main never called, with the cases that call it. Main must have reported its calls."""
+    if not reports_calls(baseline):
+        return {}
+    known = {name for entry in baseline.cases for name in _names(entry)}
+    found: dict[str, list[str]] = {}
+    for entry in run.cases:
+        for name in sorted(_names(entry) - known):
+            found.setdefault(name, []).append(entry.case.id)
+    return found
+
+
+def _names(entry: CaseRun) -> set[str]:
+    return {call.name for answer in _answers(entry) for call in answer.tool_calls or ()}

@@ -4,6 +4,7 @@ A passage under a new id is the same passage, a deeper top-k with the same top p
 that gives a metric nothing to score is no better than a wrong one.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,14 +12,77 @@ from functools import cached_property
 from gate.metrics import Evidence, definition_of, score_answer
 from gate.metrics.definition import NO_CONTEXT_IDS, NO_CONTEXTS, NO_SCORE, needs_context_ids
 from gate.metrics.summary import COUNTED_AS_WORST
-from gate.records.cases import Answer, Case
+from gate.records.cases import Answer, Case, Context
 from gate.records.rules import Metric
 from gate.records.runs import CaseRun, Run, Score, Trial
 from gate.verdict.pairs import Pairs
-from gate.verdict.passages import Passages
 from gate.verdict.scores import ScoreTable, may_block, tabulate
 
+_FEWEST_WORDS_OF_A_PART = 5
 _Adjust = Callable[[CaseRun, Trial], Trial]
+
+
+def plain(text: str) -> str:
+    """Drops the differences of spacing and letter case, which make no other passage of a text."""
+    return " ".join(text.split()).casefold()
+
+
+@dataclass(frozen=True)
+class Passages:
+    """All the passages that one run retrieved, over all its cases."""
+
+    run: Run
+
+    @cached_property
+    def ids_of(self) -> dict[str, set[str | None]]:
+        """Gives the ids under which each text came."""
+        entries = self.run.cases
+        found = {c for entry in entries for trial in entry.trials for c in _ids_and_texts(trial.answer.contexts)}
+        ids: dict[str, set[str | None]] = defaultdict(set)
+        for passage_id, text in found:
+            if text.strip():
+                ids[plain(text)].add(passage_id)
+        return dict(ids)
+
+    @cached_property
+    def texts_of(self) -> dict[str, set[str]]:
+        """Gives the texts that came under each id. An id that names a whole document has several."""
+        texts: dict[str, set[str]] = defaultdict(set)
+        for text, ids in self.ids_of.items():
+            for passage_id in filter(None, ids):
+                texts[passage_id].add(text)
+        return dict(texts)
+
+    def id_in(self, other: "Passages", context: Context, wanted: tuple[str, ...]) -> str | None:
+        """Returns the id that one of this run's contexts has in the other run, or its own if it has no other.
+
+        A chunk stands for a `wanted` passage that this run has cut in other places, if the two are mostly one text.
+        """
+        text = plain(context.text)
+        own, theirs = self.ids_of.get(text, set()), other.ids_of.get(text, set())
+        if own & theirs:
+            return context.id
+        if theirs:
+            return min(filter(None, theirs), key=lambda name: (name not in wanted, name), default=context.id)
+        if context.id in wanted:
+            return context.id
+        gone = ((name, old) for name in wanted for old in other.texts_of.get(name, ()) if old not in self.ids_of)
+        return next((name for name, old in gone if _is_recut(old, text)), context.id)
+
+
+def _ids_and_texts(contexts: tuple[Context, ...] | None) -> list[tuple[str | None, str]]:
+    return [(context.id, context.text) for context in contexts or ()]
+
+
+def _is_recut(old: str, new: str) -> bool:
+    """Tells whether one text holds the other, or one ends as the other begins, over half of the shorter or more."""
+    shorter, longer = sorted((old, new), key=len)
+    if old in new or len(shorter.split()) < _FEWEST_WORDS_OF_A_PART:
+        return old in new
+    head, tail = shorter[: len(shorter) // 2], shorter[len(shorter) // 2 :]
+    runs_on = head in longer and shorter.startswith(longer[longer.rindex(head) :])
+    leads_in = tail in longer and shorter.endswith(longer[: longer.index(tail) + len(tail)])
+    return shorter in longer or runs_on or leads_in
 
 
 @dataclass(frozen=True)

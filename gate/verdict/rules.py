@@ -18,7 +18,7 @@ from gate.metrics.agents import APP_COST, APP_TOKENS
 from gate.records.decisions import Level, MetricResult, Reason, SliceResult, Verdict, severity
 from gate.records.rules import ACCESS, ANSWERED, OVERALL, Bounds, Limit
 from gate.records.runs import CaseRun
-from gate.verdict import edits, evidence, novelty, tools
+from gate.verdict import edits, evidence, novelty
 from gate.verdict.breaks import Balance
 from gate.verdict.compare import Comparison
 from gate.verdict.figures import default_max_drop, drop, is_regression, movement
@@ -62,10 +62,10 @@ def could_not_evaluate(c: Comparison) -> Iterator[Reason]:
 def _tools_unchecked(c: Comparison) -> Iterator[Reason]:
     """`expected_tools` only warn where main's app did not report its calls either."""
     ruled = [entry for entry in c.run.cases if entry.case.forbidden_tools or entry.case.expected_tools]
-    if dying := [entry.case.id for entry in ruled if tools.dies_unchecked(entry)]:
+    if dying := [entry.case.id for entry in ruled if evidence.dies_unchecked(entry)]:
         yield Reason.of("tools_unchecked", "error", cases=dying)
-    elif ruled and not tools.reports_calls(c.run):
-        blocks = tools.reports_calls(c.baseline) or any(entry.case.forbidden_tools for entry in ruled)
+    elif ruled and not evidence.reports_calls(c.run):
+        blocks = evidence.reports_calls(c.baseline) or any(entry.case.forbidden_tools for entry in ruled)
         yield Reason.of("tools_unreported", "error" if blocks else "warn", cases=[entry.case.id for entry in ruled])
 
 
@@ -80,7 +80,7 @@ def is_access_unchecked(entry: CaseRun) -> bool:
 def hard_rule(c: Comparison) -> Iterator[Reason]:
     """One answer that breaks an access rule, `forbidden_tools` or `must_pass`, whatever main did."""
     yield from _breaches(c, by_main=False)
-    if called := tools.forbidden(c.run):
+    if called := evidence.forbidden(c.run):
         names = sorted({name for own in called.values() for name in own})
         yield Reason.of("forbidden_tools", "fail", cases=called, tools=names, called=[*called.values()])
     if misses := evidence.must_pass_misses(c.as_given):
@@ -367,8 +367,8 @@ def something_new(c: Comparison) -> Iterator[Reason]:
 
 def _new_work(c: Comparison) -> Iterator[Reason]:
     """A tool that main never called warns. So do doubled tokens or cost, unless `max_rise` says what is too much."""
-    found = tools.new_tools(c.run, c.baseline) if c.baseline else {}
-    forbidden = {name for names in tools.forbidden(c.run).values() for name in names}
+    found = evidence.new_tools(c.run, c.baseline) if c.baseline else {}
+    forbidden = {name for names in evidence.forbidden(c.run).values() for name in names}
     if new := {name: cases for name, cases in found.items() if name not in forbidden}:
         yield Reason.of("new_tools", "warn", cases=dict.fromkeys(chain(*new.values())), tools=[*new])
     doubled = [

@@ -3,7 +3,7 @@ import html
 import pytest
 
 from gate.errors import RagateError
-from gate.pipeline.choosing import find_name
+from gate.pipeline.lookup import find_name
 from gate.report import markdown
 from tests.support.project import codes, good, invented
 

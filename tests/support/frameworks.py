@@ -5,7 +5,7 @@ import json
 from contextlib import closing
 
 from gate.answers.replies import ReplyReader
-from gate.pipeline.conversations import Conversations
+from gate.pipeline.answer import Conversations
 from gate.records.cases import Case, ChatMessage
 from gate.targets import TargetOptions, new_conversation
 from gate.targets.python import NAMES, call_arguments
