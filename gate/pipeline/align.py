@@ -13,7 +13,6 @@ from gate.metrics import Evidence, score_answer
 from gate.metrics.catalog import WHEN_REPORTED, is_affected, reads_no_text, sees_no_change
 from gate.metrics.overriding import with_overrides, without_stale_repeats
 from gate.metrics.requests.custom import custom_slot
-from gate.pipeline.fallback import as_judged_by_fallback
 from gate.pipeline.job import Progress, Tally, gather
 from gate.pipeline.rerun import Round
 from gate.pipeline.score import Scorer
@@ -56,7 +55,7 @@ async def align(
     `private` says that the run will be stored without its texts. They are then not used here either, so that a merge
     of its shards, which never sees them, comes to the same verdict. With `afresh`, no recorded score is taken on trust.
     """
-    baseline = as_judged_by_fallback(baseline) if run.judge.fallback else baseline
+    baseline = _as_judged_by_fallback(baseline) if run.judge.fallback else baseline
     if run.observations is not None:
         baseline = with_observations(baseline)
         scorer.fixed_text = fixed_keys(run.observations) | fixed_keys(baseline.observations)
@@ -88,6 +87,19 @@ async def align(
     )
     compared = without_stale_repeats(with_overrides(compared, overrides), stored.overrides)
     return Alignment(stored, compared, aligner.uncomparable(), scorer, readable)
+
+
+def _as_judged_by_fallback(baseline: Run) -> Run:
+    """Returns the baseline as if the fallback judge had scored it, if it holds those scores."""
+    if baseline.fallback_judge is None or baseline.store_text:
+        return baseline
+
+    def swapped(trial: Trial) -> Trial:
+        second = trial.fallback
+        return trial.replace(scores=trial.scores | second.scores, findings=second.findings) if second else trial
+
+    cases = (entry.replace(trials=tuple(map(swapped, entry.trials)), reruns=(), repeats={}) for entry in baseline.cases)
+    return with_overrides(baseline.replace(judge=baseline.fallback_judge, cases=tuple(cases)), baseline.overrides)
 
 
 def with_question_of(case: Case, asked: Case) -> Case:

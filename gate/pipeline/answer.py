@@ -14,10 +14,9 @@ from gate.llm.options import ModelOptions
 from gate.llm.prices import Prices, Tokens
 from gate.metrics.catalog import needs_answer
 from gate.pipeline.job import Job
-from gate.pipeline.leaks import Leaks
 from gate.pipeline.plan import Plan, whole_conversations
 from gate.pipeline.rerun import Round
-from gate.pipeline.screening import Screen
+from gate.pipeline.screening import Leaks, Screen
 from gate.pipeline.unused import unsent_columns
 from gate.records.cases import Answer, AppUsage, Case, ChatMessage
 from gate.records.digests import question_digest

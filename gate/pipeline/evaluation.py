@@ -10,7 +10,6 @@ from gate.metrics.catalog import WHEN_REPORTED
 from gate.metrics.overriding import with_overrides
 from gate.pipeline.align import align
 from gate.pipeline.answer import Answering, open_answering
-from gate.pipeline.fallback import with_fallback_scores
 from gate.pipeline.fixed_text import FixedTextFinder
 from gate.pipeline.job import Job, Tally, gather
 from gate.pipeline.plan import Expectations, Plan, expectations, make_plan
@@ -20,8 +19,9 @@ from gate.pipeline.score import Judging, open_judging, warming_up
 from gate.reading import well_formed
 from gate.records.cases import Answer, Case
 from gate.records.outcomes import Baseline, Outcome
+from gate.records.privacy import hide, hide_finding
 from gate.records.rules import MetricOptions
-from gate.records.runs import CaseRun, Run, Trial
+from gate.records.runs import CaseRun, FallbackScores, Run, Trial
 from gate.verdict import Comparison, cases_to_rerun
 
 _OUT_OF_BUDGET = "budget_usd ran out during the reruns, so there were fewer of them. Raise it for a surer verdict."
@@ -197,3 +197,27 @@ def with_reported_metrics(run: Run, baseline: Run | None) -> Run:
 
 def _answers(run: Run | None) -> Iterator[Answer]:
     return (trial.answer for entry in (run.cases if run else ()) for trial in (*entry.trials, *entry.reruns))
+
+
+async def with_fallback_scores(
+    run: Run, played: Sequence[CaseRun], job: Job, previous: Run | None, fixed_text: frozenset[str]
+) -> Run:
+    """Adds the fallback judge's scores to the run, whose answers `played` has with their texts."""
+    judged = [metric for metric in run.metrics.values() if metric.judged]
+    if not (job.records_hashes and job.spec.judge.stand_in and judged):
+        return run
+    async with open_judging(job, judged, as_fallback=True) as judging:
+        scorer = judging.scorer(previous.findings if previous else None)
+        scorer.fixed_text = fixed_text
+
+        async def score(case: Case, given: Trial, stored: Trial) -> Trial:
+            second = await scorer.score(case, given.answer)
+            return stored.replace(fallback=hide(FallbackScores(scores=second.scores, findings=second.findings)))
+
+        async def score_case(given: CaseRun, stored: CaseRun) -> CaseRun:
+            trials = [await score(given.case, *pair) for pair in zip(given.trials, stored.trials, strict=True)]
+            return stored.replace(trials=tuple(trials))
+
+        cases = await gather(score_case(*pair) for pair in zip(played, run.cases, strict=True))
+    findings = {key: hide_finding(finding) for key, finding in scorer.findings.items()}
+    return run.replace(cases=tuple(cases), findings=findings | run.findings, fallback_judge=judging.judge.identity)

@@ -7,9 +7,8 @@ from gate.errors import MissingSecretError, RagateError
 from gate.metrics import diagnose, is_defined, lineage
 from gate.pipeline.align import Alignment, align
 from gate.pipeline.job import Job
-from gate.pipeline.leaks import Leaks, withheld_findings
 from gate.pipeline.score import Graders, Scorer, open_judging
-from gate.pipeline.screening import screen_baseline, screen_stored, screen_together
+from gate.pipeline.screening import Leaks, screen_baseline, screen_stored, screen_together, withheld_findings
 from gate.pipeline.yardstick import Yardstick
 from gate.records.cases import Case
 from gate.records.digests import measured_alike

@@ -1,20 +1,135 @@
-"""Applies the access rules where a run meets its baseline: main's rules to the run, and the run's to main's answers."""
+"""Applies the access rules where a run meets its baseline, and withholds a passage that breached one.
 
+Main's rules apply to the run, and the run's to main's answers. A passage that breached a rule is withheld from every
+case of every run that is shown with it. Another case may be allowed to retrieve it, so that answer is scored as usual.
+"""
+
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import permutations
 
-from gate.answers.access import after_breach, breaches_of, dropped_rules, screen
+from gate.answers.access import (
+    after_breach,
+    breaches_of,
+    dropped_rules,
+    passage_digest,
+    screen,
+    withheld,
+    without_message,
+)
 from gate.metrics.definition import WITHHELD
-from gate.pipeline.leaks import Leaks
-from gate.records.cases import Answer, Breach, Case, Context
+from gate.records.cases import WITHHELD_TEXT, Answer, Breach, Case, Context
 from gate.records.digests import question_digest
-from gate.records.privacy import hide, hide_run
+from gate.records.privacy import hide, hide_finding, hide_run
 from gate.records.rules import ACCESS
 from gate.records.runs import CaseRun, Run, Score, Trial
 from gate.verdict import follow_ids
 
 _UNKNOWN = Score(skipped="the baseline was stored without what the rule is checked by")
+_SENTENCE_END = re.compile(r"[.!?]\s|[。！？\n]")
+_FEWEST_LETTERS = 16  # a shorter sentence, such as a heading, may be anybody's
+
+
+@dataclass
+class Leaks:
+    """The passages that breached a rule. A stored run knows them by id and digest, a live one by their words too."""
+
+    ids: set[str] = field(default_factory=set)
+    digests: set[str] = field(default_factory=set)
+    sentences: set[str] = field(default_factory=set)
+    found: bool = False
+    """An answer breached a rule, or crashed under one. Any error message may then quote a forbidden passage."""
+
+    def add_text(self, passage: str) -> None:
+        sentences = map(_letters, _SENTENCE_END.split(passage))
+        self.sentences.update(sentence for sentence in sentences if len(sentence) >= _FEWEST_LETTERS)
+
+    def add_runs(self, runs: Iterable[Run]) -> None:
+        for answer in (trial.answer for run in runs for entry in run.cases for trial in _trials(entry)):
+            breaches = [breach for breach in answer.breaches if breach.kind != "unknown"]
+            if breaches:
+                self.found = True
+                at_fault = [context for context in answer.contexts or () if context.text == WITHHELD_TEXT]
+                self.digests.update(context.digest for context in at_fault if context.digest)
+                # Where only the metadata was wrong, the id may be a rank or a file that other passages share.
+                self.ids.update(context.id for context in at_fault if context.id and not context.digest)
+                self.ids.update(breach.context for breach in breaches if breach.context and breach.kind == "forbidden")
+
+    def withhold(self, run: Run) -> Run:
+        """Returns the run without these passages, the answers that rest on them, and the judge's words on those."""
+        if not (self.found and run.store_text):
+            return run
+        stopped: set[str | None] = set()
+        cases = []
+        for entry in run.cases:
+            # The app has seen its earlier turns, and could repeat them.
+            whole = entry.case.conversation is not None and entry.case.conversation in stopped
+            trials = tuple(self._from_trial(trial, whole=whole) for trial in entry.trials)
+            reruns = tuple(self._from_trial(trial, whole=whole) for trial in entry.reruns)
+            if any(trial.answer.text == WITHHELD_TEXT for trial in (*trials, *reruns)):
+                stopped.add(entry.case.conversation)
+            cases.append(entry.replace(trials=trials, reruns=reruns))
+        run = run.replace(cases=tuple(cases))
+        shown = _keys_where(run, is_withheld=False) - _keys_where(run, is_withheld=True)
+        return run.replace(
+            findings={key: one if key in shown else hide_finding(one) for key, one in run.findings.items()}
+        )
+
+    def _from_trial(self, trial: Trial, *, whole: bool) -> Trial:
+        answer = trial.answer
+        if answer.error is not None:
+            answer = without_message(answer)
+        elif whole or self._is_in(answer):
+            contexts = answer.contexts and tuple(
+                Context(id=context.id, text=WITHHELD_TEXT) if self._is_one(context) else context
+                for context in answer.contexts
+            )
+            answer = withheld(answer.replace(contexts=contexts), answer.breaches)
+        else:
+            return trial
+        error = answer.error or WITHHELD_TEXT
+        scores = {name: score.replace(error=error) if score.error else score for name, score in trial.scores.items()}
+        return trial.replace(answer=answer, scores=scores)
+
+    def _is_in(self, answer: Answer) -> bool:
+        if any(map(self._is_one, answer.contexts or ())):
+            return True
+        return bool(self.sentences) and self._is_quoted(answer.model_dump_json(exclude={"contexts"}))
+
+    def _is_one(self, context: Context) -> bool:
+        if context.text == WITHHELD_TEXT:
+            return False
+        is_named = not self.ids.isdisjoint((context.id, *context.names))
+        return is_named or passage_digest(context.text) in self.digests or self._is_quoted(context.text)
+
+    def _is_quoted(self, text: str) -> bool:
+        letters = _letters(text) if self.sentences else ""
+        return any(sentence in letters for sentence in self.sentences)
+
+
+def _trials(entry: CaseRun) -> tuple[Trial, ...]:
+    return (*entry.trials, *entry.reruns)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold().replace("\\n", "")))
+
+
+def _keys_where(run: Run, *, is_withheld: bool) -> set[str]:
+    trials = (trial for entry in run.cases for trial in _trials(entry))
+    return {
+        key
+        for trial in trials
+        if (trial.answer.text == WITHHELD_TEXT) == is_withheld
+        for key in trial.findings.values()
+    }
+
+
+def withheld_findings(run: Run) -> set[str]:
+    """Returns the keys of the findings on withheld answers, which the cache must forget."""
+    return _keys_where(run, is_withheld=True)
 
 
 class Screen:

@@ -3,7 +3,7 @@
 import pytest
 
 from gate.pipeline.answer import Answering
-from gate.pipeline.leaks import Leaks
+from gate.pipeline.screening import Leaks
 from tests.support.project import Project, good
 
 
