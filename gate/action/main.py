@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,16 +11,26 @@ from pathlib import Path
 from typing import NoReturn
 
 from gate.action.application import prepare_app, restoring_ownership
-from gate.action.log import Log
-from gate.action.relay import relay
-from gate.action.reporting import report
-from gate.action.saved import clear_saved, read_shards, reused_outcome
-from gate.action.step import Step, Task, choose_task, read_step, reports_folder
+from gate.action.reporting import (
+    OUTCOME,
+    clear_saved,
+    find_saved,
+    post,
+    read_outcome,
+    read_shards,
+    report,
+    reused_outcome,
+    verdict_outputs,
+)
+from gate.action.step import Log, Step, Task, add_summary, choose_task, read_step, reports_folder, set_outputs
 from gate.errors import RagateError
-from gate.github import add_summary, read_change, set_outputs
+from gate.github import DeniedError, Stamp, read_change
+from gate.github.changes import pull_of_run
 from gate.pipeline import Job, read_template, run_gate
 from gate.pipeline.outputs import clear_reports, explained, failure
-from gate.records.decisions import EXIT_CODES, Verdict
+from gate.records.decisions import EXIT_CODES, Verdict, severity
+from gate.records.outcomes import Outcome
+from gate.report import render_comment
 from gate.signals import exit_code, interruptible
 from gate.spec import Spec, load_spec
 
@@ -28,6 +39,10 @@ _KEPT_BASELINE = (
     "The run failed, so this commit keeps its baseline. "
     "If the drop is intended, run the workflow once with the action's input `accept: true`."
 )
+
+_MAX_SPECS = 20
+_NAME = re.compile(r"[\w.-]{1,64}", re.ASCII)
+_FOOTER = "\n<sub>Posted from the result that this pull request's own workflow run saved.</sub>\n"
 
 
 def main() -> NoReturn:
@@ -119,3 +134,46 @@ def _load_spec(step: Step) -> Spec:
         fix = "run actions/checkout first, and name the spec by its path in the workspace"
         raise RagateError(f"there is no file {step.inputs.spec}", place="input spec", fix=fix)
     return load_spec(step.spec_path)
+
+
+def relay(step: Step) -> None:
+    """Posts each saved outcome on the pull request that the finished workflow run tested."""
+    run = step.event.payload.workflow_run
+    if run is None or run.event != "pull_request":
+        step.log.text("The workflow run was not a pull request's, so there is nothing to post.")
+        return
+    pull = step.api.retrying(lambda: pull_of_run(step.api, run))
+    if pull is None:
+        step.log.text("No open pull request has the run's commit as its head, so there is nothing to post.")
+        return
+    # Every file is checked before anything is posted.
+    comments = [_read_and_render(step, path, run.id) for path in _find_outcomes(step.results)]
+    stamp = Stamp(run.head_sha, run.id, rerun=run.run_attempt > 1, relayed=True)
+    try:
+        for outcome, text in comments:
+            post(step, pull.number, outcome, text, stamp)
+    except DeniedError as error:
+        raise RagateError(f"the comment was not posted: {error}", fix="give the job `pull-requests: write`") from error
+    worst = max((outcome for outcome, _ in comments), key=lambda each: severity(each.decision.verdict))
+    set_outputs(step.env, verdict_outputs(worst))
+
+
+def _find_outcomes(folder: Path) -> list[Path]:
+    paths = find_saved(folder, OUTCOME)
+    if not paths:
+        fix = "download the run's artifact there, or name its folder in the input `results`"
+        raise RagateError(f"holds no {OUTCOME}", place=str(folder), fix=fix)
+    if len(paths) > _MAX_SPECS:
+        raise RagateError(f"holds {len(paths)} results, and at most {_MAX_SPECS} are posted", place=str(folder))
+    return paths
+
+
+def _read_and_render(step: Step, path: Path, run_id: int) -> tuple[Outcome, str]:
+    outcome = read_outcome(path)
+    if not _NAME.fullmatch(outcome.name):
+        raise RagateError("does not hold the name of a spec", place=str(path))
+    try:
+        text = render_comment(step.log.masked(outcome), report_url=step.event.run_url(run_id))
+    except Exception as error:  # records that are each valid can still contradict one another
+        raise RagateError("holds a result that contradicts itself", place=str(path)) from error
+    return outcome, text + _FOOTER

@@ -1,19 +1,115 @@
-"""This step of a workflow: its inputs, its event, and the work that they ask for."""
+"""This step of a workflow: its log and outputs, its inputs and event, and the work that they ask for."""
 
+import io
+import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
+from traceback import format_exception
 from typing import Literal
 
-from gate.action.log import Log
 from gate.errors import RagateError
 from gate.github import Api, Event, read_event, read_trigger
 from gate.pipeline.outputs import out_folder
 from gate.pipeline.shards import parse_shard
+from gate.records.outcomes import Outcome
+from gate.report import as_log_text
+from gate.secrets import Redactor
+
+_PROGRESS_LINES = 4
+
+AnnotationLevel = Literal["error", "warning", "notice"]
+
+_MAX_MESSAGE_LENGTH = 4000
+_MAX_SUMMARY_BYTES = 1_000_000  # the runner drops a summary of over 1 MiB whole
+_MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
 MODES = ("auto", "check", "update-baseline", "merge", "comment")
 
 _EVENTS_WITH_SECRETS = ("pull_request_target", "workflow_run")
+
+
+class Log:
+    """Prints with secrets masked, and escapes users' text so that the runner takes none of it for a command."""
+
+    def __init__(self, env: Mapping[str, str]) -> None:
+        self.redact = Redactor(env)
+        """Replaced once the spec has named its own secrets."""
+        self._last_progress: tuple[str, int] | None = None
+
+    def text(self, text: str) -> None:
+        print(self._clean(text), flush=True)
+
+    def annotate(self, level: AnnotationLevel, message: str, file: str | None = None, line: int | None = None) -> None:
+        command = annotation(level, self._clean(message), title="ragate", file=file and self._clean(file), line=line)
+        print(command, flush=True)
+
+    def warn(self, message: str) -> None:
+        self.annotate("warning", message)
+
+    def traceback(self, error: Exception) -> None:
+        """Prints the traceback of a bug in ragate. Nothing is printed for bad input."""
+        if not isinstance(error, RagateError):
+            self.text("".join(format_exception(error)))
+
+    def progress(self, phase: str, done: int, total: int) -> None:
+        """Prints a few lines for each phase, because a log cannot redraw a bar."""
+        step = (phase, done * _PROGRESS_LINES // max(total, 1))
+        if step != self._last_progress:
+            self._last_progress = step
+            self.text(f"{phase}: {done} of {total}")
+
+    def masked(self, outcome: Outcome) -> Outcome:
+        """Masks the secrets in an outcome. The names of the spec and of its metrics are public, so they stay."""
+        return self.redact.without_words.sparing(" ".join([outcome.name, *outcome.decision.metrics])).mask(outcome)
+
+    def outcome(self, outcome: Outcome) -> None:
+        from rich.console import Console
+
+        from gate.report.terminal import summary
+
+        page = io.StringIO()
+        Console(file=page, width=120, color_system=None).print(summary(outcome))
+        self.text("\n".join(line.rstrip() for line in page.getvalue().splitlines()))
+
+    def _clean(self, text: str) -> str:
+        return as_log_text(self.redact(text))
+
+
+def annotation(
+    level: AnnotationLevel, message: str, *, title: str, file: str | None = None, line: int | None = None
+) -> str:
+    """Returns the workflow command that shows `message` on the run's page, and in the diff if it has a file."""
+    properties = {"title": title, "file": file, "line": line}
+    listed = ",".join(f"{key}={str(value).translate(_PROPERTY_ESCAPES)}" for key, value in properties.items() if value)
+    return f"::{level} {listed}::{message[:_MAX_MESSAGE_LENGTH].translate(_MESSAGE_ESCAPES)}"
+
+
+def set_outputs(env: Mapping[str, str], outputs: Mapping[str, str]) -> None:
+    _append(env, "GITHUB_OUTPUT", "".join(_output(name, value) for name, value in outputs.items()))
+
+
+def _output(name: str, value: str) -> str:
+    if "\n" not in value and "\r" not in value:
+        return f"{name}={value}\n"
+    delimiter = secrets.token_hex(16)
+    return f"{name}<<{delimiter}\n{value}\n{delimiter}\n"
+
+
+def add_summary(env: Mapping[str, str], markdown: str) -> None:
+    fitting = markdown.encode("utf-8", "replace")[:_MAX_SUMMARY_BYTES].decode("utf-8", "ignore")
+    _append(env, "GITHUB_STEP_SUMMARY", f"{fitting}\n")
+
+
+def _append(env: Mapping[str, str], variable: str, text: str) -> None:
+    if not env.get(variable):
+        return
+    try:
+        with Path(env[variable]).open("a", encoding="utf-8", errors="replace") as file:
+            file.write(text)
+    except OSError as error:
+        raise RagateError(f"cannot be written ({error.strerror})", place=variable) from error
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,16 @@
-"""Turns one of GitHub's events into a change, looking up its pull requests where the event names none."""
+"""Looks up what an event leaves out: the commit to compare with, the pull requests, and earlier runs' artifacts."""
 
+import io
 import re
+import zipfile
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
 from gate.errors import RagateError
 from gate.github.api import Api, ApiError, NotFoundError
-from gate.github.events import Event, MergeGroup, PullRequest, Reference, WorkflowRun
+from gate.github.events import Artifact, Event, ListedRun, MergeGroup, PullRequest, Reference, WorkflowRun
 from gate.records.runs import Commit
 from gate.storage.change import Change, Origin, Trigger, Warn
 from gate.storage.git import Remote, current_commit, find_checkout, parents
@@ -18,6 +20,11 @@ _EVENTS_WITH_NEW_CODE = ("pull_request", "pull_request_target", "merge_group", "
 _BRANCH_EVENTS = ("push", "schedule", "workflow_dispatch", "repository_dispatch")
 _MAX_COMMITS = 20  # each costs a request
 _QUEUE_REF = re.compile(r"(?:refs/heads/)?(?P<queue>gh-readonly-queue/.+/)pr-(?P<number>\d+)-(?P<parent>[0-9a-f]+)")
+
+ARTIFACT_PREFIX = "ragate"
+
+_MAX_RUNS = 10  # each costs a request
+_MAX_BYTES = 256 * 2**20
 
 
 def read_change(event: Event, api: Api, *, token: str, workspace: Path, folder: Path, warn: Warn) -> Change:
@@ -140,3 +147,38 @@ def pull_of_run(api: Api, run: WorkflowRun) -> PullRequest | None:
         if pull.head.sha == run.head_sha and pull.head.repo and pull.head.repo.full_name == source:
             return pull
     return None
+
+
+def earlier_runs(api: Api, event: Event) -> list[ListedRun]:
+    """Lists the other runs of this workflow on the pull request's head, with the last to start first."""
+    assert event.pull is not None
+    head = event.pull.head
+    query = {"head_sha": head.sha, "event": event.name, "per_page": "100"}
+    runs = list(map(ListedRun.from_api, api.items(f"{api.repository_url}/actions/runs", "workflow_runs", **query)))
+    own = next((run for run in runs if run.id == event.run_id), None)
+    others = [run for run in runs if own and run.id != own.id and _identity(run) == _identity(own)]
+    others.sort(key=lambda run: (run.run_started_at or "", run.id), reverse=True)
+    return list(islice((run for run in others if run.status in ("completed", "in_progress")), _MAX_RUNS))
+
+
+def _identity(run: ListedRun) -> tuple[object, ...]:
+    return run.workflow_id, run.event, run.head_sha, run.head_branch, run.head_repository
+
+
+def files_of_run(api: Api, run: ListedRun, filename: str) -> Iterator[bytes]:
+    """Yields each file of that name in the run's artifacts whose names start with `ARTIFACT_PREFIX`."""
+    listed = api.items(f"{api.repository_url}/actions/runs/{run.id}/artifacts", "artifacts", per_page="100")
+    oldest_first = sorted(map(Artifact.from_api, listed), key=lambda each: each.created_at or "")
+    newest = {each.name: each for each in oldest_first}  # a re-run uploads under the same name again
+    for artifact in newest.values():
+        if artifact.name.startswith(ARTIFACT_PREFIX) and not artifact.expired and artifact.size_in_bytes <= _MAX_BYTES:
+            yield from _unpack(api.download(f"{api.repository_url}/actions/artifacts/{artifact.id}/zip"), filename)
+
+
+def _unpack(content: bytes, filename: str) -> list[bytes]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            named = [member for member in archive.infolist() if PurePosixPath(member.filename).name == filename]
+            return [archive.read(member) for member in named if member.file_size <= _MAX_BYTES]
+    except Exception as error:  # each method of compression has errors of its own
+        raise ApiError("an artifact is not a readable zip file") from error

@@ -11,9 +11,8 @@ from weakref import WeakValueDictionary
 from gate.answers.replies import ReplyReader
 from gate.errors import CaseError
 from gate.records.cases import Answer, Case, JsonMapping
-from gate.targets.launch import Launch
 from gate.targets.options import TargetOptions
-from gate.targets.process import Process
+from gate.targets.process import Launch, Process
 from gate.targets.target import (
     MAX_REPLY_BYTES,
     CallLimiter,
@@ -24,7 +23,7 @@ from gate.targets.target import (
     too_slow,
     wait_for_first,
 )
-from gate.targets.worker.conversation import Conversation
+from gate.targets.worker.protocol import Conversation
 
 _FIRST_PATIENCE = 1.0
 _EXIT_SECONDS = 1

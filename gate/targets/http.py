@@ -2,13 +2,16 @@
 
 import asyncio
 import json
+import os
 import re
+import shlex
 import socket
 import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any, NoReturn
 from urllib.parse import quote, urljoin, urlsplit
 
@@ -25,9 +28,8 @@ from gate.errors import CaseError, RagateError
 from gate.records.cases import Answer, Case
 from gate.retrying import last_error
 from gate.secrets import Redactor
-from gate.targets.options import HttpOptions, TargetOptions
-from gate.targets.placeholders import fill, fill_text, has_fields
-from gate.targets.service import Service
+from gate.targets.options import HttpOptions, TargetOptions, fill, fill_text, has_fields
+from gate.targets.process import Launch, Process
 from gate.targets.target import (
     USUAL_CONCURRENCY,
     CallLimiter,
@@ -51,7 +53,13 @@ from gate.targets.transport import (
     probe,
     proxies_for,
 )
-from gate.targets.worker.conversation import Conversation
+from gate.targets.worker.protocol import Conversation
+
+_KEY = "target.http.start"
+_SHUTDOWN_SECONDS = 10
+_LOG_LINES = 8
+_LONGEST_LINE = 200
+_NOT_FOUND = 127
 
 _STARTUP_SECONDS = 20
 _OWN_STARTUP_SECONDS = 120
@@ -61,6 +69,55 @@ _PROBE_SECONDS = 5
 _FIRST_PAUSE = 0.25
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^`|~\w-]+", re.ASCII)
 _HEADER_VALUE = re.compile(r"[\t\x20-\x7e\xa0-\xff]*")
+
+
+class Service:
+    """Runs a shell command. With `is_private`, no error quotes what the service printed once it had a question."""
+
+    def __init__(self, command: str, interpreter: str | None, launch: Launch, *, is_private: bool) -> None:
+        python = launch.python(interpreter)
+        # The trap keeps the shell waiting while its children shut down.
+        self._script = f'trap : TERM; python() {{ {shlex.quote(python)} "$@"; }}\n{command}'
+        folders = launch.env.get("PATH", os.defpath).split(os.pathsep)
+        scripts = [] if (folder := str(Path(python).parent)) in folders else [folder]
+        env = {"PYTHONUNBUFFERED": "1", **launch.env, "PATH": os.pathsep.join([*scripts, *folders])}
+        self._launch = replace(launch, env=env)
+        self._is_private = is_private
+        self.process: Process
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Starts the service. On leaving, it asks the service to end, and then kills whatever is left of it."""
+        self.process = Process(self._launch, lambda line: self.process.log(line))
+        await self.process.start(["/bin/sh", "-c", self._script])
+        try:
+            yield
+        finally:
+            self.process.terminate()
+            await self.process.stop(grace=_SHUTDOWN_SECONDS)
+
+    def not_ready(self, problem: str) -> RagateError:
+        fix = "check that it listens at the address in `url`, or raise `target.startup_timeout`"
+        return RagateError(problem + self._end_of_log(), key=_KEY, fix=fix)
+
+    def failed_to_start(self) -> RagateError:
+        fixes = {
+            0: "give a command that stays in the foreground, without `&` or a flag that detaches it",
+            _NOT_FOUND: "install the program (in the action: the `requirements` input), or set `target.interpreter`",
+        }
+        usual = "mend that; if a package is missing, set `target.interpreter` (in the action: `requirements`)"
+        problem = self.process.describe_end("before it was ready", quote=self._is_private) + self._end_of_log()
+        return RagateError(problem, key=_KEY, fix=fixes.get(self.process.ended.result(), usual))
+
+    def died(self) -> RagateError:
+        problem = self.process.describe_end("during the run", quote=False) + self._end_of_log()
+        return RagateError(problem, key=_KEY, fix="mend that, or lower `target.concurrency` if it ran out of memory")
+
+    def _end_of_log(self) -> str:
+        if self._is_private or not self.process.last_lines:
+            return ""
+        lines = list(self.process.last_lines)[-_LOG_LINES:]
+        return f" (its log ends: {' | '.join(line[:_LONGEST_LINE] for line in lines)})"
 
 
 def startup_seconds(options: TargetOptions) -> float:

@@ -11,12 +11,12 @@ from gate.answers.replies import ReplyReader
 from gate.errors import RagateError
 from gate.records.cases import Answer, Case
 from gate.targets.command import CommandTarget
-from gate.targets.launch import Launch, check_secrets
+from gate.targets.http import Service
 from gate.targets.options import TargetOptions
+from gate.targets.process import Launch, check_secrets
 from gate.targets.python import PythonTarget
-from gate.targets.service import Service
 from gate.targets.target import LiveTarget, LogLine
-from gate.targets.worker.conversation import Conversation
+from gate.targets.worker.protocol import Conversation
 
 _FIND_PACKAGE = "import importlib.util, sys; sys.exit(not importlib.util.find_spec(sys.argv[1]))"
 

@@ -10,8 +10,8 @@ from gate.answers.replies import ReplyError
 from gate.errors import CaseError, RagateError
 from gate.reading import well_formed
 from gate.records.cases import Answer, Case, ChatMessage, JsonMapping
-from gate.targets.placeholders import fields_in
-from gate.targets.worker.conversation import HISTORY_NAMES, Conversation
+from gate.targets.options import fields_in
+from gate.targets.worker.protocol import HISTORY_NAMES, Conversation
 
 LogLine = Callable[[str], None]
 """Takes each line that the app prints."""

@@ -10,8 +10,7 @@ import yaml
 from packaging.requirements import Requirement
 
 from gate.action.step import MODES, Inputs
-from gate.cli.init.action_name import PLACEHOLDER
-from gate.cli.init.starter import ADAPTER, Starter
+from gate.cli.init.starter import ADAPTER, PLACEHOLDER, Starter
 from tests.support.git import ENV, Clone, Server
 from tests.support.tools import ROOT, program
 

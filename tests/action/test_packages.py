@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from gate.action.packages import install_requirements
+from gate.action.application import install_requirements
 from gate.errors import RagateError
 from tests.support.git import ENV
 from tests.support.github import TOKEN

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 import requests
 
-from gate.action.ports import default_gateway, forwarded, local_address
+from gate.action.application import default_gateway, forwarded, local_address
 from tests.support.workflow import app, spec
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has 127.0.0.2, and container actions")

@@ -9,8 +9,7 @@ import jsonschema
 import pytest
 
 from gate.github import ApiError, Event, Stamp, post_comment
-from gate.github.artifacts import earlier_runs, files_of_run
-from gate.github.changes import get_pull, pull_of_run, pulls_ahead, pulls_merged_by
+from gate.github.changes import earlier_runs, files_of_run, get_pull, pull_of_run, pulls_ahead, pulls_merged_by
 from gate.github.events import Artifact, Comment, ListedRun, MergeGroup, PullRequest, Reference, WorkflowRun
 from tests.support.github import ROUTES
 from tests.support.tools import TOOLS, program

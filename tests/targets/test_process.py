@@ -3,8 +3,7 @@ import os
 import sys
 import threading
 
-from gate.targets.launch import Launch
-from gate.targets.process import Process
+from gate.targets.process import Launch, Process
 
 CHATTY = "import sys\nfor n in range(3000): print('step', n, 'x' * 60, file=sys.stderr)\nprint('reply')"
 

@@ -11,9 +11,8 @@ from pathlib import Path
 
 import click
 
-from gate.cli.init.action_name import PLACEHOLDER, choose_action
 from gate.cli.init.interview import Interview
-from gate.cli.init.starter import ADAPTER, Starter
+from gate.cli.init.starter import ADAPTER, PLACEHOLDER, Starter, choose_action
 from gate.cli.session import spec_arguments, spec_option
 from gate.errors import RagateError
 from gate.files import write_atomically

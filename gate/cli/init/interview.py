@@ -11,8 +11,7 @@ from typing import TypeVar
 import click
 
 from gate.cli.init.apps import App, find_methods
-from gate.cli.init.environment import find_requirements, find_variables, is_secret_name
-from gate.cli.init.judge import JudgeChoice, find_judges
+from gate.cli.init.environment import JudgeChoice, find_judges, find_requirements, find_variables, is_secret_name
 from gate.cli.init.source import Module
 from gate.cli.init.starter import ADAPTER, RECORDED, Starter
 from gate.cli.init.survey import Project

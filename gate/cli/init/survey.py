@@ -8,8 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from gate.cli.init.apps import App, find_callables
-from gate.cli.init.services import find_services
+from gate.cli.init.apps import App, find_callables, find_services
 from gate.cli.init.source import Module
 from gate.datasets import NEVER_DATASETS, SUFFIXES, ChoiceError, DatasetOptions, load_dataset
 from gate.errors import RagateError

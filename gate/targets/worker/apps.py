@@ -7,11 +7,10 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from .conversation import HISTORY_NAMES, ID_NAMES, Conversation
-from .conversion import Converter, Names, TooLargeError, Wait
-from .langchain_apps import Runnable, is_runnable
-from .llamaindex_apps import ChatEngine, Workflow, is_chat_engine, workflow_of
+from .conversion import Converter, TooLargeError, Wait
+from .frameworks import ChatEngine, Runnable, Workflow, is_chat_engine, is_runnable, workflow_of
 from .loading import HistoryError, LoadError, ReturnError
+from .protocol import HISTORY_NAMES, ID_NAMES, Conversation, Names
 from .recording import Recording, listen, recording
 
 _BY_NAME = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)

@@ -13,7 +13,9 @@ from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Any
+
+from .protocol import Names
 
 Wait = Callable[[Awaitable[Any]], Any]
 """Blocks until the worker's event loop has run an awaitable."""
@@ -21,19 +23,6 @@ Wait = Callable[[Awaitable[Any]], Any]
 _TEXT_LIKE = (PurePath, uuid.UUID, datetime.date, decimal.Decimal)
 _DEEPEST = 16
 _DEEPEST_STREAM = 2  # an iterator further down is some object's business, not the answer
-
-
-class Names(NamedTuple):
-    """The names that ragate's reader of replies knows. It sends them along, since the worker cannot import it."""
-
-    stream: str
-    """The key that stands for a generator."""
-    opaque: str
-    """The key that stands for an object that is not data."""
-    content: Sequence[str]
-    """An object with one of these attributes is part of a reply."""
-    details: Sequence[str]
-    """Further attributes to read, such as ids."""
 
 
 class TooLargeError(Exception):

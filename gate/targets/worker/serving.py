@@ -21,14 +21,12 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from .apps import App, AppError
-from .conversion import Names, TooLargeError
+from .conversion import TooLargeError
 from .evaluators import EvaluatorFunctions
 from .loading import HistoryError, LoadError, ReturnError, SourceLine, UserCode, print_stack, summary
+from .protocol import MARK, Names
 
 WorkerMessage = dict[str, Any]
-
-MARK = "\x1eragate "
-"""Starts each line that the worker sends."""
 
 _MOST_THREADS = 257  # the highest concurrency, and one that reads requests
 _LONGEST_ERROR = 20_000

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from gate.cli import main
-from gate.cli.init.action_name import PLACEHOLDER, choose_action
+from gate.cli.init.starter import PLACEHOLDER, choose_action
 from gate.errors import RagateError
 from tests.support.git import ENV, Clone
 

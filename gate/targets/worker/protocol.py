@@ -1,14 +1,30 @@
-"""The conversation that a question belongs to, and what an app must take in order to follow it."""
+"""What ragate and its worker both know: the mark of a reply, the names of its parts, and a conversation."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+MARK = "\x1eragate "
+"""Starts each line that the worker sends."""
+
 QUESTION_KEYS = ("question", "query", "input", "user_input", "user_query", "user_question", "prompt")
 HISTORY_NAMES = ("history", "chat_history", "conversation_history")
 """These take the earlier turns. `messages` takes them with the question after them."""
 ID_NAMES = ("conversation_id", "session_id", "thread_id")
+
+
+class Names(NamedTuple):
+    """The names that ragate's reader of replies knows. It sends them along, since the worker cannot import it."""
+
+    stream: str
+    """The key that stands for a generator."""
+    opaque: str
+    """The key that stands for an object that is not data."""
+    content: Sequence[str]
+    """An object with one of these attributes is part of a reply."""
+    details: Sequence[str]
+    """Further attributes to read, such as ids."""
 
 
 class Conversation(NamedTuple):

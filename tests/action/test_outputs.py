@@ -1,7 +1,7 @@
 import pytest
 
+from gate.action.step import add_summary, annotation, set_outputs
 from gate.errors import RagateError
-from gate.github import add_summary, annotation, set_outputs
 
 
 def test_an_annotation_stays_on_one_line():
