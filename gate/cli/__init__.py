@@ -2,8 +2,8 @@
 
 import atexit
 import gc
-import importlib
 import os
+import pkgutil
 import sys
 from contextlib import suppress
 from typing import Any
@@ -17,22 +17,23 @@ from gate.version import VERSION
 __all__ = ["main"]
 
 COMMANDS = {
-    "demo": "See a harmless change pass and a bad one fail. Needs no key.",
-    "init": "Write a spec and a workflow for this repository.",
-    "generate": "Write cases from your documents.",
-    "add": "Add cases, by hand or from traces and logs.",
-    "validate": "Check the spec, try one case, and estimate a full run.",
-    "run": "Evaluate the app, compare it with the baseline, and give a verdict.",
-    "show": "Show one case beside main's.",
-    "override": "Record that the judge was wrong on an answer.",
-    "baseline": "Record or show the baseline.",
-    "compare": "Give a verdict on two stored runs, or rank three or more.",
-    "merge": "Join the shards of a run, and give the verdict.",
-    "history": "List or export past runs.",
-    "serve": "Browse the history and evaluate datasets in a browser.",
-    "calibrate": "Measure how well the judge agrees with labels.",
-    "schema": "Print the spec's JSON Schema, for editors.",
+    "demo": ("demo:command", "See a harmless change pass and a bad one fail. Needs no key."),
+    "init": ("init:command", "Write a spec and a workflow for this repository."),
+    "generate": ("generate:command", "Write cases from your documents."),
+    "add": ("add:command", "Add cases, by hand or from traces and logs."),
+    "validate": ("validate:validate_command", "Check the spec, try one case, and estimate a full run."),
+    "run": ("run:run_command", "Evaluate the app, compare it with the baseline, and give a verdict."),
+    "show": ("show:command", "Show one case beside main's."),
+    "override": ("override:command", "Record that the judge was wrong on an answer."),
+    "baseline": ("run:baseline_command", "Record or show the baseline."),
+    "compare": ("history:compare_command", "Give a verdict on two stored runs, or rank three or more."),
+    "merge": ("run:merge_command", "Join the shards of a run, and give the verdict."),
+    "history": ("history:history_command", "List or export past runs."),
+    "serve": ("serve:command", "Browse the history and evaluate datasets in a browser."),
+    "calibrate": ("calibrate:command", "Measure how well the judge agrees with labels."),
+    "schema": ("validate:schema_command", "Print the spec's JSON Schema, for editors."),
 }
+"""Where each command is defined, and its line in the help."""
 
 _READER_GONE = 141  # as if by SIGPIPE
 
@@ -50,12 +51,12 @@ class _Ragate(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"gate.cli.{cmd_name}").command
+        command: click.Command = pkgutil.resolve_name(f"gate.cli.{COMMANDS[cmd_name][0]}")
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
+            formatter.write_dl([(name, line) for name, (_, line) in COMMANDS.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
         """Runs the subcommand and turns any trouble into exit code 2, since 1 means only that the gate failed."""

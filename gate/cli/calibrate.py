@@ -10,8 +10,14 @@ import click
 from gate.calibration import export_sheet, fit_cutoffs, judge_rows, measure, read_labelled, require_fittable, save_fits
 from gate.calibration.agreement import summary
 from gate.calibration.labels import LabelledRow, override_rows
-from gate.cli import session as options
-from gate.cli.session import Terminal, open_job, optional_spec, warn
+from gate.cli.session import (
+    Terminal,
+    no_cache_option,
+    open_job,
+    optional_spec,
+    spec_option,
+    warn,
+)
 from gate.errors import RagateError
 from gate.pipeline import Job, run_to_end
 from gate.pipeline.lookup import find_run
@@ -23,7 +29,7 @@ from gate.spec.overrides import SUFFIX, read_overrides
 
 @click.command("calibrate")
 @click.argument("labelled", type=click.Path(path_type=Path), required=False)
-@options.spec_option
+@spec_option
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON, by metric.")
 @click.option("--fit", is_flag=True, help="Fit the keyless judge's cut-offs to the labels, and save them in the spec.")
 @click.option(
@@ -36,7 +42,7 @@ from gate.spec.overrides import SUFFIX, read_overrides
     "--worst", type=click.IntRange(min=0), default=3, show_default=True, help="Disagreements for each metric."
 )
 @click.option("--no-overrides", is_flag=True, help="Do not add the spec's overrides to the labels of LABELLED.")
-@options.no_cache_option
+@no_cache_option
 def command(labelled: Path | None, spec_path: Path, run_name: str | None, no_cache: bool, **settings: Any) -> None:
     """Measure the judge against labelled rows.
 

@@ -1,5 +1,6 @@
-"""`ragate validate`."""
+"""The commands that check a spec: `ragate validate` and `ragate schema`."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +16,7 @@ from gate.records.rules import AUTO
 from gate.records.runs import CorpusState
 from gate.report import as_log_text, wording
 from gate.spec import Spec, load_spec
+from gate.spec.schema import json_schema
 from gate.verdict import MOST_RERUNS, REPEATS
 
 _EXCERPT_LENGTH = 100
@@ -29,7 +31,7 @@ _PAGES_SHOWN = 50
 @click.command("validate")
 @spec_option
 @click.option("--files-only", is_flag=True, help="Check all that needs neither the app nor the judge to be started.")
-def command(spec_path: Path, files_only: bool) -> None:
+def validate_command(spec_path: Path, files_only: bool) -> None:
     """Check the spec and the dataset, try the app and the judge on one case, and estimate a full run."""
     spec = load_spec(spec_path)
     if template := read_template(spec):
@@ -140,3 +142,15 @@ def _describe_estimate(tried: Preflight) -> str:
 def _excerpt(text: str) -> str:
     line = " ".join(text[: 10 * _EXCERPT_LENGTH].split())
     return line if len(line) <= _EXCERPT_LENGTH else f"{line[: _EXCERPT_LENGTH - 3]}..."
+
+
+@click.command("schema")
+def schema_command() -> None:
+    """Print the spec's JSON Schema.
+
+    For completion in an editor, save it as ragate.schema.json and start the spec with this line:
+
+    \b
+    # yaml-language-server: $schema=ragate.schema.json
+    """
+    click.echo(json.dumps(json_schema(), indent=2))
