@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 from gate.judges.keyless import LocalJudge, LocalOptions
-from gate.metrics.requests.facts import FactsFinding, FactsRequest
+from gate.metrics.requests import FactsFinding, FactsRequest
 
 
 async def measure(kind: str) -> Counter[tuple[str, bool, bool]]:

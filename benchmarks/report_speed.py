@@ -14,9 +14,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
-from gate.metrics.requests.grounding import GroundingFinding
-from gate.metrics.requests.reference import ReferenceFinding
-from gate.metrics.requests.retrieval import RetrievalFinding
+from gate.metrics.requests import GroundingFinding, ReferenceFinding, RetrievalFinding
 from gate.records.cases import Context
 from gate.records.findings import Claim, Finding, Judgement
 from gate.records.outcomes import Outcome

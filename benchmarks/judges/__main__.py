@@ -21,7 +21,7 @@ from gate.answers.preparation import claimed_text
 from gate.files import state_folder, write_atomically
 from gate.judges.keyless.options import DEFAULT_NLI_MODEL
 from gate.judges.keyless.rules import examine_grounding
-from gate.metrics.requests.grounding import GroundingRequest
+from gate.metrics.requests import GroundingRequest
 
 WEIGHTS = Path(gate.judges.keyless.__file__).with_name("weights.json")
 

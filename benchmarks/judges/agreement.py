@@ -12,9 +12,7 @@ from gate.calibration.statistics import Confusion, accuracy_interval, assign_fol
 from gate.judges.keyless import rules
 from gate.judges.keyless.examiner import Examiner, confidence
 from gate.judges.keyless.words import FUNCTION_WORDS
-from gate.metrics.requests.grounding import GroundingRequest
-from gate.metrics.requests.reference import ReferenceRequest
-from gate.metrics.requests.retrieval import RetrievalRequest
+from gate.metrics.requests import GroundingRequest, ReferenceRequest, RetrievalRequest
 from gate.records.findings import Judgement
 
 COLUMNS = (

@@ -18,8 +18,7 @@ from gate.judges.keyless.relevance import observe_answer_topic, observe_context_
 from gate.judges.keyless.source import Source
 from gate.judges.keyless.support import observe_claims
 from gate.judges.keyless.text import read_sentence
-from gate.metrics.requests.citations import CitedSentence
-from gate.metrics.requests.reference import ReferenceRequest
+from gate.metrics.requests import CitedSentence, ReferenceRequest
 
 _WORST_DECIDES = ("groundedness", "context_recall", "citation_support")
 _RIDGE = 2.0

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from benchmarks.judges.data import Corpus, Row
 from gate.answers.sentences import split_sentences
-from gate.metrics.requests.citations import CitationRequest, CitedSentence
+from gate.metrics.requests import CitationRequest, CitedSentence
 
 _OTHERS = 3
 

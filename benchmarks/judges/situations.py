@@ -12,9 +12,7 @@ from benchmarks.judges.data import Corpus, Question
 from gate.answers.preparation import claimed_text
 from gate.judges.keyless.examiner import Examiner
 from gate.judges.keyless.rules import examine_grounding, examine_reference, examine_retrieval
-from gate.metrics.requests.grounding import GroundingRequest
-from gate.metrics.requests.reference import ReferenceRequest
-from gate.metrics.requests.retrieval import RetrievalRequest
+from gate.metrics.requests import GroundingRequest, ReferenceRequest, RetrievalRequest
 
 
 def judge_situations(corpus: Corpus, questions: Sequence[Question], examiner: Examiner) -> dict[str, list[bool]]:

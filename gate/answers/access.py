@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from gate.answers.contexts import Document, stable_names, without_decimal_zero
-from gate.answers.folding import plain_characters
+from gate.answers.text import plain_characters
 from gate.reading import fold, well_formed
 from gate.records.base import digest
 from gate.records.cases import WITHHELD_TEXT, Answer, Breach, Case, Context, Requirement, ToolCall

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from string import punctuation
 
-from gate.answers.markup import blank_code
+from gate.answers.text import blank_code
 from gate.errors import RagateError
 
 

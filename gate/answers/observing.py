@@ -6,14 +6,15 @@ unrelated questions, each time beside an answer of the case's own.
 
 import math
 import re
+import struct
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
+from hashlib import blake2b
 from typing import NamedTuple
 
-from gate.answers.folding import bare_words, holds_words
-from gate.answers.markup import blank_code
 from gate.answers.preparation import ParsedText, Sentence, boilerplate_pattern, parse_answer
+from gate.answers.text import bare_words, blank_code, holds_words
 from gate.records.base import digest
 from gate.records.cases import Answer, Case
 from gate.records.observations import Observation, ObservationKind
@@ -181,3 +182,25 @@ def _boilerplate(said: Sequence[_Said], rules: Rules) -> Iterator[Observation]:
     for entry in rules.boilerplate:
         if cases := tuple(one.case.id for one in said if boilerplate_pattern(entry).search(one.parsed.shown)):
             yield Observation(kind="boilerplate", key=digest(entry), cases=cases)
+
+
+_BITS = 32
+_PRIME = 251  # so that the bit which is kept depends on all the bits of a hash
+_HASHES = struct.Struct(f"<{_BITS}H")
+
+
+def sketch_words(text: str, case_id: str) -> int:
+    """Each case orders the words in its own way, so that the errors of answers with the same words cancel out."""
+    columns = zip(*map(_hashes, {*bare_words(text).split(" ")}), strict=True)
+    least = (min(map(mask.__xor__, column)) for mask, column in zip(_hashes(f"case {case_id}"), columns, strict=True))
+    return sum((value % _PRIME & 1) << place for place, value in enumerate(least))
+
+
+def word_distance(one: int, other: int) -> float:
+    """Estimates the share of two texts' words that only one of them has. Half of the bits agree by chance."""
+    return 2 * (one ^ other).bit_count() / _BITS
+
+
+@lru_cache(maxsize=16_384)
+def _hashes(word: str) -> tuple[int, ...]:
+    return _HASHES.unpack(blake2b(word.encode("utf-8", "replace"), digest_size=_HASHES.size).digest())

@@ -12,11 +12,10 @@ from typing import Annotated, Any
 
 from pydantic import SkipValidation
 
-from gate.answers.folding import bare_words, holds_words
 from gate.answers.marks import ListedSource, Mark, find_marks, split_sources
-from gate.answers.markup import without_reasoning
 from gate.answers.refusals import Refusal, read_refusal
 from gate.answers.sentences import Segment, marks_in, segments, without_marks
+from gate.answers.text import bare_words, holds_words, without_reasoning
 from gate.records.base import DROPPED, digest
 from gate.records.cases import Answer, Case
 from gate.records.rules import Rules

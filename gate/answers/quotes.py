@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from itertools import accumulate, islice, pairwise
 
-from gate.answers.folding import UNSPACED
+from gate.answers.text import UNSPACED
 
 # What only marks a text up. Signs such as * and # need no rule, since only letters and digits are compared.
 _MARKUP = re.compile(

@@ -13,14 +13,15 @@ from itertools import filterfalse
 from typing import Any
 
 from gate.answers.access import breaches_of, with_labels
+from gate.answers.citations import cited_names, read_citations
 from gate.answers.contexts import (
     Document,
     UnreadableContextError,
     find_documents,
     id_of,
     merge_documents,
+    tool_documents,
 )
-from gate.answers.given_citations import cited_names, read_citations
 from gate.answers.messages import (
     STRUCTURED_RESULT,
     Part,
@@ -28,14 +29,24 @@ from gate.answers.messages import (
     lists_calls,
     merged,
     read_steps,
+    read_usage,
     structured_answer,
     why_unfinished,
 )
-from gate.answers.names import EVENTS, REFUSED, RETRIEVED, STREAM, STRUCTURED
+from gate.answers.shapes import (
+    EVENTS,
+    REFUSED,
+    RETRIEVED,
+    STREAM,
+    STRUCTURED,
+    Found,
+    as_text,
+    describe,
+    find_answer,
+    is_tool_part,
+    message_role,
+)
 from gate.answers.streams import join_stream, pieces_of, with_streams_joined
-from gate.answers.text import Found, as_text, describe, find_answer, is_tool_part, message_role
-from gate.answers.tool_results import tool_documents
-from gate.answers.usage import read_usage
 from gate.errors import CaseError
 from gate.reading import well_formed
 from gate.records.cases import Answer, Case, Context, ToolCall

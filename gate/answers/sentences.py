@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Literal
 
 from gate.answers.marks import Mark, find_marks
-from gate.answers.markup import BLANK, blank_code
+from gate.answers.text import BLANK, blank_code
 
 Kind = Literal["prose", "heading", "row", "code"]
 

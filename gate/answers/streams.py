@@ -10,8 +10,22 @@ from itertools import pairwise
 from typing import Any
 
 from gate.answers.messages import Part, flattened, response_status
-from gate.answers.names import CONTEXT_KEYS, EVENTS, INTERRUPT, RETRIEVED, STREAM, TEXT_KEYS, VAGUE_KEYS
-from gate.answers.text import Found, as_message, find_answer, is_tool_part, message_role, text_of, type_words
+from gate.answers.shapes import (
+    CONTEXT_KEYS,
+    EVENTS,
+    INTERRUPT,
+    RETRIEVED,
+    STREAM,
+    TEXT_KEYS,
+    VAGUE_KEYS,
+    Found,
+    as_message,
+    find_answer,
+    is_tool_part,
+    message_role,
+    text_of,
+    type_words,
+)
 
 _TOKEN_KEYS = ("token", "delta", "chunk")
 _ONE_CONTEXT = ("context", "source", "document", "doc", "passage", "citation")

@@ -1,180 +1,110 @@
-"""Finds the answer's text in a whole reply: a mapping, a message, a conversation or a list of content blocks."""
+"""Folds texts that read the same into one form, and finds the code and the reasoning in a text."""
 
-import json
 import re
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
+import unicodedata
 
-from gate.answers.names import ANSWER_KEYS, OBJECT, STREAM, STRUCTURED, WRAPPED_TOOL_KEYS
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
+"""The ranges, for a character class, of the scripts that put no spaces between words."""
+WORD_OR_CHARACTER = re.compile(f"[{UNSPACED}]|[^\\s{UNSPACED}]+")
+"""Finds what stands between spaces, and each single character of a script that has none."""
+VIETNAMESE = re.compile("[\u1ea0-\u1ef9ơưƠƯ]")
+"""Finds a letter that gives Vietnamese away. There the marks tell words apart, as in bán (sell) and bàn (table)."""
 
-USER_ROLES = ("human", "user")
-MODEL_ROLES = ("ai", "assistant", "model", "AIMessageChunk")
-
-_NOT_ANSWERS = {*USER_ROLES, "system", "thinking", "reasoning", "status", "tool_use", "tool_call", "tool_result"}
-_TOOL_WORDS = {"tool", "function", "call", "mcp"}
-_UNTYPED_BLOCK_KEYS = {"text", "thought", "thought_signature", "thoughtSignature", "reasoningContent"}
-_DEEPEST = 12
-
-
-@dataclass(frozen=True)
-class Found:
-    """An answer's text, and where in the reply it was."""
-
-    text: str
-    holders: tuple[dict[str, Any], ...] = ()
-    """The mappings that lead to the text, innermost first. The contexts and the tool calls are in them."""
+_PLAIN = {"'": "‘’‚‛ʼ′´‹›", '"': "“”„‟«»″「」『』", "-": "‐‑‒–—―−", "": "\u00ad\u200b\u200c\u200d\u2060\ufeff"}
+_LOOK_ALIKES = str.maketrans({other: plain for plain, others in _PLAIN.items() for other in others})
+_STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ß": "ss"})
+# In other scripts a combining mark makes another letter.
+_ACCENTS = re.compile("(?<=[a-zA-Z\u0370-\u03ff])[\u0300-\u036f]+")
+_WIDE_OR_LIGATURE = re.compile("[\ufb00-\ufb06\uff00-\uffef…]+")
+_SPACE = re.compile(r"[^\S\r\n\t ]")
+# The second range has the vowel signs of India's scripts, which \w leaves out.
+_WORD = re.compile(f"[{UNSPACED}]|(?:[^\\W_{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+")
 
 
-def find_answer(value: Any, depth: int = 0) -> Found | None:
-    """Returns the answer in a reply, or `None` if there is none. A stream in it must be `Found` already."""
-    if isinstance(value, str | Found):
-        return Found(value) if isinstance(value, str) else value
-    if depth > _DEEPEST:
-        return None
-    if isinstance(value, list):
-        return _in_list(value, depth)
-    if not isinstance(value, dict) or message_role(value) in _NOT_ANSWERS:
-        return None
-    for candidate in _candidates(value):
-        if candidate is not None and (found := find_answer(candidate, depth + 1)):
-            return Found(found.text, (*found.holders, value))
-    # An empty LlamaIndex response has None here.
-    return Found("", (value,)) if any(value.get(key, "") is None for key in ("answer", "response")) else None
+def plain_characters(text: str) -> str:
+    """Writes spaces, quotes, dashes and full-width characters as their plain forms, and drops invisible ones."""
+    if text.isascii():
+        return text
+    # NFKC on the whole text would turn 10² into 102.
+    narrow = _WIDE_OR_LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    return unicodedata.normalize("NFC", _SPACE.sub(" ", narrow).translate(_LOOK_ALIKES))
 
 
-def text_of(value: Any) -> str:
-    found = find_answer(value)
-    return found.text if found else ""
+def without_accents(text: str) -> str:
+    """Removes the accents of Latin and Greek letters. A word that can only be Vietnamese keeps its marks."""
+    if text.isascii():
+        return text
+    if VIETNAMESE.search(text):
+        return re.sub(r"\w+", lambda word: word[0] if VIETNAMESE.search(word[0]) else without_accents(word[0]), text)
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text))).translate(_STROKED)
 
 
-def as_text(value: Any) -> Any:
-    """Writes a number or a truth value as text, for when one stands where a text belongs."""
-    return json.dumps(value) if isinstance(value, int | float) else value
+def fold_text(text: str, *, keep_accents: bool = False) -> str:
+    """Returns the text in lower case and plain characters, without accents, and with single spaces."""
+    plain = plain_characters(text).casefold()
+    return " ".join((plain if keep_accents else without_accents(plain)).split())
 
 
-def as_message(message: Any) -> Any:
-    """Turns a pair such as `("assistant", "...")` into a mapping."""
-    is_pair = isinstance(message, list) and len(message) == 2
-    return {"role": message[0], "content": message[1]} if is_pair else message
+def bare_words(text: str) -> str:
+    """Returns the text's folded words and numbers between single spaces, without any punctuation."""
+    return " ".join(_WORD.findall(fold_text(text)))
 
 
-def first_of(mapping: dict[str, Any], keys: tuple[str, ...]) -> Any:
-    """Returns the first value under these keys that is not `None`."""
-    for key in keys:
-        if (value := mapping.get(key)) is not None:
-            return value
-    return None
+def holds_words(words: str, part: str) -> bool:
+    """Tells whether one text of `bare_words` stands in another, and not only inside a longer word."""
+    return bool(part) and f" {part} " in f" {words} "
 
 
-def message_role(message: Any) -> str:
-    """Returns a message's role or a content block's type, and an empty text for anything else."""
-    role = (message.get("role") or message.get("type")) if isinstance(message, dict) else None
-    return role if isinstance(role, str) else ""
+BLANK = "X"
+"""It stands in for each character of a text that patterns must not look into."""
+
+_CODE = re.compile(
+    r"^[ \t]*(?P<fence>```+|~~~+)[^`\n]*\n.*?(?:^[ \t]*(?P=fence)[`~]*[ \t\r]*$|\Z)|(?P<ticks>`{1,3})[^`\n]+(?P=ticks)",
+    re.M | re.S,
+)
+
+_NAME = r"(?:\w+:)?(?:think|thinking|thoughts?|reasoning|reflection|scratchpad|analysis)"
+# Models write a tag as <think>, [THINK] or ◁think▷, as special tokens, or as a channel of that name.
+_OPENING = rf"<{_NAME}(?: [^<>\n]*)?>|\[think\]|◁think▷|<\|(?:begin_of|start)_{_NAME}\|>|<\|channel\|?>{_NAME}"
+_CLOSING = rf"</{_NAME}>|\[/think\]|◁/think▷|<\|end(?:_of)?_{_NAME}\|>|<channel\|>|<\|channel\|>final<\|message\|>"
+# A tag in the middle of a sentence is being talked about.
+_TAGGED = re.compile(rf"(?:^|(?<=[.!?。>\]]))[ \t]{{0,8}}(?:{_OPENING}).*?(?:{_CLOSING}|\Z)", re.I | re.M | re.S)
+# Some chat templates put the opening tag in the prompt, so that the reply has only the closing one.
+_UNOPENED = re.compile(r"\A(?:(?!<think>).)*?(?:(?:^|(?<=[.!?。]))[ \t]*</think>|</think>(?=\r?\n))", re.M | re.S)
+# Reasoning without tags of its own: an agent's scratchpad, a folded section, a fenced block, Ollama's printout, or
+# gpt-oss's channels with their special tokens stripped.
+_LABELLED = re.compile(
+    r"\A\W{0,4}(?:thoughts?|reasoning|thinking)\W{0,2}:.*\n\W{0,4}(?:final )?answer[*_]{0,2}:[*_]{0,2}"
+    r"|\A\s*<details[^<>]*>\s*<summary>\W{0,4}(?:reasoning|thinking|thought)[^<>]{0,40}</summary>.*?</details>"
+    r"|\A\s*```(?:think|thinking|thought|reasoning)\r?\n.*?(?:\n```|\Z)"
+    r"|\A\s*thinking\.\.\.\r?\n.*?\.\.\.done thinking\.|\Aanalysis.*?assistantfinal",
+    re.I | re.S,
+)
+_FINAL = re.compile(r"\s*<(answer|final_answer|final)>(.*?)(?:</\1>)?\s*", re.I | re.S)
 
 
-def type_words(event: Any) -> frozenset[str]:
-    """Splits an event's type into words, as in `reasoning-delta`, `TOOL_CALL_ARGS` or `toolCallDelta`."""
-    name = (event.get("type") or event.get("event")) if isinstance(event, dict) else None
-    return _words(name) if isinstance(name, str) else frozenset()
+def blank_code(text: str) -> str:
+    """Returns a text of the same length, in which code blocks and inline code are blanked out."""
+    return _CODE.sub(lambda code: re.sub(r"[^\n]", BLANK, code[0]), text) if "`" in text or "~~~" in text else text
 
 
-@lru_cache(maxsize=256)
-def _words(name: str) -> frozenset[str]:
-    return frozenset(word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+", name))
-
-
-def is_tool_part(part: Any) -> bool:
-    """Tells whether a message, a content block or an event is a tool call, a tool's result, or a piece of either."""
-    if not isinstance(part, dict):
-        return False
-    if message_role(part):
-        return message_role(part) in ("tool", "function") or bool(_TOOL_WORDS & type_words(part))
-    return bool(_TOOL_WORDS & type_words(part) or first_of(part, ("tool_name", *WRAPPED_TOOL_KEYS)))
-
-
-def describe(value: Any) -> str:
-    """Says what kind of value this is. It leaves out the content, which may be private."""
-    if isinstance(value, dict) and OBJECT in value:
-        return f"an object of type {value[OBJECT]}"
-    if isinstance(value, dict) and isinstance(value.get(STREAM), list):
-        return f"a stream that starts with {describe(next(iter(value[STREAM]), None))}"
-    for key in ("answer", STRUCTURED):
-        if isinstance(value, dict) and isinstance(value.get(key), dict | list):
-            return f'a mapping whose "{key}" is {describe(value[key])}'
-    if isinstance(value, dict):
-        return f"a mapping with the keys {', '.join(list(value)[:12])}" if value else "an empty mapping"
-    names = {type(None): "nothing (None)", list: "a list", str: "a text", bool: "true or false"}
-    return names.get(type(value), "a number")
-
-
-def _candidates(mapping: dict[str, Any]) -> list[Any]:
-    """Lists the values that may be the answer, likeliest first."""
-    if mapping.get("answer") is not None:
-        return [as_text(mapping["answer"])]
-    messages = mapping.get("messages")
-    last = as_message(messages[-1]) if isinstance(messages, list) and messages else None
-    found = [mapping.get(key) for key in ANSWER_KEYS]
-    if mapping.get("object") == "response":  # OpenAI's `output_text` includes what was said before a tool call
-        found.insert(0, mapping.get("output"))
-    if isinstance(structured := mapping.get(STRUCTURED), dict):
-        is_prose = message_role(last) in MODEL_ROLES and not text_of(last).lstrip().startswith("{")
-        texts = [value for value in structured.values() if isinstance(value, str)]
-        return [*found, structured, last if is_prose else texts[0] if len(texts) == 1 else None]
-    found.append(last)
-    found += [_first(mapping.get(key)) for key in ("choices", "candidates", "answers", "replies")]
-    found += [_with_types(mapping.get("content")), _with_types(mapping.get("parts")), mapping.get("text")]
-    found += [mapping[key] for key in ("message", "delta", "data", "outputs") if isinstance(mapping.get(key), dict)]
-    if "interrupts" in mapping:  # LangGraph's invoke(version="v2")
-        found.append(mapping.get("value"))
-    if "documents" in mapping and "query" in mapping:  # Haystack's GeneratedAnswer
-        found.append(mapping.get("data"))
-    for key in ("answers", "replies", "last_message"):  # a Haystack pipeline has one mapping for each component
-        found += [part for part in mapping.values() if isinstance(part, dict) and key in part]
-    return found
-
-
-def _first(items: Any) -> Any:
-    return items[0] if isinstance(items, list) and items else None
-
-
-def _with_types(blocks: Any) -> Any:
-    """Gives a type to the blocks of Gemini, Bedrock and Haystack, which have none."""
-    if not isinstance(blocks, list):
-        return blocks
-    return [{**block, "type": "text"} if _is_untyped_block(block) else block for block in blocks]
-
-
-def _is_untyped_block(block: Any) -> bool:
-    keys = {key for key, value in block.items() if value is not None} if isinstance(block, dict) else set()
-    return bool(keys) and keys <= _UNTYPED_BLOCK_KEYS
-
-
-def _in_list(items: list[Any], depth: int) -> Found | None:
-    """Reads a conversation, or content blocks without their reasoning and what was said before a tool call."""
-    if items and all(isinstance(item, dict) and message_role(item.get("content")) for item in items):
-        items = [{**item, **item["content"], "content": None} for item in items]  # ADK's events
-    if items and message_role(items[-1]) in (*USER_ROLES, *MODEL_ROLES, "tool"):
-        return find_answer({"messages": items}, depth + 1)
-    # Several mappings with nothing but a text may as well be passages, or alternative answers.
-    if len(items) == 1 or any(is_tool_part(item) or (_is_untyped_block(item) and len(item) > 1) for item in items):
-        items = _with_types(items)
-    blocks = [item for item in items if not isinstance(item, str)]
-    if not blocks or not all(message_role(block) or is_tool_part(block) for block in blocks):
-        return None
-    said = [""]
-    for item in items:
-        if is_tool_part(item):
-            said.append("")
-        else:
-            said[-1] += item if isinstance(item, str) else _block_text(item)
-    known = (*_NOT_ANSWERS, "text", "output_text")
-    if not any(said) and not all(message_role(block) in known or is_tool_part(block) for block in blocks):
-        return None
-    return Found(next(filter(str.strip, reversed(said)), ""), ({"content": items},))
-
-
-def _block_text(block: dict[str, Any]) -> str:
-    is_text = message_role(block) in ("text", "output_text") and not block.get("thought")
-    text = block.get("text") if is_text else block.get("refusal")
-    return text if isinstance(text, str) else ""
+def without_reasoning(text: str) -> str:
+    """Removes reasoning, whether its tag is closed or not. A text that has none comes back unchanged."""
+    if labelled := _LABELLED.match(text):
+        text = text[labelled.end() :].strip()
+    if not any(sign in text for sign in "<[◁"):
+        return text
+    start = 0
+    if "</think>" in text and (unopened := _UNOPENED.match(blank_code(text))):
+        start = unopened.end()
+    kept = []
+    # Code is looked for afresh after each block, because reasoning may leave a fence open.
+    while opened := _TAGGED.search(blank_code(text[start:])):
+        kept.append(text[start : start + opened.start()])
+        block = _TAGGED.match(text[start:], opened.start()) or opened
+        start += block.end()
+    if not start:
+        return text
+    shown = " ".join(filter(None, (part.strip(" ") for part in (*kept, text[start:])))).strip()
+    final = _FINAL.fullmatch(shown)
+    return final[2].strip() if final else shown

@@ -7,7 +7,7 @@ from gate.calibration.labels import LabelledRow
 from gate.metrics import Evidence, definition_of
 from gate.metrics import definition as guards
 from gate.metrics.definition import Labelling
-from gate.metrics.requests.custom import CustomFinding, custom_slot
+from gate.metrics.requests import CustomFinding, custom_slot
 from gate.pipeline import Job, open_judging
 from gate.pipeline.job import gather
 from gate.pipeline.score import Scorer

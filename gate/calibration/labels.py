@@ -13,8 +13,8 @@ from gate.datasets.roles import role_of
 from gate.errors import RagateError
 from gate.files import write_atomically
 from gate.metrics import BUILT_IN, define, definition_of
+from gate.metrics.asking import history_of
 from gate.metrics.overriding import best_value, holds_for, written_for
-from gate.metrics.requests.conversation import history_of
 from gate.pipeline import Job, run_to_end
 from gate.pipeline.answer import open_answering
 from gate.pipeline.job import gather

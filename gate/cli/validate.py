@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from gate.cli.session import open_job, spec_option, warn
-from gate.metrics.requests.conversation import history_of
+from gate.metrics.asking import history_of
 from gate.pipeline import Job, Preflight, preflight, read_template, run_to_end
 from gate.pipeline.plan import Plan, make_plan
 from gate.pipeline.preflight import check_files

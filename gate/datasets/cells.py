@@ -7,8 +7,8 @@ from typing import Any
 
 from gate.answers.access import flattened
 from gate.answers.contexts import without_decimal_zero
-from gate.answers.names import ID_KEYS, SOURCE_KEYS
 from gate.answers.quotes import words_of
+from gate.answers.shapes import ID_KEYS, SOURCE_KEYS
 from gate.datasets.rows import FileRow
 from gate.reading import Plain, fold
 from gate.records.cases import Quote, Requirement, ToolCall

@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gate.answers.contexts import UnreadableContextError, without_decimal_zero
-from gate.answers.names import ANSWER_KEYS, CITATIONS, CONTEXT_KEYS, REFUSED, VAGUE_KEYS
 from gate.answers.replies import ReplyReader, holder_of
-from gate.answers.text import find_answer
+from gate.answers.shapes import ANSWER_KEYS, CITATIONS, CONTEXT_KEYS, REFUSED, VAGUE_KEYS, find_answer
 from gate.datasets.cases import question_key, read_asked, read_earlier, read_id, repeated_id
 from gate.datasets.cells import read_tool_calls, read_usage
 from gate.datasets.choices import ChoiceError, listed, name_column

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from gate.answers.names import CONTEXT_ID_KEYS, REFUSED
+from gate.answers.shapes import CONTEXT_ID_KEYS, REFUSED
 from gate.datasets import cells
 from gate.datasets.messages import read_history
 from gate.datasets.rows import FileRow

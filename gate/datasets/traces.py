@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gate.answers.text import find_answer
+from gate.answers.shapes import find_answer
 from gate.datasets.choices import listed
 from gate.datasets.formats import read_table
 from gate.datasets.messages import Exchange, is_from_the_app, read_exchange, read_messages

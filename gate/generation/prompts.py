@@ -11,7 +11,7 @@ from gate.generation.drafts import Draft, Kind
 from gate.generation.passages import Passage
 from gate.judges.llm.prompts import fenced
 from gate.llm import Message, ReplyT, Tokens, json_schema
-from gate.metrics.requests.requests import count_tokens
+from gate.metrics.asking import count_tokens
 from gate.rendering import environment
 
 _TEMPLATES = environment()

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from gate.metrics.requests import JudgeRequest
+from gate.metrics.asking import JudgeRequest
 from gate.records.base import Options
 from gate.records.findings import Finding, JudgeIdentity, Usage
 

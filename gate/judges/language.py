@@ -4,7 +4,7 @@ import re
 import threading
 from functools import lru_cache
 
-from gate.metrics.requests import JudgeRequest
+from gate.metrics.asking import JudgeRequest
 
 # Common in English, and no words of other languages.
 _ENGLISH = re.compile(

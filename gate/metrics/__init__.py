@@ -1,8 +1,17 @@
 """Defines the metrics, and computes scores from findings. It does no I/O, and serves every judge alike."""
 
-from gate.metrics.catalog import ALWAYS_ON, BUILT_IN, ON_BY_DEFAULT, ON_WITH_FIELD, define, definition_of, is_defined
+from gate.metrics.catalog import (
+    ALWAYS_ON,
+    BUILT_IN,
+    ON_BY_DEFAULT,
+    ON_WITH_FIELD,
+    define,
+    definition_of,
+    is_defined,
+    plan_requests,
+    score_answer,
+)
 from gate.metrics.definition import Evidence
-from gate.metrics.scoring import plan_requests, score_answer
 from gate.metrics.summary import aggregate, as_decided, diagnose, lineage, means, overall, summarize
 
 __all__ = [

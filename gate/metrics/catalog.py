@@ -1,25 +1,21 @@
-"""Finds a metric's definition by its name, and says what its score depends on."""
+"""Finds a metric's definition by its name, says what its score depends on, and scores an answer."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 
-from gate.errors import OptionError
-from gate.metrics import agents, citations, judged, plain, required, retrieval
+from gate.answers.preparation import prepare
+from gate.errors import CaseError, OptionError
+from gate.metrics import agents, citations, judged, plain, required
 from gate.metrics import definition as guards
-from gate.metrics.definition import Definition
-from gate.metrics.requests import JudgeRequest
+from gate.metrics.asking import JudgeRequest, Request
+from gate.metrics.definition import WITHHELD, Definition, Evidence, needs_contexts
 from gate.records.cases import Answer, Case
 from gate.records.privacy import hide
-from gate.records.rules import OVERALL, Metric, MetricOptions, Rubric
+from gate.records.rules import ACCESS, OVERALL, Metric, MetricOptions, Rubric
 from gate.records.runs import Score
 
 BUILT_IN: Mapping[str, Definition] = (
-    judged.DEFINITIONS
-    | retrieval.DEFINITIONS
-    | required.DEFINITIONS
-    | citations.DEFINITIONS
-    | plain.DEFINITIONS
-    | agents.DEFINITIONS
+    judged.DEFINITIONS | required.DEFINITIONS | citations.DEFINITIONS | plain.DEFINITIONS | agents.DEFINITIONS
 )
 ON_BY_DEFAULT = tuple(name for name, definition in BUILT_IN.items() if definition.on == "by default")
 ON_WITH_FIELD = tuple(name for name, definition in BUILT_IN.items() if definition.on == "with its field")
@@ -141,3 +137,55 @@ def reads_no_text(metric: Metric) -> bool:
 def needs_answer(metric: Metric) -> bool:
     """Tells whether the metric has nothing to score where only retrieval was recorded."""
     return metric.stage != "retrieval" and not metric.options.python and not definition_of(metric).measures
+
+
+_DECIMALS = 12  # drops float dust, so that a perfect score is exactly 1.0
+_YES_NO = {0.0: Score(value=0.0), 1.0: Score(value=1.0)}  # most scores; sharing them saves a large run's memory
+
+
+def plan_requests(case: Case, answer: Answer, metrics: Iterable[Metric]) -> dict[str, Request]:
+    """Returns the requests that these metrics need, by slot. A metric that a guard settles needs none.
+
+    A request that extends another takes its slot, and serves the metrics of both.
+    """
+    requests: dict[str, Request] = {}
+    answer = prepare(answer, case=case)
+    for metric in metrics:
+        if _settled(metric, case, answer) is not None:
+            continue
+        for kind in definition_of(metric).requests:
+            slot = kind.slot(metric)
+            asks_more = slot not in requests or not isinstance(requests[slot], kind)
+            if asks_more and (request := kind.about(case, answer, metric)) is not None:
+                requests[slot] = request
+    return requests
+
+
+def score_answer(evidence: Evidence, metrics: Iterable[Metric]) -> dict[str, Score]:
+    return {metric.name: _score(metric, evidence) for metric in metrics}
+
+
+def lacks_contexts(metric: Metric, case: Case, answer: Answer) -> bool:
+    """Tells whether the metric skips this answer for no other reason than that the app returned no contexts."""
+    return next((guard for guard in definition_of(metric).guards if guard(case, answer)), None) is needs_contexts
+
+
+def _score(metric: Metric, evidence: Evidence) -> Score:
+    if settled := _settled(metric, evidence.case, evidence.answer):
+        return settled
+    try:
+        value = definition_of(metric).formula(evidence, metric)
+    except CaseError as error:
+        return Score(error=str(error))
+    if isinstance(value, Score):
+        return value
+    return _YES_NO.get(value) or Score(value=round(value, _DECIMALS))
+
+
+def _settled(metric: Metric, case: Case, answer: Answer) -> Score | None:
+    if answer.breaches and metric.name != ACCESS:
+        return WITHHELD
+    for guard in definition_of(metric).guards:
+        if score := guard(case, answer):
+            return score
+    return None

@@ -8,8 +8,7 @@ from gate.answers.observing import fixed_keys
 from gate.answers.preparation import prepare
 from gate.metrics import definition as guards
 from gate.metrics.definition import Definition, Evidence, Labelling
-from gate.metrics.requests.citations import CitationRequest
-from gate.metrics.requests.grounding import GroundingFinding
+from gate.metrics.requests import CitationRequest, GroundingFinding
 from gate.records.cases import Case
 from gate.records.decisions import Fact
 from gate.records.rules import Metric

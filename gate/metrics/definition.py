@@ -9,9 +9,8 @@ from gate.answers.citations import Citations, find_citations
 from gate.answers.preparation import prepare
 from gate.answers.refusals import without_declines
 from gate.errors import CaseError
-from gate.metrics.requests import Request
-from gate.metrics.requests.grounding import GroundingFinding
-from gate.metrics.requests.reference import ReferenceFinding
+from gate.metrics.asking import Request
+from gate.metrics.requests import GroundingFinding, ReferenceFinding
 from gate.records.cases import Answer, Case
 from gate.records.findings import Finding, Judgement
 from gate.records.rules import Direction, Metric, Stage

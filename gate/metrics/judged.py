@@ -10,11 +10,19 @@ from statistics import fmean
 from gate.errors import CaseError
 from gate.metrics import definition as guards
 from gate.metrics.definition import Definition, Evidence, Formula, Labelling, MovedByWording, retrieved_nothing
-from gate.metrics.requests.grounding import GroundingFinding, GroundingRequest
-from gate.metrics.requests.reference import Overlap, ReferenceFinding, ReferenceRequest
-from gate.metrics.requests.retrieval import RetrievalFinding, RetrievalRequest
-from gate.metrics.requests.reverse import ReverseFinding, ReverseRequest
-from gate.metrics.requests.similarity import SimilarityFinding, SimilarityRequest
+from gate.metrics.requests import (
+    GroundingFinding,
+    GroundingRequest,
+    Overlap,
+    ReferenceFinding,
+    ReferenceRequest,
+    RetrievalFinding,
+    RetrievalRequest,
+    ReverseFinding,
+    ReverseRequest,
+    SimilarityFinding,
+    SimilarityRequest,
+)
 from gate.records.findings import Claim
 from gate.records.rules import Metric
 from gate.records.runs import Score

@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Sequence
 from functools import partial
 
-from gate.answers.folding import UNSPACED, VIETNAMESE, WORD_OR_CHARACTER, fold_text, plain_characters, without_accents
 from gate.answers.sentences import without_markdown
+from gate.answers.text import UNSPACED, VIETNAMESE, WORD_OR_CHARACTER, fold_text, plain_characters, without_accents
 from gate.answers.values import Value, read_values, same_value
 from gate.errors import CaseError
 

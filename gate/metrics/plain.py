@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from gate.answers.folding import WORD_OR_CHARACTER
-from gate.answers.markup import without_reasoning
 from gate.answers.preparation import claimed_text
+from gate.answers.text import WORD_OR_CHARACTER, without_reasoning
 from gate.errors import CaseError
 from gate.metrics import definition as guards
 from gate.metrics.definition import Definition, Evidence, Labelling
 from gate.metrics.matching import Token, contains, matches, needs_accents, same_tokens, shared_tokens, tokens
-from gate.metrics.requests.custom import CustomFinding, FunctionRequest, RubricRequest, custom_slot
+from gate.metrics.requests import CustomFinding, FunctionRequest, RubricRequest, custom_slot
 from gate.records.cases import Case, Checks
 from gate.records.decisions import Fact
 from gate.records.rules import ANSWERED, Metric

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from math import fsum, isclose
 from statistics import fmean
 
-from gate.metrics.catalog import definition_of
-from gate.metrics.scoring import lacks_contexts
+from gate.metrics.catalog import definition_of, lacks_contexts
 from gate.records.cases import Case
 from gate.records.decisions import Decision
 from gate.records.digests import dataset_digest, judge_digest

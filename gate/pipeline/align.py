@@ -12,7 +12,7 @@ from gate.answers.observing import fixed_keys, with_observations
 from gate.metrics import Evidence, score_answer
 from gate.metrics.catalog import WHEN_REPORTED, is_affected, reads_no_text, sees_no_change
 from gate.metrics.overriding import with_overrides, without_stale_repeats
-from gate.metrics.requests.custom import custom_slot
+from gate.metrics.requests import custom_slot
 from gate.pipeline.job import Progress, Tally, gather
 from gate.pipeline.rerun import Round
 from gate.pipeline.score import Scorer

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from gate.answers.access import after_breach, can_check_again
-from gate.answers.markup import without_reasoning
+from gate.answers.text import without_reasoning
 from gate.datasets import load_recorded, name_column
 from gate.errors import RagateError
 from gate.llm.options import ModelOptions

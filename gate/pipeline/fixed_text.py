@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from gate.answers.observing import Repeats, fixed_keys, observe, observed_text, with_observations
-from gate.metrics.requests.grounding import GroundingFinding, GroundingRequest
-from gate.metrics.requests.requests import context_texts
+from gate.metrics.asking import context_texts
+from gate.metrics.requests import GroundingFinding, GroundingRequest
 from gate.pipeline.job import gather
 from gate.pipeline.score import Scorer
 from gate.records.cases import Answer, Case

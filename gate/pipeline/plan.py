@@ -12,8 +12,7 @@ from gate.metrics import ALWAYS_ON, ON_BY_DEFAULT, ON_WITH_FIELD, define, defini
 from gate.metrics import definition as guards
 from gate.metrics.agents import needs_expected_tools
 from gate.metrics.catalog import needs_answer, reads_no_text
-from gate.metrics.required import FACT_RECALL
-from gate.metrics.retrieval import DEFINITIONS as RANKING
+from gate.metrics.required import FACT_RECALL, RANKING
 from gate.pipeline.job import Job
 from gate.pipeline.lookup import choose_cases
 from gate.pipeline.unused import unused_rules

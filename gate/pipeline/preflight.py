@@ -9,7 +9,7 @@ from statistics import median
 from gate.errors import MissingSecretError, RagateError
 from gate.judges import Judge
 from gate.metrics import plan_requests
-from gate.metrics.requests import JudgeRequest
+from gate.metrics.asking import JudgeRequest
 from gate.pipeline.answer import open_answering
 from gate.pipeline.job import Job
 from gate.pipeline.plan import Plan, expectations, make_plan

@@ -8,15 +8,15 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from weakref import WeakValueDictionary
 
+from gate.answers.observing import sketch_words
 from gate.answers.preparation import PreparedAnswer, prepare
-from gate.answers.sketches import sketch_words
 from gate.errors import CaseError, RagateError
 from gate.judges import Judge, open_judge
 from gate.judges.table import open_fallback
 from gate.metrics import BUILT_IN, ON_BY_DEFAULT, Evidence, definition_of, plan_requests, score_answer
+from gate.metrics.asking import ChatRequest, JudgeRequest, Request
 from gate.metrics.plain import RUBRIC
-from gate.metrics.requests import ChatRequest, JudgeRequest, Request
-from gate.metrics.requests.custom import CustomFinding, FunctionRequest
+from gate.metrics.requests import CustomFinding, FunctionRequest
 from gate.pipeline.job import Job, gather
 from gate.records.base import digest
 from gate.records.cases import Answer, Case

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from gate.answers.names import ANSWER_KEYS, CONTEXT_KEYS
+from gate.answers.shapes import ANSWER_KEYS, CONTEXT_KEYS
 from gate.datasets import role_of
 from gate.metrics.required import FACT_RECALL
 from gate.reading import fold

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from gate.metrics.requests.conversation import history_of
+from gate.metrics.asking import history_of
 from gate.records.base import Record
 from gate.records.decisions import CaseChange, Decision, Fact
 from gate.records.outcomes import Outcome

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from gate.metrics.asking import history_of
 from gate.metrics.citations import miscitations
 from gate.metrics.overriding import holds_for, written_for
-from gate.metrics.requests.conversation import history_of
 from gate.metrics.required import MUST_PASS_ON, missing_facts
 from gate.metrics.summary import FAILING
 from gate.records.cases import WITHHELD_TEXT, Case, ChatMessage, Context, ToolCall

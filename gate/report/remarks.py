@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from gate.metrics.requests.custom import CustomFinding
-from gate.metrics.requests.facts import FactsFinding
-from gate.metrics.requests.grounding import GroundingFinding
-from gate.metrics.requests.reference import ReferenceFinding
-from gate.metrics.requests.retrieval import RetrievalFinding
-from gate.metrics.requests.reverse import ReverseFinding
+from gate.metrics.requests import (
+    CustomFinding,
+    FactsFinding,
+    GroundingFinding,
+    ReferenceFinding,
+    RetrievalFinding,
+    ReverseFinding,
+)
 from gate.records.findings import Claim, Finding, Judgement
 
 Topic = Literal["verdicts", "claims", "citations", "statements", "useful", "facts", "missing", "extra", "questions"]

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from gate.metrics.requests.conversation import history_of
+from gate.metrics.asking import history_of
 from gate.metrics.required import missing_facts
 from gate.records.decisions import EXIT_CODES
 from gate.records.findings import Usage

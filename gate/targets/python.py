@@ -8,11 +8,11 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
-from gate.answers.names import ANSWER_KEYS, CITATIONS, CONTEXT_KEYS, ID_KEYS, OBJECT, REFUSED, STREAM, TEXT_KEYS
 from gate.answers.replies import ReplyError, ReplyReader, work_before_failure
+from gate.answers.shapes import ANSWER_KEYS, CITATIONS, CONTEXT_KEYS, ID_KEYS, OBJECT, REFUSED, STREAM, TEXT_KEYS
 from gate.errors import CaseError, FilePlace, RagateError
-from gate.metrics.requests.conversation import history_of
-from gate.metrics.requests.custom import TIMED, CustomFinding, FunctionRequest
+from gate.metrics.asking import history_of
+from gate.metrics.requests import TIMED, CustomFinding, FunctionRequest
 from gate.reading import well_formed
 from gate.records.cases import Answer, Case
 from gate.targets.options import TargetOptions, fill, has_fields

@@ -15,7 +15,7 @@ from urllib.parse import urljoin, urlsplit
 import requests
 import urllib3
 
-from gate.answers.names import STREAM
+from gate.answers.shapes import STREAM
 from gate.errors import CaseError
 from gate.retrying import retry_after
 from gate.targets.target import MAX_REPLY_BYTES, TOO_LARGE

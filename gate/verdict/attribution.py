@@ -11,8 +11,7 @@ from gate.metrics import definition_of
 from gate.metrics.citations import miscitations
 from gate.metrics.definition import needs_reference
 from gate.metrics.plain import failed_check
-from gate.metrics.requests.grounding import GroundingFinding
-from gate.metrics.requests.retrieval import RetrievalFinding
+from gate.metrics.requests import GroundingFinding, RetrievalFinding
 from gate.metrics.required import FACT_RECALL, missing_facts
 from gate.records.cases import Case, Context
 from gate.records.decisions import Cause, Fact

@@ -10,7 +10,7 @@ from gate.metrics import overall
 from gate.metrics.agents import is_forbidden_tool
 from gate.metrics.catalog import WHEN_REPORTED, edited_fields
 from gate.metrics.overriding import is_same, overridden_trials, written_for
-from gate.metrics.requests.custom import CustomFinding
+from gate.metrics.requests import CustomFinding
 from gate.records.cases import Case
 from gate.records.decisions import DatasetChange, Fact
 from gate.records.digests import case_digest, question_digest

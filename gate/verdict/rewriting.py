@@ -5,7 +5,7 @@ from math import sqrt
 from statistics import fmean, pstdev
 from typing import NamedTuple
 
-from gate.answers.sketches import word_distance
+from gate.answers.observing import word_distance
 from gate.records.runs import CaseRun, Trial
 from gate.verdict.scores import ScoreTable
 

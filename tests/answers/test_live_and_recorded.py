@@ -8,8 +8,8 @@ import pytest
 import yaml
 
 import gate
-from gate.answers.names import CONTEXT_KEYS, ID_KEYS, SOURCE_KEYS, TEXT_KEYS, VAGUE_KEYS
 from gate.answers.replies import ReplyReader
+from gate.answers.shapes import CONTEXT_KEYS, ID_KEYS, SOURCE_KEYS, TEXT_KEYS, VAGUE_KEYS
 from gate.datasets import DatasetOptions, load_dataset, load_recorded
 from gate.datasets.roles import may_be
 from gate.records.cases import Case

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from gate.answers.names import OBJECT, STREAM
 from gate.answers.replies import ReplyReader
+from gate.answers.shapes import OBJECT, STREAM
 from gate.errors import CaseError
 from gate.records.cases import AppUsage, Case
 from tests.support.targets import calls, contexts

@@ -10,8 +10,8 @@ import pytest
 from ag_ui import core as ag_ui
 from ag_ui.encoder import EventEncoder
 
-from gate.answers.names import STREAM
 from gate.answers.replies import ReplyError, ReplyReader
+from gate.answers.shapes import STREAM
 from gate.targets.transport import read_events
 from tests.support.frameworks import ask
 from tests.support.targets import calls, contexts, tokens

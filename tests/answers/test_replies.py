@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gate.answers.names import OBJECT, STREAM
 from gate.answers.replies import ReplyReader
+from gate.answers.shapes import OBJECT, STREAM
 from gate.errors import CaseError
 from gate.records.cases import Answer
 from tests.support.targets import contexts

@@ -2,7 +2,7 @@ from statistics import fmean
 
 import pytest
 
-from gate.answers.sketches import sketch_words, word_distance
+from gate.answers.observing import sketch_words, word_distance
 
 
 def test_case_order_and_markdown_make_no_distance():

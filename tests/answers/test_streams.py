@@ -5,8 +5,8 @@ import json
 import pytest
 from openai.types import responses
 
-from gate.answers.names import STREAM
 from gate.answers.replies import ReplyReader
+from gate.answers.shapes import STREAM
 from gate.errors import CaseError
 from gate.targets.transport import read_coded_lines, read_events
 from tests.support.targets import contexts

@@ -1,8 +1,7 @@
 import pytest
 
 from gate.judges.language import has_foreign, looks_foreign
-from gate.metrics.requests.grounding import GroundingRequest
-from gate.metrics.requests.reference import ReferenceRequest
+from gate.metrics.requests import GroundingRequest, ReferenceRequest
 
 
 @pytest.mark.parametrize(

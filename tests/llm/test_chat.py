@@ -5,7 +5,7 @@ import json
 import pytest
 
 from gate.errors import CaseError, RagateError
-from gate.metrics.requests.grounding import GroundingFinding
+from gate.metrics.requests import GroundingFinding
 from tests.support.llm_judging import GROUNDING, ask, case_requests, groundings
 from tests.support.llm_server import BROKEN_JSON, Reply, error
 

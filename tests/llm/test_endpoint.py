@@ -2,7 +2,7 @@ import pytest
 from langchain_core.utils._gateway import langsmith_gateway
 
 from gate.errors import MissingSecretError, RagateError
-from gate.metrics.requests.grounding import GroundingFinding
+from gate.metrics.requests import GroundingFinding
 from tests.support.llm_judging import GROUNDING, SIMILARITY, ask, make_judge
 from tests.support.llm_server import LlmServer, error
 

@@ -5,7 +5,7 @@ import pytest
 from gate.errors import RagateError
 from gate.llm.meter import BudgetError
 from gate.llm.prices import Prices, Tokens
-from gate.metrics.requests.grounding import GroundingFinding
+from gate.metrics.requests import GroundingFinding
 from gate.pipeline.job import gather
 from tests.support.llm_judging import GROUNDING, SIMILARITY, ask, case_requests, groundings, make_judge
 from tests.support.llm_server import MODEL, Reply, error

@@ -10,7 +10,7 @@ from gate.errors import CaseError, MissingSecretError, RagateError
 from gate.llm import PROVIDERS, Prices, Tokens
 from gate.llm.endpoint import Endpoint
 from gate.llm.options import ModelOptions
-from gate.metrics.requests.grounding import GroundingFinding
+from gate.metrics.requests import GroundingFinding
 from tests.support.llm_answers import embed
 from tests.support.llm_judging import GROUNDING, SIMILARITY, ask, case_requests, groundings
 from tests.support.llm_server import EMBEDDING_MODEL, MODEL, Reply, error

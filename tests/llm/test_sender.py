@@ -7,7 +7,7 @@ import socket
 import pytest
 
 from gate.errors import CaseError, RagateError
-from gate.metrics.requests.grounding import GroundingFinding
+from gate.metrics.requests import GroundingFinding
 from tests.support.llm_judging import GROUNDING, SIMILARITY, ask, case_requests, groundings, make_judge
 from tests.support.llm_server import BROKEN_JSON, STALL, Reply, error
 

@@ -10,7 +10,7 @@ from tests.support.llm_server import LlmServer, Reply
 SCRIPT = """
 import asyncio, json, os, sys
 from gate.judges import LlmOptions, open_judge
-from gate.metrics.requests.reverse import ReverseRequest
+from gate.metrics.requests import ReverseRequest
 
 reached = set()
 sys.addaudithook(lambda event, args: reached.add(args[1][1]) if event == "socket.connect" else None)

@@ -1,5 +1,5 @@
 from gate.metrics.overriding import answer_digest, with_overrides, without_stale_repeats
-from gate.metrics.requests.grounding import GroundingFinding
+from gate.metrics.requests import GroundingFinding
 from gate.records.findings import Claim, Judgement
 from gate.records.privacy import hide
 from gate.records.runs import Override

@@ -2,7 +2,7 @@ import pytest
 
 from gate.datasets import parse_dataset
 from gate.metrics import Evidence, define, score_answer
-from gate.metrics.scoring import plan_requests
+from gate.metrics.catalog import plan_requests
 from gate.records.cases import Answer, Context
 from gate.records.rules import MetricOptions
 

@@ -4,11 +4,14 @@ import pytest
 
 from gate.errors import CaseError
 from gate.metrics import ON_BY_DEFAULT, Evidence, define, plan_requests, score_answer
-from gate.metrics.requests.grounding import GroundingFinding
-from gate.metrics.requests.reference import Overlap, ReferenceFinding
-from gate.metrics.requests.retrieval import RetrievalFinding
-from gate.metrics.requests.reverse import ReverseFinding
-from gate.metrics.requests.similarity import SimilarityFinding
+from gate.metrics.requests import (
+    GroundingFinding,
+    Overlap,
+    ReferenceFinding,
+    RetrievalFinding,
+    ReverseFinding,
+    SimilarityFinding,
+)
 from gate.records.cases import Answer, Case, Checks, Context
 from gate.records.findings import Claim, Judgement
 from gate.records.rules import MetricOptions

@@ -1,8 +1,8 @@
 import pytest
 
 from gate.metrics import BUILT_IN, define, definition_of
+from gate.metrics.catalog import plan_requests, score_answer
 from gate.metrics.definition import Evidence
-from gate.metrics.scoring import plan_requests, score_answer
 from gate.records.cases import Answer, Case, Context
 from gate.records.rules import MetricOptions
 

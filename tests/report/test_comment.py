@@ -6,7 +6,7 @@ import pytest
 import yaml
 from hypothesis import given, settings
 
-from gate.metrics.requests.grounding import GroundingFinding
+from gate.metrics.requests import GroundingFinding
 from gate.records.findings import Claim, Judgement, Usage
 from gate.records.privacy import hide_run
 from gate.records.runs import Commit

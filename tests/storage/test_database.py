@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from gate.errors import RagateError
-from gate.metrics.requests.custom import CustomFinding
+from gate.metrics.requests import CustomFinding
 from gate.storage.cache import Cache
 from gate.storage.database import FORMAT, open_database
 from gate.storage.migrations import migrations

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from gate.errors import CaseError, RagateError
 from gate.judges import LlmOptions
 from gate.judges.llm.judge import LlmJudge
-from gate.metrics.requests.custom import RubricRequest
-from gate.metrics.requests.grounding import GroundingRequest
-from gate.metrics.requests.reference import ReferenceRequest
-from gate.metrics.requests.retrieval import RetrievalRequest
-from gate.metrics.requests.reverse import ReverseRequest
-from gate.metrics.requests.similarity import SimilarityRequest
+from gate.metrics.requests import (
+    GroundingRequest,
+    ReferenceRequest,
+    RetrievalRequest,
+    ReverseRequest,
+    RubricRequest,
+    SimilarityRequest,
+)
 
 QUESTION = "When does the harbour ferry leave?"
 CONTEXTS = ("The harbour ferry leaves at noon from pier four.", "Tickets for the tram cost two crowns.")

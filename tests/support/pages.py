@@ -4,8 +4,7 @@ import json
 from html.parser import HTMLParser
 
 from gate.metrics import diagnose, summarize
-from gate.metrics.requests.grounding import GroundingFinding
-from gate.metrics.requests.retrieval import RetrievalFinding
+from gate.metrics.requests import GroundingFinding, RetrievalFinding
 from gate.records.cases import Context
 from gate.records.findings import Claim, Judgement
 from gate.records.outcomes import Baseline, Outcome

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from gate.errors import CaseError, RagateError
-from gate.metrics.requests.custom import FunctionRequest
+from gate.metrics.requests import FunctionRequest
 from gate.records.cases import Answer, Case, Context
 from gate.targets import TargetOptions, open_evaluators
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gate.answers.names import STREAM
 from gate.answers.replies import ReplyReader
+from gate.answers.shapes import STREAM
 from gate.errors import CaseError
 from gate.targets.transport import read_events
 

@@ -1,7 +1,6 @@
 import pytest
 
-from gate.metrics.requests.grounding import GroundingFinding
-from gate.metrics.requests.retrieval import RetrievalFinding
+from gate.metrics.requests import GroundingFinding, RetrievalFinding
 from gate.records.cases import Context
 from gate.records.findings import Claim, Judgement
 from gate.records.privacy import hide_run

@@ -2,10 +2,9 @@
 
 import pytest
 
-from gate.answers.observing import fixed_keys, observe
+from gate.answers.observing import fixed_keys, observe, sketch_words
 from gate.answers.preparation import prepare
-from gate.answers.sketches import sketch_words
-from gate.metrics.requests.reference import ReferenceFinding
+from gate.metrics.requests import ReferenceFinding
 from gate.records.findings import Judgement
 from gate.records.privacy import hide_run
 from gate.records.rules import Rules

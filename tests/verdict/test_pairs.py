@@ -1,7 +1,6 @@
 import pytest
 
-from gate.metrics.requests.grounding import GroundingFinding
-from gate.metrics.requests.reference import ReferenceFinding
+from gate.metrics.requests import GroundingFinding, ReferenceFinding
 from gate.records.base import digest
 from gate.records.findings import Claim, Judgement
 from gate.records.privacy import hide_run

@@ -10,7 +10,7 @@ from pathlib import Path
 from gate.judges.base import Judge
 from gate.judges.keyless.options import DEFAULT_NLI_MODEL, MULTILINGUAL_MODEL, LocalOptions
 from gate.judges.language import has_foreign
-from gate.metrics.requests import JudgeRequest
+from gate.metrics.asking import JudgeRequest
 from gate.records.base import digest
 from gate.records.findings import Finding, JudgeIdentity
 

@@ -12,14 +12,24 @@ from gate.judges.keyless.relevance import judge_context, judge_relevance
 from gate.judges.keyless.source import Source
 from gate.judges.keyless.support import is_small_talk, observe_claims, substance
 from gate.judges.keyless.text import NO_QUESTION, Sentence, read_claims, read_sentence, yes_or_no
-from gate.metrics.requests import JudgeRequest
-from gate.metrics.requests.citations import CitationRequest, CitedSentence
-from gate.metrics.requests.facts import FactsFinding, FactsRequest
-from gate.metrics.requests.grounding import GroundingFinding, GroundingRequest
-from gate.metrics.requests.reference import Overlap, ReferenceFinding, ReferenceRequest
-from gate.metrics.requests.retrieval import RetrievalFinding, RetrievalRequest
-from gate.metrics.requests.reverse import ReverseFinding, ReverseRequest
-from gate.metrics.requests.similarity import SimilarityFinding, SimilarityRequest
+from gate.metrics.asking import JudgeRequest
+from gate.metrics.requests import (
+    CitationRequest,
+    CitedSentence,
+    FactsFinding,
+    FactsRequest,
+    GroundingFinding,
+    GroundingRequest,
+    Overlap,
+    ReferenceFinding,
+    ReferenceRequest,
+    RetrievalFinding,
+    RetrievalRequest,
+    ReverseFinding,
+    ReverseRequest,
+    SimilarityFinding,
+    SimilarityRequest,
+)
 from gate.records.findings import Claim, Finding, Judgement
 
 _MOST_OF = 0.6  # of a statement's terms: a text that has so many holds the statement

@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple
 import regex
 import snowballstemmer
 
-from gate.answers.folding import UNSPACED, plain_characters, without_accents
 from gate.answers.preparation import claimed_text
 from gate.answers.refusals import without_declines
 from gate.answers.sentences import segments, split_sentences
+from gate.answers.text import UNSPACED, plain_characters, without_accents
 from gate.answers.values import MONTHS
 from gate.judges.keyless.quantities import Quantity, in_digits, read_quantities
 from gate.judges.keyless.tables import as_markdown, header_lines, row_in_words

@@ -13,8 +13,8 @@ from gate.judges.llm.prompts import prompt_digest, write_prompt
 from gate.llm import BudgetError, Llm, Message, Prices, Tokens
 from gate.llm.embeddings import BATCH_CALLERS
 from gate.llm.options import LOCAL_EMBEDDINGS
-from gate.metrics.requests import JUDGE_REQUESTS, ChatRequest, JudgeRequest
-from gate.metrics.requests.requests import Reply, count_tokens
+from gate.metrics.asking import ChatRequest, JudgeRequest, Reply, count_tokens
+from gate.metrics.requests import JUDGE_REQUESTS
 from gate.records.base import digest
 from gate.records.findings import Finding, JudgeIdentity, Usage
 

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Literal
 
 from gate.judges.base import JudgeOptions
 from gate.llm.options import ModelOptions
-from gate.metrics.requests import JUDGE_REQUESTS, ChatRequest
+from gate.metrics.asking import ChatRequest
+from gate.metrics.requests import JUDGE_REQUESTS
 
 if TYPE_CHECKING:
     ChatKind = str

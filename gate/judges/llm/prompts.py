@@ -10,7 +10,7 @@ from jinja2 import Environment
 from pydantic import BaseModel, create_model
 
 from gate.llm import json_schema
-from gate.metrics.requests import ChatRequest
+from gate.metrics.asking import ChatRequest
 from gate.reading import well_formed
 from gate.records.base import digest
 from gate.rendering import environment

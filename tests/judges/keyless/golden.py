@@ -15,13 +15,16 @@ import yaml
 from gate.judges.keyless import LocalJudge, LocalOptions, entailment, quantities, words
 from gate.judges.keyless.examiner import load_weights
 from gate.judges.keyless.judge import RULES_VERSION
-from gate.metrics.requests.citations import CitationRequest, CitedSentence
-from gate.metrics.requests.facts import FactsRequest
-from gate.metrics.requests.grounding import GroundingRequest
-from gate.metrics.requests.reference import ReferenceRequest
-from gate.metrics.requests.retrieval import RetrievalRequest
-from gate.metrics.requests.reverse import ReverseRequest
-from gate.metrics.requests.similarity import SimilarityRequest
+from gate.metrics.requests import (
+    CitationRequest,
+    CitedSentence,
+    FactsRequest,
+    GroundingRequest,
+    ReferenceRequest,
+    RetrievalRequest,
+    ReverseRequest,
+    SimilarityRequest,
+)
 from gate.records.base import digest
 
 GOLDEN = Path(__file__).with_name("golden.json")

@@ -1,7 +1,7 @@
 import pytest
 
 from gate.judges.keyless.rules import examine_facts
-from gate.metrics.requests.facts import FactsRequest
+from gate.metrics.requests import FactsRequest
 
 
 def stated(examiner, question, answer, fact):

@@ -1,9 +1,7 @@
 import pytest
 
 from gate.judges.keyless.rules import find
-from gate.metrics.requests.grounding import GroundingRequest
-from gate.metrics.requests.retrieval import RetrievalRequest
-from gate.metrics.requests.reverse import ReverseRequest
+from gate.metrics.requests import GroundingRequest, RetrievalRequest, ReverseRequest
 from tests.support.frameworks import chat
 
 HISTORY = chat(

@@ -5,7 +5,7 @@ import pytest
 from gate.judges.keyless import Cutoffs
 from gate.judges.keyless.entailment import Inference
 from gate.judges.keyless.rules import examine_grounding
-from gate.metrics.requests.grounding import GroundingRequest
+from gate.metrics.requests import GroundingRequest
 from tests.support.ferry import FARES, HISTORY, MENU
 
 

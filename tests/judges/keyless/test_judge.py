@@ -9,13 +9,15 @@ from gate.errors import CaseError
 from gate.judges.keyless import LocalJudge, LocalOptions, entailment
 from gate.judges.keyless import judge as judge_module
 from gate.llm import minilm as embedder_module
-from gate.metrics.requests.custom import RubricRequest
-from gate.metrics.requests.facts import FactsRequest
-from gate.metrics.requests.grounding import GroundingRequest
-from gate.metrics.requests.reference import ReferenceRequest
-from gate.metrics.requests.retrieval import RetrievalRequest
-from gate.metrics.requests.reverse import ReverseRequest
-from gate.metrics.requests.similarity import SimilarityRequest
+from gate.metrics.requests import (
+    FactsRequest,
+    GroundingRequest,
+    ReferenceRequest,
+    RetrievalRequest,
+    ReverseRequest,
+    RubricRequest,
+    SimilarityRequest,
+)
 from tests.support.ferry import FARES, HISTORY
 
 QUESTION, ANSWER = "What does an adult ticket cost?", "An adult ticket costs 45 euros."

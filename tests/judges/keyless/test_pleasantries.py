@@ -1,8 +1,7 @@
 import pytest
 
 from gate.judges.keyless.rules import examine_grounding, examine_reference
-from gate.metrics.requests.grounding import GroundingRequest
-from gate.metrics.requests.reference import Overlap, ReferenceRequest
+from gate.metrics.requests import GroundingRequest, Overlap, ReferenceRequest
 from tests.judges.keyless.verdicts import grounded
 
 FACT = "Refunds are paid within 10 days."

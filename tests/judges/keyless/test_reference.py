@@ -1,7 +1,7 @@
 import pytest
 
 from gate.judges.keyless.rules import examine_reference
-from gate.metrics.requests.reference import Overlap, ReferenceRequest
+from gate.metrics.requests import Overlap, ReferenceRequest
 from tests.support.ferry import FARES, MENU
 
 SEATS = "How many passengers did the first ship carry?"

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from gate.judges.keyless.rules import examine_retrieval
-from gate.metrics.requests.retrieval import RetrievalRequest
+from gate.metrics.requests import RetrievalRequest
 from tests.support.ferry import FARES, HISTORY, MENU
 
 SEATS = "How many passengers did the first ship carry?"

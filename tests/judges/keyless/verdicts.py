@@ -1,8 +1,7 @@
 """The keyless judge's verdicts on one answer, for tests that try many."""
 
 from gate.judges.keyless.rules import examine_grounding, examine_reference
-from gate.metrics.requests.grounding import GroundingRequest
-from gate.metrics.requests.reference import ReferenceRequest
+from gate.metrics.requests import GroundingRequest, ReferenceRequest
 
 
 def grounded(examiner, question, answer, context):

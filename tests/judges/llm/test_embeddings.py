@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from gate.errors import CaseError
-from gate.metrics.requests.similarity import SimilarityFinding, SimilarityRequest
+from gate.metrics.requests import SimilarityFinding, SimilarityRequest
 from tests.support.llm_judging import SIMILARITY, ask, case_requests, make_judge
 from tests.support.llm_server import Reply, error
 

@@ -1,7 +1,8 @@
 import pytest
 
 from gate.judges import LlmOptions, open_judge
-from gate.metrics.requests import JUDGE_REQUESTS, ChatRequest
+from gate.metrics.asking import ChatRequest
+from gate.metrics.requests import JUDGE_REQUESTS
 
 CHATS = {kind for kind, request in JUDGE_REQUESTS.items() if issubclass(request, ChatRequest)}
 BASE = {"model": "m", "base_url": "http://127.0.0.1:9/v1", "embeddings": "e", "headers": {"X-Team": "${TEAM}"}}

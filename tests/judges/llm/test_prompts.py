@@ -1,10 +1,7 @@
 import pytest
 
 from gate.judges.llm.prompts import write_prompt
-from gate.metrics.requests.grounding import GroundingRequest
-from gate.metrics.requests.reference import ReferenceRequest
-from gate.metrics.requests.retrieval import RetrievalRequest
-from gate.metrics.requests.reverse import ReverseRequest
+from gate.metrics.requests import GroundingRequest, ReferenceRequest, RetrievalRequest, ReverseRequest
 from tests.support.frameworks import chat
 from tests.support.llm_answers import unmarked
 from tests.support.llm_judging import (

@@ -4,11 +4,14 @@ import pytest
 
 from gate.errors import CaseError
 from gate.metrics import ON_BY_DEFAULT, Evidence, define, plan_requests, score_answer
-from gate.metrics.requests.citations import CitationRequest, CitedSentence
-from gate.metrics.requests.custom import CustomFinding
-from gate.metrics.requests.facts import FactsRequest
-from gate.metrics.requests.grounding import GroundingRequest
-from gate.metrics.requests.reverse import ReverseRequest
+from gate.metrics.requests import (
+    CitationRequest,
+    CitedSentence,
+    CustomFinding,
+    FactsRequest,
+    GroundingRequest,
+    ReverseRequest,
+)
 from gate.records.cases import Answer, Case, Context
 from gate.records.findings import Claim, Judgement
 from gate.records.rules import MetricOptions

@@ -9,8 +9,7 @@ from gate.answers.preparation import prepare
 from gate.judges import LlmOptions, open_judge
 from gate.judges.keyless.rules import RULES
 from gate.metrics import ON_BY_DEFAULT, define, plan_requests
-from gate.metrics.requests import JUDGE_REQUESTS
-from gate.metrics.requests.grounding import GroundingRequest
+from gate.metrics.requests import JUDGE_REQUESTS, GroundingRequest
 from gate.pipeline.score import Graders
 from gate.records.cases import Answer, Case, Context
 from gate.records.findings import AnyFinding, Finding

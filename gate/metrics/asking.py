@@ -1,14 +1,18 @@
-"""What each kind of request must say about itself, so that no other module has to tell the kinds apart."""
+"""The base classes of requests, and what their prompts and replies share."""
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
-from typing import Any, ClassVar, Protocol, Self
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from typing import Annotated, Any, ClassVar, NamedTuple, Protocol, Self
+
+from pydantic import Field, create_model
 
 from gate.answers.preparation import PreparedAnswer
+from gate.answers.sentences import segments
 from gate.records.base import Record, digest
-from gate.records.cases import Answer, Case
-from gate.records.findings import Finding, Judgement
+from gate.records.cases import Answer, Case, ChatMessage
+from gate.records.findings import Claim, Finding, Judgement
 from gate.records.rules import Metric
 
 Reply = dict[str, Any]
@@ -124,3 +128,95 @@ def read_verdict(reply: Reply, name: str) -> Judgement:
 def count_tokens(*texts: str) -> int:
     """Estimates tokens from the number of bytes, so that no tokenizer is needed."""
     return math.ceil(sum(len(text.encode("utf-8", "replace")) for text in texts) / _BYTES_A_TOKEN)
+
+
+def history_of(case: Case, answer: Answer) -> tuple[ChatMessage, ...]:
+    """Returns the turns that the app saw. In a played conversation, those hold its own earlier answers."""
+    return answer.history or case.history
+
+
+class QuestionRequest(ChatRequest):
+    """A request about a question that may follow earlier turns. With none, its prompt and key show no trace of them."""
+
+    question: str
+    history: tuple[ChatMessage, ...] = ()
+
+    def earlier(self) -> dict[str, str]:
+        """Returns the history by its tag, or nothing."""
+        return {"history": "\n".join(f"{turn.role}: {turn.content}" for turn in self.history)} if self.history else {}
+
+    def asked(self) -> dict[str, str]:
+        return {**self.earlier(), "question": self.question}
+
+    def prompt_variables(self) -> dict[str, str | bool]:
+        return {"history": bool(self.history)}
+
+
+ITEM_TOKENS = 12
+"""The tokens that a reply spends on a numbered item: a few if it passes, and about twice this if it fails."""
+
+
+class NumberedText(NamedTuple):
+    marked: str
+    """The whole text, with a mark such as [s1] before each sentence."""
+    sentences: dict[int, str]
+
+
+@lru_cache(maxsize=1024)
+def number_sentences(text: str, letter: str = "s", first: int = 1) -> NumberedText:
+    spans = [(segment.start, segment.end) for segment in segments(text)] or [(0, len(text))]
+    marked, sentences, position = "", {}, 0
+    for number, (start, end) in enumerate(spans, first):
+        marked += f"{text[position:start]}[{letter}{number}] {text[start:end]}"
+        sentences[number], position = text[start:end].strip(), end
+    return NumberedText(marked + text[position:], sentences)
+
+
+def number_references(references: Iterable[str]) -> list[NumberedText]:
+    """Numbers the sentences [r1], [r2] and so on, through all of the references."""
+    texts = list[NumberedText]()
+    for reference in references:
+        texts.append(number_sentences(reference, "r", count_sentences(texts) + 1))
+    return texts
+
+
+def count_sentences(texts: Iterable[NumberedText]) -> int:
+    return sum(len(text.sentences) for text in texts)
+
+
+@cache
+def numbers_field(count: int) -> Any:
+    """Returns the type of a list of items' numbers. A reply that points past the last item is asked for again."""
+    return list[Annotated[int, Field(ge=1, le=count)]]
+
+
+@cache
+def _faults_field(count: int) -> Any:
+    fault: Any = create_model("Fault", number=Annotated[int, Field(ge=1, le=count)], reason=str)
+    return list[fault]
+
+
+class Checklist(NamedTuple):
+    """Two keys of a reply that sort numbered items: those that fail, each with its reason, and those that pass."""
+
+    failing: str
+    passing: str
+
+    def fields(self, count: int) -> dict[str, Any]:
+        return {self.failing: _faults_field(count), self.passing: numbers_field(count)}
+
+    def read_listed(self, reply: Reply, sentences: dict[int, str]) -> tuple[Claim, ...]:
+        """Returns a claim for each sentence that the reply lists. The others assert nothing."""
+        listed = {*reply[self.passing], *(fault["number"] for fault in reply[self.failing])}
+        return tuple(self._claim(reply, number, text) for number, text in sentences.items() if number in listed)
+
+    def read_all(self, reply: Reply, texts: Sequence[str]) -> tuple[Claim, ...]:
+        """Returns a claim for each text. One that the reply leaves out has not passed."""
+        return tuple(self._claim(reply, number, text) for number, text in enumerate(texts, 1))
+
+    def _claim(self, reply: Reply, number: int, text: str) -> Claim:
+        reasons = [fault["reason"] for fault in reply[self.failing] if fault["number"] == number]
+        return Claim(text=text, holds=not reasons and number in reply[self.passing], reason="; ".join(reasons))
+
+
+SUPPORT = Checklist("unsupported", "supported")
