@@ -44,7 +44,6 @@ from gate.records.outcomes import Baseline, Outcome
 from gate.records.rules import OVERALL
 from gate.report.cases import Cases
 from gate.report.history import unit
-from gate.report.terminal import as_log_text
 from gate.report.text import as_log_text, one_line
 from gate.spec import Spec, load_spec
 from gate.storage.baselines import Baselines
