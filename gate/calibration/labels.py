@@ -26,7 +26,7 @@ from gate.records.cases import Answer, Case, ChatMessage
 from gate.records.rules import Metric, MetricOptions
 from gate.records.runs import CaseRun, Run
 from gate.report import wording
-from gate.report.sheet import Cell, render_sheet, unguarded
+from gate.report.text import Cell, render_sheet, unguarded
 from gate.spec import Spec
 from gate.spec.overrides import OverrideEntry
 from gate.storage.baselines import Baselines

@@ -10,9 +10,8 @@ from gate.cli import session as options
 from gate.cli.session import Terminal, open_job, optional_spec
 from gate.pipeline.lookup import FoundCase, find_case
 from gate.report import wording
-from gate.report.case_terminal import case_beside_main
 from gate.report.cases import Cases
-from gate.report.layout import labelled, paragraphs, plain
+from gate.report.terminal import case_beside_main, labelled, paragraphs, plain
 
 
 @click.command("show")

@@ -11,7 +11,7 @@ from gate.metrics import BUILT_IN, define
 from gate.records.rules import ANSWERED, OVERALL, Metric, MetricOptions
 from gate.records.runs import RunSummary
 from gate.report import wording
-from gate.report.sheet import render_sheet
+from gate.report.text import render_sheet
 
 POSTED = "(posted)"
 """The name of the runs that the server made of uploads and posted rows."""

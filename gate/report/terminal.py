@@ -1,23 +1,38 @@
-"""Lays the view of an outcome out for a terminal, and the standings of three or more runs."""
+"""Lays the views out for a terminal: an outcome, one case beside main's, and the standings of several runs.
 
+Only `Text` reaches rich, so nothing is read as markup.
+"""
+
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import compress
+from typing import Literal, NamedTuple
 
+from rich import box
 from rich.console import Group, RenderableType
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from gate.metrics import definition_of
+from gate.records.cases import Context
 from gate.records.outcomes import Outcome
+from gate.records.privacy import hide
 from gate.records.rules import OVERALL
 from gate.records.runs import Run
 from gate.report import wording
-from gate.report.case_terminal import STATUS_COLOURS, case_beside_main
-from gate.report.cases import Cases, CaseView, Status
-from gate.report.layout import labelled, paragraphs, plain, plain_table
+from gate.report.cases import Cases, CaseView, Remark, Side, Status, is_forbidden
+from gate.report.sentences import explanation
 from gate.report.standings import Figure, StandingsView
 from gate.report.table import MetricRow
-from gate.report.text import as_log_text
+from gate.report.text import as_log_text, one_line
 from gate.report.view import View
+
+Line = tuple[Text, Text]
+"""A label, and the text that stands beside it."""
 
 __all__ = ["as_log_text", "standings_summary", "summary"]
 
@@ -26,6 +41,74 @@ _TONES = {"good": "green", "better": "green", "fair": "yellow", "poor": "red", "
 _FEW_CASES = 3
 _MOST_CASES = 10
 _MOST_NOTES = 8
+
+STATUS_COLOURS: dict[Status, str] = {
+    "breaks a hard rule": "red",
+    "broke": "red",
+    "no answer": "red",
+    "got worse": "yellow",
+    "flaky": "yellow",
+    "got better": "green",
+    "held": "green",
+    "": "dim",
+}
+
+_EDITS = {"added": "new, so not compared", "edited": "reworded, so not compared", "": ""}
+_BRIEF = 240
+_AGREEING = 80  # a reason for agreeing mostly quotes what stands above
+_NOT_STORED = "(not stored: store_text is false)"
+_FATES = {"lost": "red", "gained": "green", "edited": "yellow", "kept": "dim"}
+_HOLDS = {True: "green", False: "red", None: ""}
+_TOPICS = {
+    ("claims", True): "Supported",
+    ("claims", False): "Not supported",
+    ("statements", True): "Retrieved",
+    ("statements", False): "Not retrieved",
+    ("citations", True): "Cited rightly",
+    ("citations", False): "Not in the sources that it cites",
+    ("facts", True): "States the fact",
+    ("facts", False): "Does not state the fact",
+    ("missing", None): "Only in the reference",
+    ("extra", None): "Only in the answer",
+}
+
+_ALIKE = 0.5
+_MOST_WORDS = 2000  # matching is quadratic at worst
+_WORDS_AROUND = 3
+
+
+def safe(text: str, length: int | None = 600) -> str:
+    """Makes one line of a text, on which neither a terminal nor a runner acts."""
+    return as_log_text(one_line(wording.without_digests(text), length))
+
+
+def plain(text: str, style: str = "", length: int | None = 600) -> Text:
+    return Text(safe(text, length), style)
+
+
+def in_lines(text: str, style: str = "") -> Text:
+    """Keeps the text's lines and their indents, as a list or a piece of code needs."""
+    return Text(as_log_text(wording.without_digests(text)).expandtabs(4), style)
+
+
+def plain_table() -> Table:
+    return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+
+
+def labelled(lines: Iterable[Line], indent: int = 0) -> RenderableType:
+    """Lays texts out so that a long one wraps beside its label, and not under it."""
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column(no_wrap=True)
+    grid.add_column(overflow="fold")
+    for label, text in lines:
+        grid.add_row(label, text)
+    return Padding.indent(grid, indent)
+
+
+def paragraphs(parts: Iterable[Iterable[RenderableType]]) -> RenderableType:
+    """Puts a blank line before each part that is not empty."""
+    groups = [Group(*lines) for part in parts if (lines := list(part))]
+    return Group(*(piece for group in groups for piece in (Text(), group)))
 
 
 def summary(outcome: Outcome) -> RenderableType:
@@ -207,3 +290,253 @@ def _differing(view: StandingsView) -> Iterator[RenderableType]:
                 cells = [Text(wording.score(value)) for value in values]
             table.add_row(plain(case.id, "cyan", 32), plain(name, length=22), *cells)
         yield table
+
+
+def case_beside_main(cases: Cases, view: CaseView, *, brief: bool = False, own_label: str = "now") -> RenderableType:
+    """Shows the whole case. `brief` shortens the passages, and leaves out what the judge had nothing against."""
+    case, status, colour = view.case, view.status or _EDITS[view.edit], STATUS_COLOURS[view.status]
+    labels = ", ".join([*["critical"] * case.critical, *["unanswerable"] * case.unanswerable, *case.tags])
+    title = [plain(case.id, "bold cyan"), Text(status, f"bold {colour}"), plain(labels, "dim")]
+    parts = [
+        [*_asked(view), *_both_answers(view, own_label), *_why(view)],
+        [*_steps(view), *_passages(view, brief)],
+        [
+            *_scores(cases, view),
+            *(_line("override", text, "yellow") for text in view.overrides),
+            *_further_answers(view),
+        ],
+        [*_judged(view.now, "judge", everything=not brief)],
+        [*_judged(view.main, "on main", everything=False)]
+        if view.main and not brief and not view.has_same_answer
+        else [],
+    ]
+    gap = [] if brief else [(Text(), Text())]
+    lines = [line for part in parts if part for line in (*gap, *part)]
+    return Group(Text("  ").join(filter(None, title)), labelled(lines, indent=2))
+
+
+def _line(label: str, text: str | Text, style: str = "dim") -> Line:
+    return Text(label.ljust(len("reference")), style), plain(text, length=None) if isinstance(text, str) else text
+
+
+def _asked(view: CaseView) -> Iterator[Line]:
+    if view.question is None:
+        yield _line("question", Text(_NOT_STORED, "dim"))
+        return
+    earlier = view.main.turns if view.main else ()
+    for position, turn in enumerate(view.now.turns):
+        if position < len(earlier) and earlier[position] != turn:
+            yield _line("on main", in_lines(earlier[position].content, "dim"))
+        yield _line(turn.role, in_lines(turn.content, "dim"))
+    yield _line("question", in_lines(view.question, "bold"))
+    yield from (_line(label, text) for label, text in view.expectations)
+
+
+def _said(side: Side) -> str:
+    error = side.trial.answer.error
+    return side.said or (f"(no answer: {error})" if error else _NOT_STORED)
+
+
+def _both_answers(view: CaseView, own_label: str) -> Iterator[Line]:
+    new = in_lines(_said(view.now))
+    if view.main is None:
+        yield _line(own_label, new)
+    elif view.has_same_answer:
+        yield _line("both", new if view.now.run.store_text else "the same answer")
+    elif not view.now.run.store_text:
+        yield _line(own_label, new if view.now.trial.answer.error else "another answer than main's")
+    elif view.readable and (stretches := word_changes((old := in_lines(_said(view.main))).plain, new.plain)):
+        yield _line("main", with_changes_marked(old, stretches, 0, "bold red"))
+        yield _line(own_label, with_changes_marked(new, stretches, 1, "bold green"))
+        yield _line("differs", word_diff(stretches))
+    else:
+        yield _line("main", in_lines(_said(view.main)))
+        yield _line(own_label, new)
+
+
+def _why(view: CaseView) -> Iterator[Line]:
+    if view.broken_rule:
+        yield _line("rule", view.broken_rule, "red")
+    if view.change and (text := explanation(view.change)):
+        yield _line("why", text)
+    yield from (_line("citation", fault) for fault in view.now.citation_faults)
+
+
+def _steps(view: CaseView) -> Iterator[Line]:
+    now, main = view.now.steps, view.main.steps if view.main else None
+    for label, steps in {"steps": now}.items() if main in (None, now) else {"main did": main, "now does": now}.items():
+        if steps is not None:
+            yield _line(label, in_lines("\n".join(safe(step, _BRIEF) for step in steps) or "no tool was called"))
+
+
+def _passages(view: CaseView, brief: bool) -> Iterator[Line]:
+    new = view.now.trial.answer.contexts
+    old = view.main.trial.answer.contexts if view.main else None
+    if not (old or new):
+        yield from [_line("passages", Text("none was retrieved", "dim"))] * (new is not None)
+        return
+    passages = passage_changes(old or (), new or (), readable=view.readable)
+    if brief and view.main and all(one.fate == "kept" and one.rank == one.old_rank for one in passages):
+        yield _line("passages", Text(f"the same {len(passages)}, in the same order", "dim"))
+        return
+    for one in passages:
+        label, style = (one.fate, _FATES[one.fate]) if view.main else ("passage", "dim")
+        if one.new and is_forbidden(one.new):
+            label, style = "forbidden", "red"
+        yield _line(label, _passage(view, one, brief), style)
+
+
+def _passage(view: CaseView, passage: "PassageChange", brief: bool) -> Text:
+    side, context = (view.now, passage.new) if passage.new else (view.main, passage.old)
+    assert side is not None and context is not None
+    moved = f"was #{passage.old_rank}" * (passage.old_rank not in (None, passage.rank))
+    is_relevant = context.id is not None and context.id in side.entry.case.relevant_ids
+    facts = ", ".join(filter(None, [moved, "relevant" * is_relevant]))
+    name = plain(context.id or "", "cyan") if side.run.store_text else Text()
+    parts = [Text(f"#{passage.rank}" if passage.rank else ""), name, Text(f"({facts})" if facts else "", "dim")]
+    title = Text(" ").join(filter(None, parts))
+    if not side.run.store_text or (brief and passage.fate == "kept" and context.id):
+        return title
+    was = passage.old.text if passage.edited and view.readable and passage.old else ""
+    if stretches := word_changes(safe(was, None), safe(context.text, None)):
+        return Text("\n").join([title, word_diff(stretches)])
+    body = plain(context.text, "dim" if passage.fate == "kept" else "", _BRIEF if brief else None)
+    return Text("\n").join(filter(None, [title, body]))
+
+
+def _scores(cases: Cases, view: CaseView) -> Iterator[Line]:
+    """Gives a line to each score that moved or is missing through an error, and one to all the others."""
+    (was, now), metrics, answer = cases.scores(view), view.now.run.metrics, view.now.trial.answer
+    width, label, steady = max(map(len, metrics), default=0), "scores", []
+    for name, after in now.items():
+        before = was[name] if was else after
+        lacking = after.why if after.mark == "error" or before.value is not None else ""
+        if (before.text == after.text and not lacking) or (
+            after.value is not None and definition_of(metrics[name]).unit
+        ):
+            steady += [f"{name} {after.text}"] * (after.value is not None)
+            continue
+        broke = view.change is not None and name in view.change.broke
+        figures = f"{safe(name).ljust(width)}  {f'{before.text} → ' * bool(was)}{after.text}"
+        parts = [
+            Text(figures, "red" if broke else ""),
+            plain("" if answer.error or answer.breaches else lacking, "dim"),
+        ]
+        yield _line(label, Text("  ").join(filter(None, parts)))
+        label = ""
+    if steady:
+        yield _line("held" if was else label, plain(", ".join(steady), "dim" if was else "", None))
+
+
+def _further_answers(view: CaseView) -> Iterator[Line]:
+    entry, shown = view.now.entry, view.now.trial
+    others = [trial for trial in (*entry.trials, *entry.reruns) if trial is not shown]
+    different = {trial.answer.text: trial for trial in others if trial.answer.text != shown.answer.text}
+    if others:
+        told = wording.count(len(different), "other answer") if different else "the same answer"
+        yield _line("repeated", Text(f"asked {wording.count(len(others), 'more time')}, and got {told}", "dim"))
+    for trial in different.values() if view.now.run.store_text else ():
+        yield _line("", plain(_said(Side(view.now.run, entry, trial)), "dim", _BRIEF))
+
+
+def _judged(side: Side, label: str, *, everything: bool) -> Iterator[Line]:
+    for remark in side.remarks:
+        is_against = remark.topic not in ("extra", "useful") and not remark.holds
+        if (everything or is_against) and (text := _remark(remark)):
+            yield _line(label, text)
+            label = ""
+
+
+def _remark(remark: Remark) -> Text | None:
+    if remark.topic == "questions" or not remark.text:
+        return None
+    topic, colour = _TOPICS.get((remark.topic, remark.holds)), _HOLDS[remark.holds]
+    parts = [Text(f"{topic}:", colour), plain(f'"{remark.text}"')] if topic else [plain(remark.text, colour)]
+    return Text(" ").join(
+        [*parts, *[Text(f"({safe(remark.reason, _AGREEING if remark.holds else None)})", "dim")] * bool(remark.reason)]
+    )
+
+
+class Stretch(NamedTuple):
+    """Some words of the old text, and those that stand in their place in the new. Either may be none."""
+
+    old: list[str]
+    new: list[str]
+
+
+def word_changes(old: str, new: str) -> list[Stretch] | None:
+    """Cuts both texts into stretches that are the same or differ. It is `None` where marking words would not help."""
+    was, now = old.split(), new.split()
+    matcher = SequenceMatcher(None, was, now, autojunk=max(len(was), len(now)) > _MOST_WORDS)
+    shared = sum(block.size for block in matcher.get_matching_blocks())
+    if not shared or shared < _ALIKE * min(len(was), len(now)):
+        return None
+    return [Stretch(was[a:b], now[c:d]) for _, a, b, c, d in matcher.get_opcodes()]
+
+
+def with_changes_marked(text: Text, stretches: Sequence[Stretch], side: int, style: str) -> Text:
+    """Gives the style to those of the text's words that the other side lacks."""
+    differs = (one.old != one.new for one in stretches for _ in one[side])
+    for word in compress(re.finditer(r"\S+", text.plain), differs):
+        text.stylize(style, *word.span())
+    return text
+
+
+def word_diff(stretches: Sequence[Stretch]) -> Text:
+    """Writes the changes as `git diff --word-diff` does, which needs no colour, with a few words around each."""
+    if all(old == new for old, new in stretches):
+        return Text("only in spacing", "dim")
+    pieces = []
+    for position, (old, new) in enumerate(stretches):
+        if old != new:
+            pieces += [Text(f"[-{' '.join(old)}-]", "red")] * bool(old)
+            pieces += [Text(f"{{+{' '.join(new)}+}}", "green")] * bool(new)
+            continue
+        head = old[:_WORDS_AROUND] if position else []
+        tail = old[-_WORDS_AROUND:] if position < len(stretches) - 1 else []
+        pieces.append(Text(" ".join(old if len(old) <= len(head) + len(tail) + 1 else [*head, "…", *tail]), "dim"))
+    return Text(" ").join(pieces)
+
+
+@dataclass(frozen=True)
+class PassageChange:
+    """A passage that either side retrieved. Ranks count from 1."""
+
+    old: Context | None = None
+    new: Context | None = None
+    old_rank: int | None = None
+    rank: int | None = None
+    edited: bool = False
+    """Both sides have its id, with other texts."""
+
+    @property
+    def fate(self) -> Literal["lost", "gained", "edited", "kept"]:
+        return "lost" if self.new is None else "gained" if self.old is None else "edited" if self.edited else "kept"
+
+
+def passage_changes(old: Sequence[Context], new: Sequence[Context], *, readable: bool) -> list[PassageChange]:
+    """Lists the lost passages, and then the new side's in its order. The same text under another id is kept.
+
+    Unless both sides are `readable`, they are matched by their hashes.
+    """
+
+    def text(context: Context) -> str:
+        return " ".join(context.text.split()) if readable else hide(context).text
+
+    def name(context: Context) -> str | None:
+        return (context if readable else hide(context)).id
+
+    keys: tuple[Callable[[Context], Hashable], ...] = (lambda context: (name(context), text(context)), text, name)
+    waiting, ranks = dict(enumerate(old, 1)), {}
+    for key in keys:
+        for rank, context in enumerate(new, 1):
+            own = None if rank in ranks else key(context)
+            if own and (found := next((was for was, other in waiting.items() if key(other) == own), None)):
+                ranks[rank] = found, waiting.pop(found)
+    passages = [PassageChange(old=context, old_rank=rank) for rank, context in waiting.items()]
+    for rank, context in enumerate(new, 1):
+        old_rank, before = ranks.get(rank, (None, None))
+        passages.append(
+            PassageChange(before, context, old_rank, rank, before is not None and text(before) != text(context))
+        )
+    return passages

@@ -1,11 +1,20 @@
-"""Makes untrusted text fit to show, without control characters or commands for a terminal or a CI runner."""
+"""Keeps untrusted text as text: in a terminal, a CI runner's log and a spreadsheet."""
 
+import csv
+import io
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
 
 # Controls, lone surrogates, non-characters, and the overrides that make text read in another order than it has.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\u202a-\u202e\u2066-\u2069]")
 _TERMINAL_STYLE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+
+Cell = str | int | float | bool | None
+
+# A spreadsheet runs a cell that opens with one of these, even after white space, and some take the full-width forms.
+# Apostrophes count as an opening too, so that `unguarded` can undo exactly what `guarded` did.
+_FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|'*\t")
 
 
 def printable(text: str) -> str:
@@ -39,3 +48,26 @@ def _without_commands(line: str) -> str:
     if line.lstrip().startswith("::") or line.count("::") > 1:
         line = re.sub(":(?=:)", ": ", line)
     return line.replace("##[", "## [")
+
+
+def render_sheet(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
+    """Returns the text of a CSV file.
+
+    Write it as `utf-8-sig`, without translating line ends: Excel reads UTF-8 only after a byte-order mark.
+    """
+    sheet = io.StringIO()
+    # Quoted text stays one cell in a locale that splits at semicolons, so no formula can start in its middle.
+    writer = csv.writer(sheet, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in (header, *rows))
+    return sheet.getvalue()
+
+
+def guarded(text: str) -> str:
+    """Puts an apostrophe before a text that a spreadsheet would take for a formula."""
+    text = printable(text)
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def unguarded(cell: str) -> str:
+    """Removes the apostrophe that `guarded` added."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

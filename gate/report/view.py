@@ -20,10 +20,10 @@ from gate.records.outcomes import Outcome
 from gate.records.rules import OVERALL
 from gate.records.runs import RunSummary, Score
 from gate.report import wording
-from gate.report.advice import Advice, advice_on_cause, advice_on_groups
 from gate.report.cases import Cases, CaseView
+from gate.report.events import Advice, Statement, advice_on_cause, advice_on_groups, statements
 from gate.report.history import POSTED, SAMPLE, SCORED
-from gate.report.sentences import Statement, sentence, statements
+from gate.report.sentences import sentence
 from gate.report.table import MetricRow, TagRow
 from gate.report.text import as_log_text, one_line
 

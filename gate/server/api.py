@@ -21,10 +21,9 @@ from gate.records.rules import OVERALL
 from gate.records.runs import Run, RunSummary
 from gate.report.history import PastRun, history_csv, history_json
 from gate.report.view import View
-from gate.server.evaluation_queue import Ticket
-from gate.server.reading import MOST_CASES, read_posted
-from gate.server.refusals import Refusal
-from gate.server.site import Site, ThisSite
+from gate.server.access import Refusal
+from gate.server.site import Site, ThisSite, Ticket
+from gate.server.uploads import MOST_CASES, read_posted
 
 _TREND_RUNS = 10
 _NO_ADVICE = "No failure group is large enough to call for advice."

@@ -7,7 +7,7 @@ here and give it a row in `RULES`. Its reason may bring its own sentence, and th
         if ids := [entry.case.id for entry in c.run.cases if len(entry.trials[0].answer.text) > 5000]:
             yield Reason.of("long_answers", "fail", cases=ids, text=f"{len(ids)} answers are too long. Shorten them.")
 
-The reasons below leave `text` out, and are worded by their code in `gate/report/sentences/table.py`.
+The reasons below leave `text` out, and are worded by their code in `gate/report/sentences.py`.
 """
 
 from collections.abc import Callable, Iterable, Iterator

@@ -1,4 +1,4 @@
-// One case, with the baseline and this run side by side. gate/report/html/cases.py describes the data.
+// One case, with the baseline and this run side by side. gate/report/html.py describes the data.
 
 const table = data.table;
 const text = (position) => table.texts[position];

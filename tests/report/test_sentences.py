@@ -5,8 +5,7 @@ import pytest
 
 import gate
 from gate.records.decisions import CaseChange, Fact, Reason
-from gate.report.sentences import explanation, sentence
-from gate.report.sentences.table import SENTENCES
+from gate.report.sentences import SENTENCES, explanation, sentence
 
 MOVEMENT = {
     "metric": "mrr",

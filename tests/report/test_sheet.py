@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from gate.report.sheet import guarded, render_sheet, unguarded
+from gate.report.text import guarded, render_sheet, unguarded
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+47 555", "- an item", "@desk", " \n=1+1", "\tx", "＝1", "'=already"])

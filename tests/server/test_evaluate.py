@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from gate.server import evaluation_queue
+from gate.server import site
 from gate.spec import default_spec, load_spec
 from tests.support.llm_server import LlmServer, error
 from tests.support.pages import Page
@@ -95,7 +95,7 @@ def test_twenty_at_once_lose_none_and_keep_to_the_judges_concurrency(project):
 
 
 def test_a_full_queue_refuses_and_then_takes_more(spec, llm, monkeypatch):
-    monkeypatch.setattr(evaluation_queue, "MOST_WAITING", 1)
+    monkeypatch.setattr(site, "MOST_WAITING", 1)
     released = threading.Event()
     llm.script = lambda call: released.wait(60) and None
     upload = {"url": "/ui/uploads?filename=a.json", "json": [item(0)]}

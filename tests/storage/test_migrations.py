@@ -8,8 +8,7 @@ from sqlite_utils import Database
 from gate.records.decisions import Decision
 from gate.records.outcomes import Outcome
 from gate.report import result_data, sentence, statements
-from gate.report.sentences import broken_rules, explanation
-from gate.report.sentences.table import SENTENCES
+from gate.report.sentences import SENTENCES, broken_rules, explanation
 from gate.storage.migrations import migrations
 
 FORMAT_1 = {

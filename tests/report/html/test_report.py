@@ -3,8 +3,7 @@ import pytest
 from gate.metrics import summarize
 from gate.records.privacy import hide_run
 from gate.report import headline, sentence
-from gate.report.html import render_html, trend_data
-from gate.report.html.report import plots
+from gate.report.html import plots, render_html, trend_data
 from gate.report.view import View
 from tests.support.pages import Page, decided, ferries
 from tests.support.project import invented

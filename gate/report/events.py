@@ -1,12 +1,29 @@
-"""Says each event once. The verdict has a reason for each metric, and those about one event become one statement."""
+"""Chooses what to say of a decision: each event once, and the advice that follows from its cause."""
 
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
-from gate.records.decisions import CaseChange, Decision, Level, Reason
-from gate.report.sentences import clauses
-from gate.report.sentences.phrases import closed, continued, moved, questions, quoted, subject
-from gate.report.sentences.table import clause, row_of, what_happened, words
+from gate.metrics.asking import history_of
+from gate.records.base import Record
+from gate.records.decisions import CaseChange, Decision, Fact, Level, Reason
+from gate.records.outcomes import Outcome
+from gate.records.rules import Stage
+from gate.report import sentences
+from gate.report.sentences import (
+    advice_text,
+    clause,
+    closed,
+    is_leak,
+    moved,
+    questions,
+    quoted,
+    remedy,
+    row_of,
+    subject,
+    what_happened,
+    words,
+)
 from gate.report.wording import listed
 from gate.verdict.rules import FELL
 
@@ -19,6 +36,13 @@ _ALL_ALIKE = {
     frozenset({"guesses", "answers_unanswerable"}): "that main declined got a wrong answer",
 }
 """What to say in place of "got worse", when the fault of every worse case is among these."""
+
+_EXAMPLES = 3
+_STAGES: dict[str, tuple[Stage, ...]] = {
+    "retrieval": ("retrieval",),
+    "generation": ("generation",),
+    "both": ("retrieval", "generation"),
+}
 
 
 @dataclass(frozen=True)
@@ -59,10 +83,6 @@ def headline(decision: Decision) -> str:
     return statements(decision)[0].text
 
 
-def accepted(text: str) -> str:
-    return f"Accepted as intended: {continued(text)}"
-
-
 def _event(reason: Reason) -> Hashable:
     """Returns what the reasons about one event have in common, or `None` for a reason that stands alone."""
     if reason.text:
@@ -85,14 +105,16 @@ def _statement(group: Sequence[Reason], decision: Decision) -> Statement:
         _, *others = dict.fromkeys([_about(first), *filter(None, map(_about, group))])
         text = what_happened(first) + (f" {closed(f'the same goes for {listed(others)}')}" if others else "")
     if first.accepted:
-        gist, text, todo = "", accepted(text), ""
+        gist, text, todo = "", sentences.accepted(text), ""
     return Statement(first.level, first.code, first.metric, text, gist, todo, first)
 
 
 def _limits_crossed(group: Sequence[Reason], decision: Decision) -> str:
     """Joins the limits in one sentence. Broken cases are not named again after a failure that names them."""
     is_named = any(reason.code in _CASES_GOT_WORSE and reason.level == "fail" for reason in decision.reasons)
-    parts = [clauses.max_broken(one, naming=not is_named) if one.code == "max_broken" else clause(one) for one in group]
+    parts = [
+        sentences.max_broken(one, naming=not is_named) if one.code == "max_broken" else clause(one) for one in group
+    ]
     if len(parts) == 1:
         return closed(parts[0])
     more = f"; and {len(parts) - _MOST_LIMITS:,} more" if len(parts) > _MOST_LIMITS else ""
@@ -122,6 +144,85 @@ def _cases_got_worse(group: Sequence[Reason], worse: Sequence[CaseChange], decis
     what = next((said for kinds, said in _ALL_ALIKE.items() if faults <= kinds), "got worse than on main")
     gist = f"{questions(len(worse))} {what}"
     text = f"{gist} ({listed([change.id for change in worse])})" + (f", and {better:,} got better" if better else "")
-    if first is not breaks and clauses.is_visible(first["movement"]):
+    if first is not breaks and sentences.is_visible(first["movement"]):
         text += f", so {moved(first['movement'])}"
-    return gist, f"{text}.{clauses.emptied(breaks) if breaks else ''} {clauses.weight(first)}"
+    return gist, f"{text}.{sentences.emptied(breaks) if breaks else ''} {sentences.weight(first)}"
+
+
+class Advice(Record):
+    """What usually helps, and the cases that it is for."""
+
+    group: str
+    """A failure group, or `retrieval`, `generation`, `corpus`, `access` or `errors` for advice on a cause."""
+    metric: str | None
+    cases: int
+    examples: tuple[str, ...]
+    text: str
+
+
+def advice_on_cause(outcome: Outcome) -> list[Advice]:
+    """Returns what to look at for a leak, and for each stage that is at fault."""
+    decision = outcome.decision
+    leaks = [
+        Advice(
+            group="access",
+            metric=one.metric,
+            cases=len(one.cases),
+            examples=one.cases[:_EXAMPLES],
+            text=remedy(Fact.of("leak")),
+        )
+        for one in decision.reasons
+        if is_leak(one)
+    ]
+    worse = [change for change in decision.changes if change.direction == "worse"]
+    if overrun := next((reason for reason in decision.reasons if reason.code == "errors"), None):
+        text = remedy(Fact.of("app_failed" if overrun["of_app"] else "judge_failed"))
+        return [*leaks, Advice(group="errors", metric=overrun.metric, cases=overrun["errors"], examples=(), text=text)]
+    if _mostly_errors(decision):
+        blamed = {"errors": [change for change in worse if change.new_error]}
+    elif decision.cause is None:
+        blind = [change for change in worse if change.explanation and change.explanation["passages"] == "unknown"]
+        blamed = {"generation": blind} if decision.cause_evidence else {}
+    else:
+        stages = _STAGES.get(decision.cause, (decision.cause,))
+        blamed = {stage: [change for change in worse if change.cause in (stage, "both")] for stage in stages}
+    return [*leaks, *(one for group, changes in blamed.items() for one in _commonest(outcome, group, changes))]
+
+
+def advice_on_groups(outcome: Outcome) -> list[Advice]:
+    """Returns the advice for the failure groups, less that which points away from the cause."""
+    decision, metrics = outcome.decision, outcome.run.metrics if outcome.run else {}
+    if _mostly_errors(decision) or any(reason.code == "errors" for reason in decision.reasons):
+        return []
+    return [
+        Advice(group=one.group, metric=one.metric, cases=one.cases, examples=one.examples, text=advice_text(one))
+        for one in outcome.diagnosis.advice
+        if not decision.cause
+        or one.metric not in metrics
+        or metrics[one.metric].stage in _STAGES.get(decision.cause, ())
+    ]
+
+
+def _mostly_errors(decision: Decision) -> bool:
+    return decision.cause_evidence is not None and decision.cause_evidence.code == "mostly_errors"
+
+
+def _commonest(outcome: Outcome, group: str, changes: Sequence[CaseChange]) -> Iterator[Advice]:
+    """Yields the remedy that fits most of the cases. A case that broke weighs as much as three that slipped."""
+    entries = {entry.case.id: entry for entry in outcome.run.cases} if outcome.run else {}
+    follow_ups = {id_ for id_, entry in entries.items() if history_of(entry.case, entry.trials[0].answer)}
+    texts, weights = {}, Counter[str]()
+    for change in changes:
+        fact = change.explanation
+        text = remedy(fact.fault if fact and group == "generation" and fact.fault else fact)
+        if text:
+            texts[change.id] = text
+            weights[text] += 3 if change.broke else 1
+    if not texts:
+        return
+    text = weights.most_common(1)[0][0]
+    ids = [id_ for id_ in texts if texts[id_] == text]
+    if group == "retrieval" and len(texts) > 1 and texts.keys() <= follow_ups < entries.keys():
+        text, ids = remedy(Fact.of("follow_ups")), [*texts]
+    metric = outcome.decision.reasons[0].metric
+    yield Advice(group=group, metric=metric, cases=len(ids), examples=tuple(ids[:_EXAMPLES]), text=text)
