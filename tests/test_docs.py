@@ -1,6 +1,8 @@
 """The manual keeps up with the product."""
 
 import re
+import shlex
+from itertools import takewhile
 from pathlib import Path
 
 import click
@@ -48,3 +50,22 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def commands_shown(page):
+    """Yields the arguments of each `ragate` command in the page's shell examples."""
+    for block in re.findall(r"```sh\n(.*?)```", page.read_text(), re.S):
+        for line in re.findall(r"^ragate (.*)", block.replace("\\\n", " "), re.M):
+            yield list(
+                takewhile(lambda word: word not in ("|", ">", "&&", "||", "&"), shlex.split(line, comments=True))
+            )
+
+
+@pytest.mark.parametrize("arguments", [shown for page in PAGES for shown in commands_shown(page)], ids=" ".join)
+def test_the_commands_shown_exist_and_take_those_options(arguments):
+    command, rest = main, arguments
+    while isinstance(command, click.Group) and rest:
+        command, rest = command.get_command(click.Context(command), rest[0]), rest[1:]
+        assert command is not None
+    _, left_over, _ = command.make_parser(click.Context(command)).parse_args(rest)
+    assert left_over == []

@@ -13,28 +13,21 @@ from tempfile import TemporaryDirectory
 
 from gate.records.runs import RUN_FORMAT
 from tests.release.interface import ragate
+from tests.support.llm_server import LlmServer
 
 HERE = Path(__file__).resolve().parent
-SAMPLES = (
-    "baseline.json",
-    "private.json",
-    "ferry.overrides.yml",
-    ".ragate/ragate.db",
-    ".ragate/out/run.json",
-    ".ragate/out/result.json",
-)
+SAMPLES = ("baseline.json", "private.json", ".ragate/ragate.db", ".ragate/out/run.json", ".ragate/out/result.json")
 
 
 def record():
-    """Corrects the judge once, records main twice in each baseline, and gates a leak and a broken app."""
-    ragate("run", "--spec", "file.yml")
-    ragate("override", "adult", "correctness=1", "--why", "Two score and five is 45.", "--spec", "file.yml")
-    for spec in ("private.yml", "file.yml"):
-        for label in ("first", "second"):
-            ragate("baseline", "update", "--spec", spec, "--label", label)
-    for state in ("leaking", "broken"):
-        os.environ["APP_STATE"] = state
-        ragate("run", "--spec", "file.yml", "--label", state, exits=1)
+    """Records main twice in each baseline, and gates a change."""
+    with LlmServer() as server:
+        os.environ.update(JUDGE_URL=server.url, JUDGE_KEY="scripted-key-1")
+        for spec in ("private.yml", "file.yml"):
+            for label in ("first", "second"):
+                ragate("baseline", "update", "--spec", spec, "--label", label)
+    os.environ["APP_STATE"] = "rogue"
+    ragate("run", "--spec", "file.yml", "--label", "rogue", exits=1)
 
 
 def main():
