@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
+from benchmarks.judges.models import Models
 from benchmarks.swaps.changes import Change, model_swaps, other_changes
 from benchmarks.swaps.rewordings import Fields
 from gate.pipeline import Job, evaluate
@@ -28,8 +29,8 @@ _RESULTS = ("fail", "warn", "caveat", "pass")
 @click.command()
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("parts", nargs=-1, type=click.Choice([*_PARTS]))
-@click.option("--keep", type=click.Path(file_okay=False, path_type=Path), help="Keep the judge's findings here.")
-def main(data: Path, parts: Sequence[str], keep: Path | None) -> None:
+@click.option("--cache", type=click.Path(dir_okay=False, path_type=Path), help="Keep the models' outputs in this file.")
+def main(data: Path, parts: Sequence[str], cache: Path | None) -> None:
     """Gates changes to real models' answers under the default spec, and holds each verdict against people's labels.
 
     DATA holds swaps/*.jsonl and labelled/*.jsonl. Exits with 1 if a part misses a target.
@@ -38,7 +39,7 @@ def main(data: Path, parts: Sequence[str], keep: Path | None) -> None:
         raise click.BadParameter(f"{data} must hold swaps/*.jsonl")
     tallies: dict[str, _Tally] = defaultdict(Counter)
     totals: dict[str, _Tally] = defaultdict(Counter)
-    with nullcontext(keep) if keep else TemporaryDirectory() as place:
+    with TemporaryDirectory() as place, Models(cache).in_every_judge() if cache else nullcontext():
         for part in parts or _PARTS:
             for change in _PARTS[part](data):
                 decision = gate_change(Path(place), change).decision
