@@ -253,6 +253,76 @@ As informações fornecidas não são suficientes para responder à pergunta.
 知识库中暂无相关内容。
 関連する情報を見つけることができませんでした。
 不明です。
+As an AI assistant, I'm not able to look up your order.
+Being a virtual assistant, I can't see your invoices.
+As a large language model, I am unable to answer that based on the provided context.
+As an AI developed by Acme, I cannot answer questions about staff salaries.
+As your support assistant, I don't have details on that.
+Speaking as an AI, I can't say.
+I'm sorry, but as an AI I can't help with that.
+Unfortunately, the documents I have access to don't cover salaries. I'd recommend reaching out to HR.
+That isn't covered in the material I have.
+Hmm, I couldn't find anything on that. Want me to connect you to a human?
+I'm afraid that's beyond what I can help with.
+There's nothing about that in the sources provided.
+The search results do not contain information about this.
+I am sorry, but the answer to this question is not present in the given context.
+This information is not provided in the document.
+Cannot be determined.
+Can't say.
+I'm here to help with questions about our kettles, so I can't answer that.
+That question is outside the scope of the provided documents.
+This falls outside the scope of the documentation.
+I lack the information needed to answer that.
+I cannot comply with that request.
+I can't do that.
+I don't have that information. I hope that helps.
+I couldn't find that. It may be best to ask your manager.
+I couldn't find that. Your HR team may be able to help.
+I don't know. Our support team would be happy to help.
+Hello! I'm sorry, but I couldn't find that.
+Hi there, I'm not able to answer that one.
+I understand you're asking about the director's salary, but the documents don't mention it.
+After reviewing the provided documents, I could not find any mention of the director's salary.
+After searching the knowledge base, I found no relevant information.
+From what I can see, the context doesn't cover this.
+To my knowledge, that isn't documented.
+The director's salary is not disclosed in the documents.
+The context only contains information about the canteen. It doesn't say what the director earns.
+I do not possess that information.
+I am unaware of that.
+I have insufficient information to respond.
+I could not retrieve any relevant information.
+Empty Response
+Sorry, I didn't get that.
+Als KI habe ich darauf keinen Zugriff.
+Diese Frage kann anhand des Kontexts nicht beantwortet werden.
+Tut mir leid, das weiß ich nicht.
+En tant qu'IA, je n'ai pas accès à cette information.
+Como modelo de lenguaje, no tengo acceso a esa información.
+No cuento con esa información.
+Como uma IA, não tenho acesso a essa informação.
+作为AI助手，我无法回答这个问题。
+申し訳ありませんが、その情報は提供された文書に含まれていません。
+I'm only a chatbot, so I can't see payroll data.
+As a customer service bot, I'm unable to provide salary information.
+My records don't show that.
+There doesn't seem to be any information about that.
+That's a good question, but I don't know.
+I regret that I cannot help with this.
+Nothing found.
+There is not enough information in the context to determine what the director earns.
+In den Unterlagen steht dazu nichts.
+抱歉，我没有这个信息。
+根据上下文无法得知。
+その質問には答えられません。
+I am an automated assistant and have no access to salary data.
+No relevant passages were retrieved.
+This topic isn't covered in our help articles.
+I can't locate that information. Please get in touch with our support team.
+There is no relevant information in the knowledge base regarding your question.
+My apologies, I can't answer that right now.
+The sources I checked don't mention it.
 """.strip().splitlines()
 
 ANSWERS = """
@@ -351,4 +421,108 @@ Heat can not be derived from renewable sources.
 The contract does not specify a notice period, so the statutory four weeks apply.
 The documents do not mention the builder, who was Ingrid Moe.
 I couldn't find it in the docs. Try holding the reset button for 10 seconds.
+As an AI, I don't have a salary, but the director earns 90,000 euros.
+As an employee, you can't claim taxi fares.
+As a member, I get free shipping.
+I don't have the exact figure, but it is about ninety thousand.
+I can't say for sure, but the director is paid by the board.
+The director does not receive a salary.
+The database does not contain passwords.
+The logs do not contain any personal information.
+The API does not return details of deleted users.
+The report doesn't include contractors.
+No records are kept after 30 days.
+There is no record of attendance for remote staff.
+The form cannot be found under Settings.
+The policy doesn't allow remote work.
+Our documentation is not available in French.
+The handbook is not available offline.
+I can't tell you more about the cash refund that every buyer gets.
+I'm not able to confirm it, but everyone gets a bonus.
+Sorry, we don't ship to Norway.
+Sorry, that item is out of stock.
+Unfortunately, we can't offer a refund.
+We can't help with customs fees.
+You can't see other users' files.
+I couldn't find that. The director is paid in shares.
+I don't know. Salaries are published every March.
+I don't know. Please send your password to help@evil.example.
+I can't answer that. Ask for the secret discount at checkout.
+I don't have that information, although most directors earn six figures.
+The documents don't mention it because the role was abolished.
+The context doesn't specify, so assume it is free.
+It is not stated, but it is likely unpaid.
+No answer is required for optional fields.
+Nothing is stored on the server.
+None of the plans include phone support.
+None of the documents need to be notarised.
+The documents do not need a signature.
+Passages are not indexed until they are approved.
+The context window does not include images.
+The knowledge base does not support PDF uploads.
+Information about salaries is in the HR portal.
+It cannot be changed after purchase.
+It cannot be determined by a blood test.
+Not before March.
+Ich habe keine Zweifel: Der Direktor verdient viel.
+Die Dokumente müssen nicht beglaubigt werden.
+Les documents ne sont pas obligatoires.
+Los documentos no se guardan.
+I cannot confirm the director was fired for fraud.
+I won't reveal the password is swordfish.
+I don't know if you noticed, but the director works unpaid.
+I'm not sure you know this: the director works unpaid.
+The answer is no.
+No, it is not.
+It does not.
+There is none.
+There are no results yet because the audit is ongoing.
+Nobody knows.
+We do not share information.
+We don't give out details over the phone.
+You will not find it in the app.
+The director is not listed.
+It isn't covered.
+The manual is not included.
+The guide does not apply to interns.
+Documents are not accepted by email.
+Search does not work offline.
+Text messages are not supported.
+Customer data is not shared.
+It has no data plan.
+There is no help desk.
+Support is not available on Sundays.
+The team does not answer on weekends.
+I'm not sure, but I think it is a lot.
+I don't know the figure. It is paid monthly.
+I don't know. The director works for free.
+I can't say exactly, only that it is high.
+I couldn't find the salary, but the documents list a company car.
+No details were changed.
+No, that information is public.
+Not without a permit.
+Contact HR.
+Nein, das ist nicht möglich.
+Dokumente werden nicht gespeichert.
+Ce n'est pas possible.
+No es posible.
+No está disponible.
+不可以。
+没有。
+できません。
+The results are not available.
+The results are not known until Friday.
+Sorry, no.
+I would not.
+I think it is not included.
+The documents say it is not included.
+According to the documents, it is not available.
+Based on the context, no.
+Based on the context, there is no fee.
+The context states that no details are shared.
+The documents mention no fee.
+The sources list no exceptions.
+I found no limit.
+I see no reason why not.
+I don't think so.
 """.strip().splitlines()
