@@ -10,7 +10,7 @@ import yaml
 from packaging.requirements import Requirement
 
 from gate.action.step import MODES, Inputs
-from gate.cli.init.starter import ADAPTER, PLACEHOLDER, Starter
+from gate.cli.init.starter import PLACEHOLDER, Starter
 from tests.support.git import ENV, Clone, Server
 from tests.support.tools import ROOT, program
 
@@ -67,11 +67,11 @@ def test_no_page_or_example_names_an_action_that_a_stranger_could_own():
         *ROOT.glob("examples/**/*.yml"),
     ]
     owners = {owner for path in files for owner in re.findall(r"uses: *([^/\s]+)/", path.read_text("utf-8"))}
-    assert owners == {"actions", "azure", PLACEHOLDER.partition("/")[0]}
+    assert owners - {"actions", "azure"} == {PLACEHOLDER.partition("/")[0]}
 
 
 def test_the_page_shows_the_workflow_that_init_writes(tmp_path):
-    starter = Starter(tmp_path / "ragate.yml", tmp_path, ADAPTER, requirements=tmp_path / "requirements.txt")
+    starter = Starter(tmp_path / "ragate.yml", tmp_path, requirements=tmp_path / "requirements.txt")
     assert yaml.safe_load(workflows()["docs-ci-0"]) == yaml.safe_load(starter.workflow_text())
 
 

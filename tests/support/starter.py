@@ -19,4 +19,4 @@ def assert_app_answers():
 
 def ragate_step(workflow=".github/workflows/ragate.yml"):
     (job,) = yaml.safe_load(Path(workflow).read_text())["jobs"].values()
-    return job["steps"][2]
+    return job["steps"][-2]

@@ -5,13 +5,14 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import islice
 from typing import Literal, NamedTuple
 
 from pydantic import JsonValue
 
+from gate.cli.init.environment import is_secret_name
 from gate.cli.init.source import (
     Definition,
     Function,
@@ -23,19 +24,25 @@ from gate.cli.init.source import (
     lookups,
     string,
 )
+from gate.targets.worker.protocol import HISTORY_NAMES, ID_NAMES
 
-QUESTION_NAMES = ("question", "query", "q", "user_question", "user_query", "user_input", "query_text", "inputs")
-CHAT_NAMES = ("message", "user_message", "prompt", "input", "msg", "text", "content", "messages")
-ANSWERING = re.compile(r"answer|ask|rag|qa\b|bot|chat|query|question|respond|predict|target|^(?:invoke|run|__call__)$")
-ONE_STEP = re.compile(
+_Slot = Literal["json", "form", "query"]
+
+ADAPTER_TARGET = "ragate_adapter:answer"
+
+_QUESTION = re.compile(r"(?:user_?|input_)?(?:question|query|q)(?:_text|_str)?|user_?input|inputs", re.IGNORECASE)
+_MESSAGE = re.compile(r"(?:user_?|input_)?(?:messages?|prompt|input|msg|text|content)(?:_text)?", re.IGNORECASE)
+_ANSWERING = re.compile(
+    r"answer|(?<![a-z])(?:ask|rag|qa)|bot|chat|query|question|respon|predict|target|^(?:invoke|run|__call__)$"
+)
+_ONE_STEP = re.compile(
     r"retriev(?!al)|search|embed|rewrit|rerank|format|build|create|make|load|grade|eval|classif|expand|condense|rout"
-    r"|judge|sql|^test|^_(?!_call__)"
+    r"|judge|sql|feedback|delete|save|^test|^_(?!_call__)"
 )
 """Matches the name of a function that does one step of an app's work, and not all of it."""
-
-_PASSED_BY_RAGATE = {"history", "chat_history", "conversation_id", "session_id"}
 _CHAIN_BUILDERS = re.compile(
-    r"create_(?:retrieval_chain|agent|react_agent)|from_chain_type|as_(?:query|chat)_engine|\w+QueryEngine|AgentExecutor"
+    r"create_(?:retrieval_chain|agent|react_agent)|from_chain_type|as_(?:query|chat)_engine|\w+QueryEngine"
+    r"|AgentExecutor|(?:Function|ReAct)Agent|AgentWorkflow"
 )
 _CHAIN_METHODS = ("assign", "with_config", "with_types", "from_llm", "RunnableWithMessageHistory")
 _FRAMEWORK_DECORATORS = {"get", "post", "route", "api_route", "websocket", "command", "tool", "task", "on_message"}
@@ -45,17 +52,21 @@ _SIDE_PATH = re.compile(
 )
 _EVALUATION_OR_UI = re.compile(
     r"(?:.*\.)?(?:a?(?:run_)?eval(?:uat(?:e|ions?)|s)(?:_\w+)?|launch|serve_forever|chat_repl|run_polling)"
-    r"|input|(?:uvicorn|\w*app|\w*server|mcp)\.run|(?:st|streamlit)\.\w*(?:input|title|button)"
+    r"|input|(?:uvicorn|\w*app|\w*server|mcp)\.run"
 )
 _MAX_FACTORY_DEPTH = 8
 
 _PORT = 8642  # not the frameworks' defaults, on which a development server may be running
 _CONVERSATION_FIELDS = {
-    **dict.fromkeys(("session_id", "conversation_id", "thread_id", "chat_id"), "{{conversation_id}}"),
-    **dict.fromkeys(("history", "chat_history"), "{{history}}"),
+    **dict.fromkeys((*ID_NAMES, "chat_id"), "{{conversation_id}}"),
+    **dict.fromkeys(HISTORY_NAMES, "{{history}}"),
 }
-_APPS, _ROUTERS = ("FastAPI", "Flask"), ("APIRouter", "Blueprint")
-_SAMPLE_VALUES: dict[str, JsonValue] = {"int": 1, "float": 0, "bool": False}
+_APPS, _ROUTERS = ("FastAPI", "Flask", "Quart"), ("APIRouter", "Blueprint")
+_MOUNTS = ("include_router", "register_blueprint")
+_SAMPLE_VALUES: dict[str, JsonValue] = {"int": 1, "float": 0, "bool": False, "list": [], "List": [], "dict": {}}
+_UNKNOWN = "…"
+"""Stands for a part of a path that is only known once the service runs."""
+_GUARD = re.compile(r"auth|login|jwt|token|api_?key|current_(?:active_)?user|Security", re.IGNORECASE)
 
 
 class Likelihood(IntEnum):
@@ -83,90 +94,120 @@ class App:
     usable: bool = True
     """It can be run as it stands. If not, `advice` says why."""
     advice: str | None = None
+    adapter: str | None = None
+    """The code that builds it, where no variable holds it."""
 
     @property
-    def rank(self) -> tuple[bool, bool, bool, int]:
+    def rank(self) -> tuple[int, ...]:
         """Sorts the likeliest app first."""
-        path = self.module.path.relative_to(self.module.top).as_posix() if self.module else ""
+        assert self.module is not None
+        is_aside = bool(_SIDE_PATH.search(self.module.path.relative_to(self.module.top).as_posix()))
         is_vague = self.likelihood <= Likelihood.TAKES_A_QUESTION
-        return not self.usable, is_vague, bool(_SIDE_PATH.search(path)), -self.likelihood
+        return not self.usable, is_vague, is_aside, self.module.is_streamlit, -self.likelihood, bool(self.adapter)
 
 
 def find_callables(module: Module) -> Iterator[App]:
     """Yields the module's candidates from the bottom up, because the last one usually wraps the others."""
     for name, definition in reversed(module.definitions.items()):
-        if isinstance(definition, Function):
-            rated = {name: _rate_function(definition)}
-            concurrent = isinstance(definition, ast.AsyncFunctionDef)
-        elif isinstance(definition, ast.expr) and not name.startswith("_"):
-            origin = _origin(module, definition, {})
-            rated = _rate_object(name, origin)
-            concurrent = not isinstance(origin, ast.ClassDef)
-        else:
+        if name.startswith("_"):
             continue
-        for symbol, likelihood in rated.items():
-            if likelihood:
-                python, work = f"{_import_name(module)}:{symbol}", _work_on_import(module, symbol)
-                target = {"python": python, **cwd_of(module)}
-                label = f"{python} in {target['cwd']}" if "cwd" in target else python
-                yield App(label, target, module, likelihood, concurrent, usable=work is None, advice=work)
+        if isinstance(definition, ast.expr):
+            yield from _objects(module, name, _origin(module, definition, {}))
+        elif isinstance(definition, ast.ClassDef):
+            made_by = next((node for node in definition.body if getattr(node, "name", "") == "__init__"), None)
+            lacks = _required(made_by)[1:] if isinstance(made_by, Function) else []
+            yield from _objects(module, f"{name}()", definition, lacks)
+        elif likelihood := _rate_function(definition):
+            yield _candidate(module, name, likelihood, definition)
+        elif not (_required(definition) or _FRAMEWORK_DECORATORS & {*map(last_name, definition.decorator_list)}):
+            yield from _objects(module, f"{name}()", _origin(module, ast.Call(ast.Name(name), [], []), {}))
 
 
-def find_methods(module: Module) -> Iterator[str]:
-    """Yields the methods that may answer a question. Without an instance, only an adapter can call them."""
-    for name, definition in module.definitions.items():
-        if isinstance(definition, ast.ClassDef):
-            rated = _rate_methods(definition)
-            yield from (f"{name}.{method}" for method in rated if rated[method] >= Likelihood.NAMED_LIKE_AN_APP)
+def _objects(module: Module, name: str, origin: ast.AST | None, lacks: Sequence[str] = ()) -> Iterator[App]:
+    """Yields a chain or an engine. For an instance of one of the project's classes, it yields each likely method."""
+    if not isinstance(origin, ast.ClassDef):
+        if likelihood := _rate_chain(name, origin):
+            yield _candidate(module, name, likelihood)
+    elif not _COMPONENT.search(origin.name):  # a vector store or a model's client has a `query` too
+        for method in (node for node in origin.body if isinstance(node, Function) and _ANSWERING.search(node.name)):
+            if likelihood := _rate_function(method, is_method=True):
+                yield _candidate(module, f"{name}.{method.name}".removesuffix(".__call__"), likelihood, method, lacks)
 
 
-def cwd_of(module: Module) -> dict[str, str]:
+def _candidate(
+    module: Module, symbol: str, likelihood: Likelihood, function: Function | None = None, lacks: Sequence[str] = ()
+) -> App:
+    """Describes the module's `symbol`, which may hold a call, as `Pipeline().ask` does."""
+    cwd, dotted = module.working_folder, module.dotted_name
+    is_importable = module.import_root in (cwd, cwd / "src") and all(map(str.isidentifier, dotted.split(".")))
+    python = f"{dotted if is_importable else module.path.relative_to(cwd).as_posix()}:{symbol}"
+    label = " in ".join([python, *_cwd_of(module).values()])
+    problem = _work_on_import(module, symbol) or _why_not_callable(function, lacks)
+    concurrent = function is None or isinstance(function, ast.AsyncFunctionDef)
+    app = App(label, {"python": python, **_cwd_of(module)}, module, likelihood, concurrent, not problem, problem)
+    if "()" not in symbol or problem:
+        return app
+    code = f"from {dotted} import {symbol.partition('(')[0]}\n\nanswer = {symbol}"
+    if not is_importable:
+        code = f"import sys\n\nsys.path.insert(0, {os.path.relpath(module.import_root, cwd)!r})\n{code}"
+    advice = "ragate_adapter.py builds it. Add any further setup there, such as loading the documents."
+    return replace(app, target={**app.target, "python": ADAPTER_TARGET}, adapter=code, advice=advice)
+
+
+def _cwd_of(module: Module) -> dict[str, str]:
     """Returns the target's `cwd` key, unless the module runs in the spec's folder."""
     folder = module.working_folder
     return {} if folder == module.top else {"cwd": folder.relative_to(module.top).as_posix()}
 
 
-def _import_name(module: Module) -> str:
-    cwd, dotted = module.working_folder, module.dotted_name
-    is_importable = module.import_root in (cwd, cwd / "src") and all(map(str.isidentifier, dotted.split(".")))
-    return dotted if is_importable else module.path.relative_to(cwd).as_posix()
+def _parameters(function: Function) -> list[tuple[ast.arg, ast.expr | None]]:
+    """Lists the named parameters, each with its default."""
+    args = function.args
+    positional = [*args.posonlyargs, *args.args]
+    defaults = [*[None] * (len(positional) - len(args.defaults)), *args.defaults, *args.kw_defaults]
+    return list(zip([*positional, *args.kwonlyargs], defaults, strict=True))
+
+
+def _required(function: Function) -> list[str]:
+    return [parameter.arg for parameter, default in _parameters(function) if default is None]
+
+
+def _why_not_callable(function: Function | None, lacks: Sequence[str]) -> str | None:
+    if function is None:
+        return None
+    further = [name for name in _required(function) if name not in ("self", "cls", *HISTORY_NAMES, *ID_NAMES)][1:]
+    if lacks or further:
+        return f"it needs {', '.join([*lacks, *further])}, which an adapter can pass."
+    nodes = list(ast.walk(function))
+    returns = any(isinstance(node, ast.Return | ast.Yield | ast.YieldFrom) and node.value for node in nodes)
+    if not returns and {"print", "write", "markdown"} & {*map(last_name, nodes)}:
+        return "it prints the answer. Have it return the answer."
+    return None
 
 
 def _rate_function(function: Function, *, is_method: bool = False) -> Likelihood:
-    arguments = function.args
-    positional = [*arguments.posonlyargs, *arguments.args][is_method:]
-    required = positional[1 : max(0, len(positional) - len(arguments.defaults))]
-    required += [each for each, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True) if not default]
-    if not positional or {each.arg for each in required} - _PASSED_BY_RAGATE or ONE_STEP.search(function.name):
+    parameters, is_named = _parameters(function)[is_method:], _ANSWERING.search(function.name)
+    if not parameters or _ONE_STEP.search(function.name):
         return Likelihood.NONE
-    first, is_named = positional[0], ANSWERING.search(function.name)
+    first = parameters[0][0]
     takes_text = not first.annotation or re.search("str|dict|mapping|list|any", ast.unparse(first.annotation), re.I)
-    takes_question = takes_text and (first.arg in QUESTION_NAMES or (is_named and first.arg in CHAT_NAMES))
+    takes_question = takes_text and (_QUESTION.fullmatch(first.arg) or (is_named and _MESSAGE.fullmatch(first.arg)))
     if not takes_question or _FRAMEWORK_DECORATORS.intersection(map(last_name, function.decorator_list)):
         return Likelihood.NONE
     strings = set(map(string, ast.walk(function)))
     if "answer" in strings and strings & {"contexts", "documents", "sources", "source_documents"}:
         return Likelihood.RETURNS_CONTEXTS
-    return Likelihood.NAMED_LIKE_AN_APP if is_named and first.arg in QUESTION_NAMES else Likelihood.TAKES_A_QUESTION
+    return Likelihood.NAMED_LIKE_AN_APP if is_named and _QUESTION.fullmatch(first.arg) else Likelihood.TAKES_A_QUESTION
 
 
-def _rate_methods(owner: ast.ClassDef) -> dict[str, Likelihood]:
-    if _COMPONENT.search(owner.name):  # a vector store or a model's client has a `query` too
-        return {}
-    methods = (node for node in owner.body if isinstance(node, Function) and ANSWERING.search(node.name))
-    return {method.name: _rate_function(method, is_method=True) for method in methods}
-
-
-def _rate_object(name: str, origin: ast.expr | ast.ClassDef | None) -> dict[str, Likelihood]:
-    """Rates a chain or an engine. For an instance of one of the project's classes, it rates each method."""
-    if isinstance(origin, ast.ClassDef):
-        return {f"{name}.{method}".removesuffix(".__call__"): rated for method, rated in _rate_methods(origin).items()}
+def _rate_chain(name: str, origin: ast.AST | None) -> Likelihood:
     builder = last_name(origin) if isinstance(origin, ast.Call) else ""
     if _CHAIN_BUILDERS.fullmatch(builder) or (builder == "compile" and not getattr(origin, "args", None)):
-        return {name: Likelihood.KNOWN_CHAIN}
+        return Likelihood.KNOWN_CHAIN
     is_chain = builder in _CHAIN_METHODS or (isinstance(origin, ast.BinOp) and isinstance(origin.op, ast.BitOr))
-    is_named = re.search("chain|graph|rag|agent|bot|^qa|^app$", name) and not ONE_STEP.search(name)
-    return {name: Likelihood.NAMED_LIKE_AN_APP} if is_chain and is_named else {}
+    name = re.sub(r"^(?:build|create|make|load|get|setup|init\w*?)_", "", name)
+    is_named = re.search("chain|graph|rag|agent|bot|conversation|^qa|^app$", name) and not _ONE_STEP.search(name)
+    return Likelihood.NAMED_LIKE_AN_APP if is_chain and is_named else Likelihood.NONE
 
 
 def _origin(
@@ -225,7 +266,7 @@ class _Field(NamedTuple):
     """One value that a route reads from the request."""
 
     name: str
-    sent_as: Literal["json", "form", "query"]
+    sent_as: _Slot
     required: bool = False
     type: str = "str"
 
@@ -243,26 +284,35 @@ def find_services(modules: Sequence[Module]) -> list[App]:
 
 def _describe_route(modules: Sequence[Module], module: Module, handler: Function, route: ast.Call) -> Iterator[App]:
     fields = {field.name: field for field in (*_read_fields(handler), *_declared_fields(module, handler))}
-    question = next((fields[name] for name in (*QUESTION_NAMES, *CHAT_NAMES) if name in fields), None)
     path = _text(modules, argument(route, "path", "rule", position=0))
+    named = [field for pattern in (_QUESTION, _MESSAGE) for name, field in fields.items() if pattern.fullmatch(name)]
+    texts = [field for field in fields.values() if field.required and field.type == "str" and field.sent_as != "query"]
+    question = next(iter(named or [field for field in texts if len(texts) == 1 and field.name[-2:] != "id"]), None)
     if question is None or path is None or not isinstance(route.func, ast.Attribute):
         return
     takes_post = last_name(route) == "post" or "POST" in map(string, ast.walk(route))
     for server, prefix in _mounts(modules, _constructor(module, route.func.value), ()):
         full_path = re.sub("//+", "/", prefix + path) or "/"
-        name = f"{full_path} {handler.name}".lower().replace("route", "")
-        if ANSWERING.search(name) and not ONE_STEP.search(path):
-            likelihood = Likelihood.SERVICE
-        elif question.name in QUESTION_NAMES:
+        if _ANSWERING.search(f"{full_path} {handler.name}".lower()) and not _ONE_STEP.search(path):
+            likelihood = Likelihood.SERVICE if named else Likelihood.NAMED_LIKE_AN_APP
+        elif _QUESTION.fullmatch(question.name):
             likelihood = Likelihood.TAKES_A_QUESTION
         else:
             continue
-        request, guessed = _request(full_path, takes_post, question, list(fields.values()))
+        request, guessed = _request(full_path.replace(_UNKNOWN, ""), takes_post, question, list(fields.values()))
+        guessed += ["the start of the path"] * (_UNKNOWN in full_path)
+        guessed += ["the credentials, under `headers`"] * _is_guarded(handler)
         advice = f"Check what `target.http` sends for {', '.join(guessed)}." if guessed else None
         for main, start in islice(_start_commands(modules, server), 1):
             label = f"{'POST' if takes_post else 'GET'} {full_path} of {main.path.relative_to(main.top).as_posix()}"
-            target: dict[str, JsonValue] = {"http": {**request, "start": start}, **cwd_of(main)}
+            target: dict[str, JsonValue] = {"http": {**request, "start": start}, **_cwd_of(main)}
             yield App(label, target, main, likelihood, concurrent=True, advice=advice)
+
+
+def _is_guarded(handler: Function) -> bool:
+    """Tells whether a decorator or a dependency of the handler seems to ask for credentials."""
+    nodes = (node for part in (handler.args, *handler.decorator_list) for node in ast.walk(part))
+    return any(_GUARD.search(node.id) for node in nodes if isinstance(node, ast.Name))
 
 
 def _request(
@@ -272,11 +322,12 @@ def _request(
     guessed = re.findall(r"[{<](?:\w+:)?(\w+)[}>]", path)
     path = re.sub(r"[{<][\w:]+[}>]", "1", path)
     values: dict[_Field, JsonValue] = {question: "{{messages}}" if question.name == "messages" else "{{question}}"}
-    for field in fields:
-        if field.name in _CONVERSATION_FIELDS:
+    for field in (field for field in fields if field != question and field.name not in guessed):
+        if field.name in _CONVERSATION_FIELDS and field.type != "int":
             values[field] = _CONVERSATION_FIELDS[field.name]
-        elif field.required and field != question and field.name not in guessed:
-            values[field] = _SAMPLE_VALUES.get(field.type, "ragate")
+        elif field.required:
+            variable = field.name.upper()
+            values[field] = f"${{{variable}}}" if is_secret_name(variable) else _SAMPLE_VALUES.get(field.type, "ragate")
             guessed.append(field.name)
     query = "&".join(f"{field.name}={value}" for field, value in values.items() if field.sent_as == "query")
     request: dict[str, JsonValue] = {"url": f"http://127.0.0.1:{_PORT}{path}{'?' * bool(query)}{query}"}
@@ -291,19 +342,18 @@ def _request(
 
 def _declared_fields(module: Module, handler: Function) -> Iterator[_Field]:
     """Yields the fields in a FastAPI handler's signature: its plain parameters, and the fields of its models."""
-    arguments = handler.args
-    defaults = [*[None] * (len(arguments.args) - len(arguments.defaults)), *arguments.defaults, *arguments.kw_defaults]
-    for parameter, default in zip((*arguments.args, *arguments.kwonlyargs), defaults, strict=True):
+    for parameter, default in _parameters(handler):
         kind = parameter.annotation
+        if isinstance(kind, ast.Name) and isinstance(alias := module.look_up(kind)[1], ast.Subscript):
+            kind = alias  # such as  User = Annotated[str, Depends(...)]
         markers = {last_name(node) for part in (kind, default) if part for node in ast.walk(part)}
         if kind is None or markers & {"Depends", "Security", "Header", "Cookie"}:
             continue
         if isinstance(kind, ast.Subscript) and isinstance(kind.slice, ast.Tuple):  # Annotated[kind, ...]
             kind = kind.slice.elts[0]
-        if markers & {"str", *_SAMPLE_VALUES}:
-            required = default_of(default) is None
-            sent_as: Literal["json", "form", "query"] = "json" if "Body" in markers else "query"
-            yield _Field(parameter.arg, "form" if "Form" in markers else sent_as, required, last_name(kind))
+        if markers & {"str", "int", "float", "bool"} and not markers & {"dict", "Dict"}:
+            sent_as: _Slot = "form" if "Form" in markers else "json" if "Body" in markers else "query"
+            yield _Field(parameter.arg, sent_as, default_of(default) is None, last_name(kind))
         else:
             yield from _model_fields(module, kind)
 
@@ -314,7 +364,9 @@ def _model_fields(module: Module, name: ast.expr, subclasses: tuple[ast.ClassDef
         for base in model.bases:
             yield from _model_fields(home, base, (*subclasses, model))
         for node in (node for node in model.body if isinstance(node, ast.AnnAssign)):
-            yield _Field(last_name(node.target), "json", default_of(node.value) is None, last_name(node.annotation))
+            alias = isinstance(node.value, ast.Call) and string(argument(node.value, "alias"))
+            kind = ast.unparse(node.annotation).partition("[")[0]
+            yield _Field(alias or last_name(node.target), "json", default_of(node.value) is None, kind)
 
 
 def _read_fields(handler: Function) -> Iterator[_Field]:
@@ -350,17 +402,18 @@ def _mounts(
         yield router, ""
         return
     own = _text(modules, argument(router, "prefix", "url_prefix")) or ""
-    for module in modules:
-        for call in module.nodes:
-            if not (isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute) and call.args):
-                continue
-            is_mount = call.func.attr in ("include_router", "register_blueprint")
-            if is_mount and _constructor(module, call.args[0]) is router:
-                given = _text(modules, argument(call, "prefix", "url_prefix")) or ""
-                # FastAPI joins the two prefixes. In Flask, the one given here replaces the blueprint's own.
-                prefix = given + own if call.func.attr == "include_router" else given or own
-                for server, outer in _mounts(modules, _constructor(module, call.func.value), (*below, router)):
-                    yield server, outer + prefix
+    calls = [(module, node) for module in modules for node in module.nodes if isinstance(node, ast.Call)]
+    found = []
+    for module, call in calls:
+        mounted = argument(call, "router", "blueprint", position=0) if last_name(call) in _MOUNTS else None
+        if mounted and isinstance(call.func, ast.Attribute) and _constructor(module, mounted) is router:
+            given = _text(modules, argument(call, "prefix", "url_prefix")) or ""
+            # FastAPI joins the two prefixes. In Flask, the one given here replaces the blueprint's own.
+            prefix = given + own if call.func.attr == "include_router" else given or own
+            outer = _mounts(modules, _constructor(module, call.func.value), (*below, router))
+            found += [(server, start + prefix) for server, start in outer]
+    # It may be mounted in a way that cannot be followed, such as in a loop.
+    yield from found or [(call, _UNKNOWN + own) for _, call in calls if last_name(call) in _APPS]
 
 
 def _text(modules: Sequence[Module], expression: ast.AST | None, depth: int = 2) -> str | None:
@@ -377,7 +430,7 @@ def _text(modules: Sequence[Module], expression: ast.AST | None, depth: int = 2)
             value for module in modules for name, value in bindings(module.nodes) if name == last_name(expression)
         )
         texts = (_text(modules, default_of(value), depth - 1) for value in values if isinstance(value, ast.expr))
-        return next(filter(None, texts), None)
+        return next((text for text in texts if text is not None and _UNKNOWN not in text), _UNKNOWN)
     return string(expression)
 
 
@@ -385,7 +438,7 @@ def _start_commands(modules: Sequence[Module], server: ast.Call) -> Iterator[tup
     """Yields the commands that start the app, each with its module: by a variable that holds it, then by a factory."""
     definitions = [(module, name, value) for module in modules for name, value in module.definitions.items()]
     for module, name, value in definitions:
-        if isinstance(value, ast.Call) and _constructor(module, value) is server:
+        if isinstance(value, ast.Call) and name.isidentifier() and _constructor(module, value) is server:
             yield module, _start_command(last_name(server), module, name, is_factory=False)
     for module, name, value in definitions:
         if isinstance(value, Function) and server in ast.walk(value):
@@ -394,8 +447,8 @@ def _start_commands(modules: Sequence[Module], server: ast.Call) -> Iterator[tup
 
 def _start_command(framework: str, module: Module, name: str, *, is_factory: bool) -> str:
     folder = module.working_folder
-    if framework == "Flask":
-        words = ["flask", "--app", f"{module.path.relative_to(folder).as_posix()}:{name}", "run"]
+    if framework != "FastAPI":
+        words = [framework.lower(), "--app", f"{module.path.relative_to(folder).as_posix()}:{name}", "run"]
     else:
         words = ["uvicorn", f"{module.dotted_name}:{name}", *["--factory"] * is_factory]
         if module.import_root != folder:

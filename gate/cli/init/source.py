@@ -44,7 +44,13 @@ class Module:
 
     @cached_property
     def definitions(self) -> dict[str, Definition]:
-        return dict(bindings(self.tree.body))
+        """What the file defines on import."""
+        return dict(bindings(_run_on_import(self.tree.body)))
+
+    @property
+    def is_streamlit(self) -> bool:
+        """Streamlit's scripts can be imported without its server. Their widgets then give their defaults."""
+        return "streamlit" in self.imported_names
 
     @cached_property
     def relative_paths(self) -> set[str]:
@@ -157,10 +163,19 @@ def bindings(statements: Iterable[ast.AST]) -> Iterator[tuple[str, Definition]]:
     for node in statements:
         if isinstance(node, Function | ast.ClassDef):
             yield node.name, node
-        elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
-            yield node.targets[0].id, node.value
+        elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name | ast.Attribute):
+            yield ast.unparse(node.targets[0]), node.value
         elif isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name) and node.value:
             yield node.target.id, node.value
+
+
+def _run_on_import(statements: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
+    """Yields the statements that an import runs for sure, including those that set up a Streamlit session."""
+    for node in statements:
+        yield node
+        starts_session = isinstance(node, ast.If) and re.search(r"not in \S*session_state", ast.unparse(node.test))
+        if isinstance(node, ast.Try | ast.With) or (isinstance(node, ast.If) and starts_session):
+            yield from _run_on_import(node.body)
 
 
 def last_name(expression: ast.AST | None) -> str:

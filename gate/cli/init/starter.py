@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import metadata
@@ -12,14 +12,14 @@ from urllib.request import url2pathname
 
 import yaml
 
-from gate.cli.init.apps import App
-from gate.cli.init.environment import JudgeChoice, is_secret_name
+from gate.cli.init.apps import ADAPTER_TARGET, App
+from gate.cli.init.environment import JudgeChoice, Variables, is_secret_name
 from gate.errors import RagateError
 from gate.rendering import environment
 from gate.spec.model import safe_name
 from gate.storage.git import find_checkout
 
-ADAPTER = App("an adapter for you to fill in", {"python": "ragate_adapter:answer"})
+ADAPTER = App("an adapter for you to fill in", {"python": ADAPTER_TARGET})
 RECORDED = App("the answers in the dataset", {})
 
 PLACEHOLDER = "owner.invalid/ragate@v0"
@@ -32,14 +32,16 @@ _ON_GITHUB = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Starter:
     """All that `init` has settled about a project."""
 
     spec_path: Path
     root: Path
     """The repository's top folder, or the spec's folder outside a repository."""
-    app: App
+    app: App = ADAPTER
+    passed_over: Sequence[str] = ()
+    """The candidates that cannot be called as they stand, each with the reason."""
     branch: str = "main"
     action: str = PLACEHOLDER
     concurrent: bool = False
@@ -48,13 +50,16 @@ class Starter:
     store_text: bool = False
     """The app answers from documents that are in the repository, so a baseline gives nothing away."""
     requirements: Path | None = None
-    variables: Mapping[str, str | None] = field(default_factory=dict)
-    """What the workflow passes to ragate and the app, each with the value to use if there is no such secret."""
-    required_variables: tuple[str, ...] = ()
+    python_version: str | None = None
+    interpreter: str | None = None
+    variables: Variables = field(default_factory=dict)
+    required_variables: Sequence[str] = ()
+    preparation: list[str] = field(default_factory=list)
+    """The shell commands that the workflow runs before ragate."""
+    on_runner: bool = False
+    """The app calls servers on `localhost`, which the container action cannot reach."""
     judge: JudgeChoice | None = None
     budget: int | None = None
-    method: tuple[str, str] | None = None
-    """The module and the `Class.method` that the adapter is likely to call."""
 
     @property
     def name(self) -> str | None:
@@ -76,6 +81,10 @@ class Starter:
         return self.root / ".github" / "workflows" / f"{self.job}.yml"
 
     @property
+    def has_adapter(self) -> bool:
+        return self.app is ADAPTER or self.app.adapter is not None
+
+    @property
     def adapter_path(self) -> Path:
         return self.spec_path.with_name("ragate_adapter.py")
 
@@ -94,12 +103,14 @@ class Starter:
             inputs["requirements"] = self.requirements.relative_to(self.root).as_posix()
             hashed += [inputs["requirements"], *["**/*.lock", "**/pylock.toml"] * (self.requirements.suffix != ".txt")]
         files_hash = _expression(f"hashFiles({', '.join(map(_literal, hashed))})")
-        env = {
+        env = {"UV_PYTHON": self.python_version} if self.python_version else {}
+        env |= {
             name: _expression(f"secrets.{name}" + (f" || {_literal(example)}" if example else ""))
             for name, example in self.variables.items()
         }
         return self._render(
             "workflow.yml",
+            action=self.action.replace("@", "/host@", 1) if self.on_runner else self.action,
             is_placeholder=self.action == PLACEHOLDER,
             cache_key=f"{self.job}-{_expression('runner.arch')}-{files_hash}",
             inputs=inputs,

@@ -22,6 +22,7 @@ _MAX_DATASET_BYTES = 50_000_000
 _SKIPPED_FOLDERS = {"node_modules", "__pycache__", "site-packages", "build", "dist", "vendor", "conda-meta"}
 _NOT_THE_APP = re.compile(r"(?:^|/)(?:tests?|docs?|migrations)/|(?:^|/)(?:test_[^/]*|conftest|setup)\.py$")
 _DATASET_WORDS = re.compile(r"eval|test|case|golden|truth|question|quer|ragas|dataset|qa", re.I)
+_CURATED_WORDS = re.compile(r"golden|truth", re.I)
 _RESULT_WORDS = re.compile(r"result|output|report|prediction|scores", re.I)
 _INDEXING_SCRIPT = re.compile(r"ingest|index|load|embed|populate|vector|config|settings")
 _NOT_A_DOCUMENT = re.compile(
@@ -75,7 +76,7 @@ class Project:
             if is_named or has_answers or has_questions:
                 # An app needs a test set, not an earlier run of it. Without an app, only such a run can be judged.
                 is_a_run = bool(_RESULT_WORDS.search(name)) or self.holds_a_run(name)
-                ranks[name] = not has_answers, is_a_run == has_app, not is_named
+                ranks[name] = not _CURATED_WORDS.search(name), not has_answers, is_a_run == has_app, not is_named
         return sorted(ranks, key=ranks.__getitem__)
 
     def load(self, name: str, *, live: bool = False) -> Dataset:

@@ -18,6 +18,7 @@ ADAPTER = "ragate_adapter:answer"
         ("qa: Chain = RetrievalQA.from_chain_type(llm)", "qa", 8),
         ("pattern = re.compile('a')\ngraph = builder.compile()", "graph", 8),
         ("engine = create_engine(url)\nasker = index.as_query_engine()", "asker", 8),
+        ("try:\n    agent = FunctionAgent(tools=tools)\nexcept OSError:\n    agent = None", "agent", 8),
         ("flags = A | B\nchain = prompt | llm", "chain", 8),
         ("def bot(question):\n return {'answer': 1, 'documents': 2}\nchain = create_retrieval_chain(r, d)", "bot", 1),
     ],
@@ -42,17 +43,46 @@ def test_the_other_candidates_are_listed(init):
     assert "App: one:answer\n  or two:answer\n" in init({"one.py": ANSWER, "two.py": ANSWER})[0]
 
 
-def test_without_an_app_it_writes_an_adapter_that_works_once_its_comments_are_taken_in(init):
-    service = "class Helpdesk:\n    def ask(self, question):\n        return 'Forty metres.'"
+def test_without_an_app_it_writes_an_adapter_that_names_what_it_passed_over(init):
+    service = "class Helpdesk:\n    def __init__(self, settings): ...\n    def ask(self, question, tenant): ..."
     said, spec = init({"service.py": service, "cases.csv": CASES})
     assert (spec.target.python, "fill in ragate_adapter.py" in said) == (ADAPTER, True)
+    assert "# service:Helpdesk().ask: it needs settings, tenant" in Path("ragate_adapter.py").read_text()
     assert "call your app in ragate_adapter.py" in ragate("validate", exits=2)
 
-    text = Path("ragate_adapter.py").read_text()
-    for start in ("from ", "app = "):
-        text = text.replace(f"# {start}", start)
-    Path("ragate_adapter.py").write_text(text.replace("# result = ", "return "))
+
+@pytest.mark.parametrize(
+    ("path", "source"),
+    [
+        ("src/desk.py", "class Helpdesk:\n    def ask(self, question, k=2):\n        return 'Forty metres.'"),
+        (
+            "lib/bot.py",
+            "import words\nopen('cases.csv')\n"
+            "class Reply:\n    def __or__(self, other): return lambda question: words.FAR\n"
+            "def load_chain(model='small'):\n    chain = Reply() | model\n    return chain",
+        ),
+    ],
+    ids=["a class", "a factory outside the working folder"],
+)
+def test_an_app_that_no_variable_holds_gets_an_adapter_that_builds_it(init, path, source):
+    said, spec = init({path: source, "lib/words.py": "FAR = 'Forty metres.'", "cases.csv": CASES})
+    assert (spec.target.python, "fill in" in said) == (ADAPTER, False)
     assert_app_answers()
+
+
+def test_a_streamlit_script_is_the_app_unless_a_plain_module_is(init):
+    script = """
+import streamlit as st
+st.title("Ask the handbook")
+if "engine" not in st.session_state:
+    st.session_state.engine = index.as_chat_engine()
+if st.file_uploader("More pages"):
+    chain = create_retrieval_chain(retriever, writer)
+"""
+    said, spec = init({"page.py": script})
+    assert (spec.target.python, "page:chain" in said) == ("page:st.session_state.engine", False)
+    Path("ragate.yml").unlink()
+    assert init({"rag.py": "def ask(question): ..."})[1].target.python == "rag:ask"
 
 
 @pytest.mark.parametrize(
@@ -98,10 +128,12 @@ def test_the_guard_that_it_proposes_makes_the_module_usable(init):
         "def answer(question, *, store): ...",
         "class VectorStore:\n    def query(self, query): ...\nrag = VectorStore()",
         "def answer(query: QueryRequest): ...",
+        "def ask(question):\n    print(chain.invoke(question))",
+        "def get_chain(api_key):\n    return create_retrieval_chain(r, d)",
     ],
 )
 def test_what_ragate_could_not_call_is_not_chosen(init, source):
-    assert init({"app.py": source})[1].target.python == ADAPTER
+    assert "fill in ragate_adapter.py" in init({"app.py": source})[0]
 
 
 def test_an_instance_of_the_projects_own_class_is_named_by_its_method(init):

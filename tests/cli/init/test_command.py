@@ -142,7 +142,7 @@ def test_the_workflow_fits_the_repository(monorepo_workflow):
 @pytest.mark.real
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
 def test_the_workflows_pass_actionlint(monorepo_workflow):
-    write(Path(), {".env.example": 'MODEL="Bob\'s }} best"'})
+    write(Path(), {".env.example": 'MODEL="Bob\'s }} best"', "empty/page.py": "import streamlit\nstreamlit.secrets"})
     ragate("init", "--spec", "empty/ragate.yml")
     workflows = list(monorepo_workflow.parent.iterdir())
     linted = subprocess.run(["actionlint", *workflows], capture_output=True, text=True, check=False)

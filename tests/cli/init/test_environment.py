@@ -1,8 +1,15 @@
 """The packages and variables that `ragate init` puts in the workflow."""
 
-import pytest
+import os
+import subprocess
+import sys
+from pathlib import Path
 
-from tests.support.starter import ANSWER, ragate_step
+import pytest
+import yaml
+
+from tests.support.git import Clone
+from tests.support.starter import ANSWER, PAGE, ragate_step
 
 SETTINGS = """
 import os
@@ -11,6 +18,7 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="bot_")
     index_name: str
     top_k: int = 4
+    max_token: int = 500
 URL, REGION = os.environ["SEARCH_URL"], os.getenv("REGION", "north")
 os.environ["TOKENIZERS_PARALLELISM"] = os.environ.get("GITHUB_SHA")
 """
@@ -56,8 +64,87 @@ def test_only_a_key_that_is_set_now_is_required(init, monkeypatch):
     [
         ({"pyproject.toml": "[tool.poetry.dependencies]\nflask = '*'"}, "pyproject.toml"),
         ({"pyproject.toml": "[tool.ruff]\nline-length = 99", "Pipfile": "[packages]"}, "Pipfile"),
+        ({"requirements/dev.txt": "pytest", "requirements/prod.txt": "flask"}, "requirements/prod.txt"),
     ],
 )
 def test_the_workflow_installs_from_the_file_that_lists_packages(init, files, requirements):
     init({"app.py": ANSWER, **files})
     assert ragate_step()["with"] == {"requirements": requirements}
+
+
+@pytest.mark.parametrize(
+    ("code", "names"),
+    [
+        ("from llama_index.core import VectorStoreIndex\nindex.as_query_engine()", {"OPENAI_API_KEY"}),
+        ("from llama_index.llms.groq import Groq\nindex.as_query_engine()", {"GROQ_API_KEY"}),
+        ("import langchain_google_genai", {"GOOGLE_API_KEY"}),
+        ("import openai, os\nos.getenv('OPENAI_KEY')", {"OPENAI_KEY"}),
+        ("from langchain_openai import AzureChatOpenAI", {"AZURE_OPENAI_API_KEY", "AZURE_OPENAI_ENDPOINT"}),
+        ("from langchain_huggingface import HuggingFaceEndpoint", {"HF_TOKEN"}),
+    ],
+)
+def test_the_workflow_passes_the_key_that_a_client_reads_by_itself(init, code, names):
+    init({"app.py": f"{code}\n{ANSWER}"})
+    assert set(passed()) == names
+
+
+def test_the_app_gets_the_python_that_it_is_deployed_on_and_here_its_own_packages(init):
+    files = {"requirements.txt": "numpy==1.23.5", "Dockerfile": "FROM python:3.10-slim", "env/pyvenv.cfg": ""}
+    _, spec = init({"app.py": ANSWER, **files})
+    assert (passed(), spec.target.interpreter) == ({"UV_PYTHON": "3.10"}, "env/bin/python")
+
+
+def preparation():
+    (job,) = yaml.safe_load(Path(".github/workflows/ragate.yml").read_text())["jobs"].values()
+    return job["steps"][2].get("run")
+
+
+def test_the_databases_that_the_app_uses_are_started_where_it_can_reach_them(init):
+    compose = """
+services:
+  web: {build: ., ports: ["8000:8000"]}
+  vectors: {image: "qdrant/qdrant:v1.9", ports: ["6333:6333"]}
+  charts: {image: grafana/grafana, ports: ["3000:3000"]}
+"""
+    init({"app.py": f"import qdrant_client\n{ANSWER}", "compose.yaml": compose}, "--action", "acme/ragate@v1")
+    assert preparation() == "docker compose --file compose.yaml up --detach --wait vectors\n"
+    assert ragate_step()["uses"] == "acme/ragate/host@v1"
+
+
+def test_streamlits_secrets_become_its_file(init):
+    init({"app.py": f"import streamlit as st\nkey = st.secrets['key']\n{ANSWER}"})
+    subprocess.run(["bash", "-ec", preparation()], env=os.environ | {"STREAMLIT_SECRETS": 'key = "a b"'}, check=True)
+    assert (Path(".streamlit/secrets.toml").read_text(), set(passed())) == ('key = "a b"\n', {"STREAMLIT_SECRETS"})
+
+
+INDEXED = {
+    "api/requirements.txt": "",
+    "api/manuals/a.md": PAGE,
+    "api/app.py": f"from store import faiss_file\n{ANSWER}",
+    "api/store.py": "faiss_file = 'pages.faiss'",
+    "api/tools/ingest.py": "import os, store\nopen(store.faiss_file, 'w').write(str(os.listdir('manuals')))",
+}
+
+
+@pytest.fixture
+def commit(monkeypatch, in_an_empty_folder):
+    clone = Clone.create(Path("repository").resolve())
+    monkeypatch.chdir(clone.path)
+    return clone.commit
+
+
+def test_an_index_that_git_lacks_is_built_first(init, commit):
+    commit(INDEXED)
+    init({})
+    command = preparation().replace("pipx run uv", str(Path(sys.executable).with_name("uv")))
+    subprocess.run(["bash", "-ec", command], env=os.environ | {"UV_PYTHON": sys.executable}, check=True)
+    assert Path("api/pages.faiss").read_text() == "['a.md']"
+
+
+@pytest.mark.parametrize(
+    "change", [{"api/pages.faiss": ""}, {"api/store.py": "import pinecone\nfaiss_file = ''"}], ids=["tracked", "hosted"]
+)
+def test_no_other_index_is_touched(init, commit, change):
+    commit(INDEXED | change)
+    init({})
+    assert preparation() is None

@@ -27,7 +27,7 @@ from fastapi import APIRouter
 from . import talk
 def make_router():
     router = APIRouter()
-    router.include_router(talk.router)
+    router.include_router(router=talk.router)
     return router
 """,
     "backend/app/models.py": """
@@ -87,6 +87,25 @@ def handle():
     return {REPLY}
 """,
 }
+OTHER_NAMES = {
+    "main.py": f"""
+from fastapi import APIRouter, FastAPI
+from pydantic import BaseModel, Field
+class Turn(BaseModel):
+    frage: str = Field(alias="dieFrage")
+    files: list[str]
+talk = APIRouter(prefix="/v1")
+@talk.post("/tasks")
+def add_task(turn: Turn): ...
+@talk.post("/chat")
+def chat(turn: Turn):
+    asked = turn.frage
+    return {REPLY}
+app = FastAPI()
+for router in [talk]:
+    app.include_router(router)
+"""
+}
 FORM = {
     "server.py": f"""
 from flask import Flask, request
@@ -108,8 +127,9 @@ if __name__ == "__main__":
         (FACTORY_WITH_GET, "/spaces/1/ask?q={{question}}"),
         (BLUEPRINT, "/api/question"),
         (FORM, "/get"),
+        (OTHER_NAMES, "/v1/chat"),
     ],
-    ids=["nested routers", "factory with GET", "blueprint", "form"],
+    ids=["nested routers", "factory with GET", "blueprint", "form", "other names, mounted in a loop"],
 )
 def test_the_spec_starts_the_service_and_gets_an_answer(init, files, path):
     _, spec = init(files | {"cases.csv": CASES})
@@ -125,3 +145,19 @@ def test_the_workflow_installs_the_service_and_a_made_up_value_is_pointed_out(in
     assert "Check what `target.http` sends for top_k" in said
     assert "or app.rag:answer in backend" in said
     assert ragate_step()["with"] == {"requirements": "backend/requirements.txt"}
+
+
+def test_what_only_the_running_service_knows_is_pointed_out(init):
+    service = """
+app = FastAPI()
+router = APIRouter()
+app.include_router(router, prefix=config.root)
+class Ask(BaseModel):
+    question: str
+    api_key: str
+@router.post("/ask")
+def ask(body: Ask, user=Depends(get_current_user)): ...
+"""
+    said, spec = init({"main.py": service})
+    assert "sends for api_key, the start of the path, the credentials" in said
+    assert (spec.target.http.body["api_key"], "API_KEY" in ragate_step()["env"]) == ("${API_KEY}", True)
