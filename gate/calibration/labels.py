@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gate.datasets import FileRow, read_file_table, read_reply
-from gate.datasets.messages import read_exchange, read_history
+from gate.datasets.cells import read_exchange, read_history
 from gate.datasets.roles import role_of
 from gate.errors import RagateError
 from gate.files import write_atomically

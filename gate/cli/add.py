@@ -58,9 +58,7 @@ def _offered(question: str | None, references: Sequence[str], source: Path | Non
         traced = read_traces(source)
         for note in traced.notes:
             warn(note)
-        if traced.without_question:
-            warn(f"{source}: no question was found in {wording.count(traced.without_question, 'record')}.")
-        return traced.cases
+        return list(traced.cases)
     if question is None or not question.strip():
         raise click.UsageError('give --question "..." or --from FILE')
     accepted = tuple(clean(text).strip() for text in references if text.strip())

@@ -4,17 +4,15 @@ bytes -> a table (`formats`) -> a row for each case (`layouts`) -> a role for ea
 """
 
 from gate.datasets.appending import append_cases, file_to_extend
-from gate.datasets.cases import asked_digest
-from gate.datasets.choices import ChoiceError, name_column
+from gate.datasets.cases import asked_digest, mark_unanswerable
+from gate.datasets.choices import ChoiceError, is_path, name_column
 from gate.datasets.files import NEVER_DATASETS, DatasetOptions, dataset_files, is_pattern
 from gate.datasets.formats import SUFFIXES
 from gate.datasets.loading import NoCasesError, Outline, load_dataset, outline, parse_dataset, read_file_table
-from gate.datasets.paths import is_path
 from gate.datasets.recorded import lacks_answers, load_recorded, read_reply
 from gate.datasets.roles import FLAGS, ROLES, Role, role_of
 from gate.datasets.rows import FileRow
 from gate.datasets.traces import read_traces
-from gate.datasets.unanswerable import mark_unanswerable
 
 __all__ = [
     "FLAGS",

@@ -5,7 +5,7 @@ import io
 import json
 import re
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from gate.datasets.formats import read_table
 from gate.datasets.layouts import INPUTS, OUTPUTS, find_rows
 from gate.datasets.loading import NoCasesError, parse_dataset
 from gate.datasets.roles import role_of
+from gate.datasets.rows import Table
 from gate.errors import NoSuchFileError, RagateError
 from gate.files import write_atomically
 from gate.reading import decode_verbatim, fold, read_bytes
@@ -37,9 +38,9 @@ _OWN_FILE = "name a file of their own, as in `--out added.jsonl`, and list both 
 class CannotAppendError(RagateError):
     """The file cannot take the cases without a change to what it holds. It is left as it was."""
 
-    def __init__(self, path: Path, reason: str, fix: str | None = None) -> None:
+    def __init__(self, file: str, reason: str, fix: str | None = None) -> None:
         fix = f"{fix}, or {_OWN_FILE}" if fix else _OWN_FILE
-        super().__init__(f"cannot take the new cases, since {reason}", place=path.name, fix=fix)
+        super().__init__(f"cannot take the new cases, since {reason}", place=file, fix=fix)
 
 
 class _Dumper(yaml.SafeDumper):
@@ -70,31 +71,30 @@ def append_cases(
     """
     write = _WRITERS.get(path.suffix.lower())
     if write is None:
-        raise CannotAppendError(path, "only JSONL, JSON, YAML, CSV and TSV files are written")
+        raise CannotAppendError(path.name, "only JSONL, JSON, YAML, CSV and TSV files are written")
     read = read or (lambda data: parse_dataset(data, path.name, live=True))
     data = read_bytes(path, path.name) if path.exists() else b""
     text, encoding = decode_verbatim(data, path.name)
-    before, keys = Dataset(cases=()), list[str]()
+    before, table = Dataset(cases=()), Table(path.name)
     with suppress(NoCasesError):
         before = read(data)
     with suppress(RagateError):  # only the spec may know how to find its rows
         find_rows(table := read_table(data, path.name), ())
-        keys = list(table.columns)
     if write is _into_yaml and comment and not text.strip():
         text = textwrap.indent(comment.rstrip() + "\n", "# ", lambda line: True).replace("# \n", "#\n")
     if text and not text.endswith("\n"):
         text += "\r\n" if "\r\n" in text else "\n"
-    start, added = write(text, [_renamed(case, before.columns, keys) for case in cases], path)
+    start, added = write(text, [_renamed(case, before.columns, table.columns) for case in cases], table)
     added = added.replace("\n", "\r\n") if "\r\n" in text else added
     if added.encode(encoding, "replace").decode(encoding) != added:
-        raise CannotAppendError(path, "it is not UTF-8, and lacks some of their letters", "save it as UTF-8")
+        raise CannotAppendError(path.name, "it is not UTF-8, and lacks some of their letters", "save it as UTF-8")
     extended = (text[:start] + added + text[start:]).encode(encoding, "replace")
     if cases and not _reads_back(extended, read, before, cases):
-        raise CannotAppendError(path, "they would not read back in its layout")
+        raise CannotAppendError(path.name, "they would not read back in its layout")
     write_atomically(path, extended)
 
 
-def _renamed(case: NewCase, columns: Mapping[str, str], keys: Sequence[str]) -> dict[str, Any]:
+def _renamed(case: NewCase, columns: Mapping[str, str], keys: Collection[str]) -> dict[str, Any]:
     """Lays a case out like the file's rows, which have these `keys`, so that the tool that wrote them reads it too."""
     own = {fold(key): key for key in keys}
     row: dict[str, Any] = {}
@@ -134,11 +134,11 @@ def _reads_back(data: bytes, read: Callable[[bytes], Dataset], before: Dataset, 
 # Each writer returns a position in the text, and what to insert there.
 
 
-def _into_jsonl(text: str, rows: list[dict[str, Any]], path: Path) -> tuple[int, str]:
+def _into_jsonl(text: str, rows: list[dict[str, Any]], table: Table) -> tuple[int, str]:
     return len(text), "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
 
 
-def _into_json(text: str, rows: list[dict[str, Any]], path: Path) -> tuple[int, str]:
+def _into_json(text: str, rows: list[dict[str, Any]], table: Table) -> tuple[int, str]:
     if not text.strip():
         return len(text), json.dumps(rows, ensure_ascii=False, indent=2) + "\n"
     opened: list[int] = []
@@ -151,7 +151,7 @@ def _into_json(text: str, rows: list[dict[str, Any]], path: Path) -> tuple[int, 
             lists.append((start, end))
         end = token.end()
     if documents > 1 or not lists:
-        return _into_jsonl(text, rows, path)
+        return _into_jsonl(text, rows, table)
     return _into_list(text, *max(lists, key=lambda span: span[1] - span[0]), rows)
 
 
@@ -163,14 +163,14 @@ def _into_list(text: str, start: int, end: int, rows: list[dict[str, Any]]) -> t
     return end, ("\n" if text[end - 1] in "[," else ",\n") + indent + items.replace("\n", "\n" + indent)
 
 
-def _into_yaml(text: str, rows: list[dict[str, Any]], path: Path) -> tuple[int, str]:
+def _into_yaml(text: str, rows: list[dict[str, Any]], table: Table) -> tuple[int, str]:
     dumped = "".join(
         yaml.dump([row], Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=_WIDTH) for row in rows
     )
     try:
         documents = [node for node in yaml.compose_all(text, yaml.SafeLoader) if node.value]
     except yaml.YAMLError:
-        raise CannotAppendError(path, "it is not plain YAML", "indent it with spaces") from None
+        raise CannotAppendError(table.file, "it is not plain YAML", "indent it with spaces") from None
     cases = _list_of_cases(documents[-1]) if documents else None
     if cases is None:
         return (text.rfind("]"), json.dumps(rows, ensure_ascii=False)[1:-1]) if "[]" in text else (len(text), dumped)
@@ -199,27 +199,20 @@ def _list_of_cases(node: yaml.Node) -> yaml.SequenceNode | None:
     return max(lists, key=lambda each: len(each.value), default=None)
 
 
-def _into_grid(text: str, rows: list[dict[str, Any]], path: Path) -> tuple[int, str]:
+def _into_grid(text: str, rows: list[dict[str, Any]], table: Table) -> tuple[int, str]:
     needed = list(dict.fromkeys(name for row in rows for name in row))
-    lines = text.lstrip("\ufeff").splitlines()[:50]
-    delimiters = "\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|"
-    headers = [
-        (each, [cell.strip() for cell in line]) for each in delimiters for line in csv.reader(lines, delimiter=each)
-    ]
-    named = [(each, _as_fields(line, needed)) for each, line in headers]
-    new = (delimiters[0], list(dict.fromkeys([*needed, *_SHEET_COLUMNS])))
-    delimiter, header = max(named, key=lambda found: len(set(found[1]) & set(needed)), default=new)
+    # In a sheet whose columns no case has filled yet, the cases' fields stand for the columns' names.
+    header = [role if (role := role_of(name)) in needed and role not in table.header else name for name in table.header]
+    header = header or list(dict.fromkeys([*needed, *_SHEET_COLUMNS]))
     if missing := [name for name in needed if name not in header and name != "metadata"]:
-        raise CannotAppendError(path, f'it has no column "{missing[0]}"', "add that column")
-    grid = io.StringIO()
-    cells = [[_as_cell(row.get(name, "")) for name in header] for row in rows]
-    csv.writer(grid, delimiter=delimiter, lineterminator="\n").writerows(cells if lines else [header, *cells])
+        raise CannotAppendError(table.file, f'it has no column "{missing[0]}"', "add that column")
+    grid, cells = io.StringIO(), [[_as_cell(row.get(str(name), "")) for name in header] for row in rows]
+    usual = "\t" if table.file.lower().endswith(".tsv") else ","
+    writer = csv.writer(
+        grid, delimiter=table.delimiter if table.delimiter and len(header) > 1 else usual, lineterminator="\n"
+    )
+    writer.writerows(cells if table.header else [header, *cells])
     return len(text), grid.getvalue()
-
-
-def _as_fields(header: list[str], needed: Sequence[str]) -> list[str]:
-    """Names the columns that the cases need by their fields, for a sheet whose columns no case has filled yet."""
-    return [role if (role := role_of(name)) and role in needed and role not in header else name for name in header]
 
 
 def _as_cell(value: Any) -> str:

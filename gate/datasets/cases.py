@@ -1,29 +1,41 @@
-"""Reading cases from a table's rows, given the roles of its columns."""
+"""Makes cases of a table's rows, given the roles of its columns."""
 
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice, product
 from typing import Any
 
-from gate.datasets.cells import Grades, as_whole_numbers, read_grades, regex_fault
-from gate.datasets.choices import ChoiceError, name_column
+from gate.answers.preparation import claimed_text
+from gate.answers.refusals import read_refusal
+from gate.datasets.cells import (
+    READERS,
+    Exchange,
+    Grades,
+    as_whole_numbers,
+    read_exchange,
+    read_grades,
+    read_history,
+    read_references,
+    regex_fault,
+    text_key,
+)
+from gate.datasets.choices import no_text_error
 from gate.datasets.columns import Columns
 from gate.datasets.layouts import INPUTS, OUTPUTS
-from gate.datasets.messages import Exchange, read_exchange, read_history
-from gate.datasets.paths import texts_within, written
-from gate.datasets.roles import ROLES, Role, any_role_of, role_of
-from gate.datasets.rows import FileRow
-from gate.datasets.turns import TURNS, Turn
+from gate.datasets.regrouping import TURNS, Turn
+from gate.datasets.roles import OF_THE_REPLY, role_of
+from gate.datasets.rows import FileRow, as_flag
 from gate.errors import RagateError
-from gate.reading import MAX_DEPTH, fold
+from gate.reading import fold
 from gate.records.base import digest
-from gate.records.cases import BY_RULE, Case, ChatMessage, Checks
+from gate.records.cases import BY_RULE, Case, ChatMessage, Checks, Dataset
 
 MAX_ID = 500
 
-_PLAIN_KEYS = ("text", "content", "value", "result")
-_MOST_COMBINATIONS = 20
+_PLAIN_FIELDS = [role for role in READERS if role not in (*OF_THE_REPLY, "history", "reference", "relevant_ids")]
+"""The fields that are read from one cell each."""
+_ANSWERABLE = ("answerable", "isanswerable")
+_IDS_SHOWN = 3
 
 
 def read_cases(rows: Sequence[FileRow], columns: Columns) -> list[Case]:
@@ -41,15 +53,15 @@ def read_asked(row: FileRow, columns: Columns) -> Exchange:
     """Reads the question's cell, which holds a text or a conversation that leads up to it."""
     column = columns.of("question", row)
     value = row.decoded(column)
-    while isinstance(value, dict) and (key := _text_key(value, "question")):
+    while isinstance(value, dict) and (key := text_key(value, "question")):
         value = value[key]
     if exchange := read_exchange(value):
         return exchange
     if isinstance(value, dict | list):
         if not isinstance(row.get(column), str):
-            raise _no_text(row, column, "question", columns)
+            raise no_text_error(row, column, "question", columns.table.chosen)
         value = row[column]  # a question that is itself JSON
-    return Exchange((), row.with_cells({column: value}).text(column), "")
+    return Exchange((), row.as_text(column, value), "")
 
 
 def read_id(row: FileRow, columns: Columns) -> str:
@@ -88,21 +100,39 @@ def repeated_id(rows: Sequence[FileRow], ids: Sequence[str]) -> tuple[FileRow, s
     return None
 
 
+def with_default_ids(cases: list[Case]) -> list[Case]:
+    """Gives each case without an id a hash of what it asks, which survives reordering and gives no text away.
+
+    Cases that ask the same are told apart by what else they hold, and only exact twins by their order.
+    """
+    stems = ["" if case.id else f"q-{asked_digest(case)[:12]}" for case in cases]
+    sharing = Counter(stems)
+    used = Counter(case.id for case in cases)
+    named = []
+    for case, stem in zip(cases, stems, strict=True):
+        if case.id:
+            named.append(case)
+            continue
+        if sharing[stem] > 1:
+            inputs = case.inputs | case.further_inputs()
+            stem += f"-{digest(case.reference, case.relevant_ids, inputs, case.tags)[:6]}"
+        used[stem] += 1
+        named.append(case.replace(id=stem if used[stem] == 1 else f"{stem}-{used[stem]}"))
+    return named
+
+
 def _case(row: FileRow, columns: Columns, grades: Grades) -> Case:
     asked = read_asked(row, columns)
     if not asked.question:
         raise row.error(columns.of("question", row), "is empty", "write the question, or delete the row")
-    fields: dict[str, Any] = {
-        role: read(row, columns.of(role, row))
-        for role in columns.by_role
-        if (read := ROLES[role].read) and role in Case.model_fields
-    }
-    fields["history"] = _history(row, columns, asked)
+    cells = ((role, columns.of(role, row)) for role in _PLAIN_FIELDS if role in columns.by_role)
+    fields: dict[str, Any] = {role: READERS[role](row, name) for role, name in cells if not row.is_blank(name)}
     metadata = _metadata(row, columns)
     return Case(
         id=read_id(row, columns),
         question=asked.question,
-        reference=_agreed_references(row, columns),
+        history=_history(row, columns, asked),
+        reference=_references(row, columns),
         checks=_checks(row, columns),
         metadata=metadata,
         by_rule=metadata.get("origin") == BY_RULE,
@@ -113,68 +143,16 @@ def _case(row: FileRow, columns: Columns, grades: Grades) -> Case:
     )
 
 
-def _agreed_references(row: FileRow, columns: Columns) -> tuple[str, ...]:
+def _references(row: FileRow, columns: Columns) -> tuple[str, ...]:
     """Reads the reference, which several columns may hold as long as they agree."""
-    filled = [name for name in columns.by_role.get("reference", ()) if not row.is_blank(name)]
-    read = {_references(row, name, columns) for name in filled}
-    if len(read) > 1:
-        raise columns.conflict("reference", filled, row)
-    return next(iter(read), ())
-
-
-def _references(row: FileRow, column: str, columns: Columns) -> tuple[str, ...]:
-    """Reads the accepted answers. Several lists inside a list are the parts of one answer, each with its spellings."""
-    value = row[column]
-    if isinstance(value, str):
-        value = row.decoded(column) if row.format == "table" else value
-        if not (_wraps_words(value) and _spellings(value)):
-            return tuple(dict.fromkeys(row.texts(column)))
-    is_in_parts = isinstance(value, list) and len(value) > 1 and all(isinstance(part, list) and part for part in value)
-    parts = [_spellings(part) for part in (value if is_in_parts else [value])]
-    if None in parts:
-        raise _no_text(row, column, "reference", columns)
-    read = [row.with_cells({column: part}).texts(column) for part in parts]
-    texts = map(", ".join, islice(product(*read), _MOST_COMBINATIONS)) if is_in_parts else read[0]
-    return tuple(dict.fromkeys(texts))
-
-
-def _wraps_words(value: Any) -> bool:
-    """Tells structure around words from an answer that only looks like it, such as `[[1, 2], [3, 4]]`."""
-    if isinstance(value, list):
-        is_nested = any(isinstance(item, dict | list) for item in value)
-        return is_nested and any(type(text) is str for _, text in texts_within(value))
-    return isinstance(value, dict) and _text_key(value, "reference", "answer") is not None
-
-
-def _spellings(value: Any, depth: int = 0) -> list[Any] | None:
-    """Lists the texts in a value, or returns `None` if a mapping in it does not say which of its texts is meant."""
-    if depth > MAX_DEPTH:
-        return None
-    if isinstance(value, dict):
-        key = _text_key(value, "reference", "answer")
-        return _spellings(value[key], depth + 1) if key else None
-    if not isinstance(value, list):
-        return [value]
-    items = [_spellings(item, depth + 1) for item in value]
-    return None if None in items else [text for texts in items for text in texts or ()]
-
-
-def _text_key(mapping: dict[str, Any], *roles: Role) -> str | None:
-    """Finds the key under which a mapping holds the text for the first of `roles` that it has."""
-    named = (key for role in roles for find in (role_of, any_role_of) for key in mapping if find(key) == role)
-    return next(named, None) or next((key for key in mapping if fold(key) in _PLAIN_KEYS), None)
-
-
-def _no_text(row: FileRow, column: str, role: Role, columns: Columns) -> RagateError:
-    cell = row[column]
-    is_list = isinstance(cell, list) and role == "question"
-    problem = f'"{column}" holds {"a list" if is_list else "a mapping"} where a text belongs'
-    fix = "put the text in quotes" if row.format == "yaml" else "write one text there"
-    paths = [written(steps, every_item=role == "reference") for steps, _ in texts_within(cell, (column,))]
-    if not paths or (is_list and isinstance(cell[0], str)):
-        return RagateError(problem, place=row.place, fix=fix)
-    fix += f", or {name_column(role, paths[0], columns.table.chosen)}"
-    return ChoiceError(problem, row.place, "columns", paths, role=role, fix=fix)
+    read = {}
+    for name in (name for name in columns.by_role.get("reference", ()) if not row.is_blank(name)):
+        if (texts := read_references(row, name)) is None:
+            raise no_text_error(row, name, "reference", columns.table.chosen)
+        read[name] = texts
+    if len(set(read.values())) > 1:
+        raise columns.conflict("reference", list(read), row)
+    return next(iter(read.values()), ())
 
 
 def _checks(row: FileRow, columns: Columns) -> Checks | None:
@@ -221,22 +199,37 @@ def _history(row: FileRow, columns: Columns, asked: Exchange) -> tuple[ChatMessa
     return history or asked.history
 
 
-def with_default_ids(cases: list[Case]) -> list[Case]:
-    """Gives each case without an id a hash of what it asks, which survives reordering and gives no text away.
+def mark_unanswerable(dataset: Dataset, refusals: Sequence[str] = ()) -> Dataset:
+    """Marks each case that has `answerable: false`, or no such column and only refusals as its references.
 
-    Cases that ask the same are told apart by what else they hold, and only exact twins by their order.
+    `refusals` are the spec's own phrases.
     """
-    stems = ["" if case.id else f"q-{asked_digest(case)[:12]}" for case in cases]
-    sharing = Counter(stems)
-    used = Counter(case.id for case in cases)
-    named = []
-    for case, stem in zip(cases, stems, strict=True):
-        if case.id:
-            named.append(case)
-            continue
-        if sharing[stem] > 1:
-            inputs = case.inputs | case.further_inputs()
-            stem += f"-{digest(case.reference, case.relevant_ids, inputs, case.tags)[:6]}"
-        used[stem] += 1
-        named.append(case.replace(id=stem if used[stem] == 1 else f"{stem}-{used[stem]}"))
-    return named
+    cases, by_reference, unclear = list[Case](), list[str](), list[str]()
+    for case in dataset.cases:
+        cell = next((value for name, value in case.metadata.items() if fold(name) in _ANSWERABLE), None)
+        answerable = as_flag(cell)
+        if answerable is None and cell is not None:
+            unclear.append(case.id)
+        if answerable is None and not case.unanswerable and _expects_refusal(case, tuple(refusals)):
+            answerable = False
+            by_reference.append(case.id)
+        cases.append(case.replace(unanswerable=True) if answerable is False else case)
+    notes = list(dataset.notes)
+    if by_reference:
+        notes.append(
+            f"A case whose reference is a refusal counts as unanswerable: {_listed(by_reference)}. "
+            "To settle it yourself, give the case `answerable: false` or `answerable: true`."
+        )
+    if unclear:
+        notes.append(f"`answerable` is neither true nor false, so it is only kept as metadata: {_listed(unclear)}.")
+    return dataset.replace(cases=tuple(cases), notes=tuple(notes))
+
+
+def _expects_refusal(case: Case, refusals: tuple[str, ...]) -> bool:
+    """Tells whether each reference can only be read as a refusal. "Not found." may be the answer."""
+    readings = (read_refusal(claimed_text(reference), case.question, refusals) for reference in case.reference)
+    return bool(case.reference) and all(reading and not reading.is_ambiguous for reading in readings)
+
+
+def _listed(ids: Sequence[str]) -> str:
+    return ", ".join(ids[:_IDS_SHOWN]) + (f" and {len(ids) - _IDS_SHOWN} more" if len(ids) > _IDS_SHOWN else "")

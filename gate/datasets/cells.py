@@ -1,24 +1,39 @@
-"""Reading the cells whose field is more than a text or a flag: evidence, facts, rules, tools and graded ids."""
+"""Reads the cells that hold more than a text or a flag: messages, references, evidence, rules, tools and grades."""
 
 import math
 import re
 import warnings
-from typing import Any
+from collections.abc import Callable
+from itertools import islice, product
+from typing import Any, NamedTuple
 
 from gate.answers.access import flattened
 from gate.answers.contexts import without_decimal_zero
 from gate.answers.quotes import words_of
 from gate.answers.shapes import ID_KEYS, SOURCE_KEYS
-from gate.datasets.rows import FileRow
-from gate.reading import Plain, fold
-from gate.records.cases import Quote, Requirement, ToolCall
+from gate.datasets.choices import texts_within
+from gate.datasets.roles import Role, any_role_of, role_of
+from gate.datasets.rows import SEPARATOR, FileRow
+from gate.reading import MAX_DEPTH, Plain, clean, fold
+from gate.records.cases import ChatMessage, Quote, Requirement, Speaker, ToolCall
 
+Grades = dict[str, float]
 GRADE_KEYS = ("grade", "relevance", "relevant", "isrelevant", "isselected", "rel", "label", "rating")
 """What a document's grade is called, in folded form."""
 GRADES_COLUMN = re.compile(r"relevances?|relevance(?:grades|scores|labels|levels)|grades|gains")
 
-Grades = dict[str, float]
-
+_SPEAKERS: dict[str, Speaker | None] = {
+    **dict.fromkeys(("user", "human", "humanmessage", "customer"), "user"),
+    **dict.fromkeys(("assistant", "ai", "aimessage", "agent", "bot", "chatbot", "gpt", "model"), "assistant"),
+    **dict.fromkeys(("system", "systemmessage", "developer"), "system"),
+    **dict.fromkeys(("tool", "toolmessage", "function", "functioncall", "functioncalloutput", "reasoning"), None),
+}
+_SPEAKER_KEYS = ("role", "speaker", "from", "sender", "type")
+_TEXT_KEYS = ("content", "text", "value", "message", "parts", "blocks")
+_ASKED_KEYS = ("question", "query", "user", "human", "input", "inputs")
+_SAID_KEYS = ("answer", "response", "assistant", "ai", "bot", "output", "outputs")
+_PLAIN_KEYS = ("text", "content", "value", "result")
+_MOST_COMBINATIONS = 20
 _DOCUMENT_KEYS = (*map(fold, (*ID_KEYS, "passage_id", "corpus_id", "doc_uri", *SOURCE_KEYS)),)
 _ARGUMENT_KEYS = ("args", "arguments", "inputparameters", "parameters", "input", "toolinput")
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
@@ -27,54 +42,164 @@ _BETWEEN_PAIRS = re.compile(r"[,;\n](?![^\[]*\])")
 _QUOTES = " \t\r\"'“”‘’"
 
 
-def read_optional_text(row: FileRow, column: str) -> str | None:
-    return None if row.is_blank(column) else row.text(column)
+class Exchange(NamedTuple):
+    """A conversation, cut at the user's last message."""
+
+    history: tuple[ChatMessage, ...]
+    question: str
+    reply: str
+    """What the assistant said last, after the question. It may be empty."""
 
 
-def read_evidence(row: FileRow, column: str) -> tuple[Quote, ...]:
+def read_messages(value: Any) -> tuple[ChatMessage, ...] | None:
+    """Reads a list of messages, or returns `None` if `value` is something else.
+
+    Tool calls and their results are left out, because they are the app's work and not turns of the conversation.
+    """
+    if not isinstance(value, list):
+        return None
+    messages: list[ChatMessage] = []
+    for item in value:
+        turns = _turns(item)
+        if turns is None:
+            return None
+        messages += [ChatMessage(role=speaker, content=text) for speaker, text in turns if speaker and text]
+    return tuple(messages)
+
+
+def read_exchange(value: Any) -> Exchange | None:
+    """Reads a list of messages in which the user speaks. System messages are the app's own, and are left out."""
+    spoken = [message for message in read_messages(value) or () if message.role != "system"]
+    last = max((index for index, message in enumerate(spoken) if message.role == "user"), default=None)
+    if last is None:
+        return None
+    reply = spoken[-1].content if last < len(spoken) - 1 else ""
+    return Exchange(tuple(spoken[:last]), spoken[last].content, reply)
+
+
+def read_history(row: FileRow, column: str) -> tuple[ChatMessage, ...]:
+    """Reads a cell of earlier turns."""
+    messages = () if row.is_blank(column) else read_messages(row.listed(column))
+    if messages is None:
+        raise row.error(column, "is not a list of messages", 'write [{"role": "user", "content": "..."}]')
+    return messages
+
+
+def _turns(item: Any) -> list[tuple[Speaker | None, str]] | None:
+    """Reads one item, which is a message or else a question with its answer."""
+    if isinstance(item, list) and len(item) == 2 and isinstance(item[0], str):
+        if item[0] in _SPEAKERS:
+            return [(_SPEAKERS[item[0]], _text(item[1]))]
+        return [("user", _text(item[0])), ("assistant", _text(item[1]))]
+    if not isinstance(item, dict):
+        return None
+    inner: dict[str, Any] = next(
+        (item[key] for key in ("data", "kwargs", "message") if isinstance(item.get(key), dict)), {}
+    )
+    fields = {fold(key): value for key, value in (item | inner).items()}
+    class_name = item["id"][-1:] if isinstance(item.get("id"), list) else []  # as LangChain serialises a message
+    for name in (*map(fields.get, _SPEAKER_KEYS), *class_name):
+        if isinstance(name, str) and fold(name) in _SPEAKERS:
+            return [(_SPEAKERS[fold(name)], _text(fields))]
+    asked, said = (_first_text(fields, keys) for keys in (_ASKED_KEYS, _SAID_KEYS))
+    return [("user", asked), ("assistant", said)] if asked or said else None
+
+
+def _first_text(fields: dict[str, Any], keys: tuple[str, ...]) -> str:
+    value = next((fields[key] for key in keys if fields.get(key)), None)
+    return _first_text(value, keys) if isinstance(value, dict) else _text(value)
+
+
+def _text(content: Any) -> str:
+    """Returns the words in a message's content, which may be in parts. Images and the like have none."""
+    if isinstance(content, list):
+        parts = [part for part in content if not isinstance(part, dict) or "text" in str(part.get("type", "text"))]
+        return "\n".join(filter(None, map(_text, parts)))
+    if isinstance(content, dict):
+        return _text(next((content[key] for key in _TEXT_KEYS if content.get(key)), None))
+    return clean(content).strip() if isinstance(content, str) else ""
+
+
+def read_references(row: FileRow, column: str) -> tuple[str, ...] | None:
+    """Reads the accepted answers, or returns `None` for a mapping that does not say which of its texts is meant.
+
+    Several lists inside a list are the parts of one answer, each with its spellings.
+    """
+    value = row.decoded(column) if row.format == "table" else row[column]
+    if isinstance(row[column], str) and not (_wraps_words(value) and _spellings(value)):
+        return tuple(dict.fromkeys(row.texts(column)))
+    is_in_parts = isinstance(value, list) and len(value) > 1 and all(isinstance(part, list) and part for part in value)
+    parts = [_spellings(part) for part in (value if is_in_parts else [value])]
+    if None in parts:
+        return None
+    read = [row.with_cells({column: part}).texts(column) for part in parts]
+    return tuple(dict.fromkeys(map(", ".join, islice(product(*read), _MOST_COMBINATIONS)) if is_in_parts else read[0]))
+
+
+def text_key(mapping: dict[str, Any], *roles: Role) -> str | None:
+    """Finds the key under which a mapping holds the text for the first of `roles` that it has."""
+    named = (key for role in roles for find in (role_of, any_role_of) for key in mapping if find(key) == role)
+    return next(named, None) or next((key for key in mapping if fold(key) in _PLAIN_KEYS), None)
+
+
+def _wraps_words(value: Any) -> bool:
+    """Tells structure around words from an answer that only looks like it, such as `[[1, 2], [3, 4]]`."""
+    if isinstance(value, list):
+        is_nested = any(isinstance(item, dict | list) for item in value)
+        return is_nested and any(type(text) is str for _, text in texts_within(value))
+    return isinstance(value, dict) and text_key(value, "reference", "answer") is not None
+
+
+def _spellings(value: Any, depth: int = 0) -> list[Any] | None:
+    """Lists the texts in a value, or returns `None` if a mapping in it does not say which of its texts is meant."""
+    if depth > MAX_DEPTH:
+        return None
+    if isinstance(value, dict):
+        key = text_key(value, "reference", "answer")
+        return _spellings(value[key], depth + 1) if key else None
+    if not isinstance(value, list):
+        return [value]
+    items = [_spellings(item, depth + 1) for item in value]
+    return None if None in items else [text for texts in items for text in texts or ()]
+
+
+def _read_evidence(row: FileRow, column: str) -> tuple[Quote, ...]:
     """Reads one quote or a list of them, each a text or `{text, source}`."""
     quotes = []
-    for item in _items(row, column):
-        given = row.with_cells(item if isinstance(item, dict) else {"text": item})
-        text = given.get("text")
+    for item in row.items_of(column):
+        text, source = (item.get("text"), item.get("source")) if isinstance(item, dict) else (item, None)
         if not isinstance(text.value if isinstance(text, Plain) else text, str) or not words_of(str(text)):
             fix = "write each quote as a text, or as {text: ..., source: ...}"
             raise row.error(column, "holds something other than a quote", fix)
-        quotes.append(Quote(text=given.text("text"), source=given.text("source") or None))
+        quotes.append(Quote(text=row.as_text(column, text), source=row.as_text(column, source) or None))
     return tuple(dict.fromkeys(quotes))
 
 
-def read_facts(row: FileRow, column: str) -> tuple[str, ...]:
+def _read_facts(row: FileRow, column: str) -> tuple[str, ...]:
     """Reads one statement or a list of them. In a single text, a line or a `|` ends a statement."""
-    if row.is_blank(column):
-        return ()
+    if isinstance(row[column], bool):
+        raise row.error(column, "holds something other than statements", 'write ["a", "b"]')
     items = row.listed(column)
     if items is None:
-        if isinstance(row[column], bool):
-            raise row.error(column, "holds something other than statements", 'write ["a", "b"]')
         items = [_BULLET.sub("", line) for line in row.text(column).replace("|", "\n").splitlines()]
-    return tuple(dict.fromkeys(filter(None, (row.with_cells({column: item}).text(column) for item in items))))
+    return tuple(dict.fromkeys(filter(None, (row.as_text(column, item) for item in items))))
 
 
-def read_forbidden(row: FileRow, column: str) -> tuple[str, ...]:
+def _read_forbidden(row: FileRow, column: str) -> tuple[str, ...]:
     """Reads names and patterns. A text with commas is split in every format, since whole it would forbid nothing."""
-    cell = row.get(column)
+    cell, names = row[column], row.names(column)
     if isinstance(cell.value if isinstance(cell, Plain) else cell, bool):
         raise row.error(column, "is true or false, and forbids nothing", 'list what is forbidden, as in ["a", "b"]')
-    names = row.names(column)
-    if isinstance(cell, str) and row.listed(column) is None and row.format not in ("table", "yaml"):
-        names = (*names, *(part for name in names for part in re.split(r"[,;|\n]", name)))
+    if row.listed(column) is None:
+        names = (*names, *(part for name in names for part in SEPARATOR.split(name)))
     return tuple(dict.fromkeys(filter(None, (name.strip(_QUOTES) for name in names))))
 
 
-def read_contexts_must(row: FileRow, column: str) -> tuple[Requirement, ...]:
+def _read_contexts_must(row: FileRow, column: str) -> tuple[Requirement, ...]:
     """Reads `{tenant: acme}`, also as typed into a sheet: `tenant: acme`, `tenant=acme` or `tenant: [acme, all]`."""
-    if row.is_blank(column) or row.decoded(column) == []:
-        return ()
-    given = row.mapping(column)
-    if given is None and isinstance(row.decoded(column), str):
-        given = _typed_pairs(row.text(column))
-    if given is None:
+    cell = row.decoded(column)
+    given = _typed_pairs(row.text(column)) if isinstance(cell, str) else {} if cell == [] else cell
+    if not isinstance(given, dict):
         raise row.error(column, "is not a mapping of metadata", 'write {"tenant": "acme"}')
     required: list[Requirement] = []
     for key, value in given.items():
@@ -84,35 +209,47 @@ def read_contexts_must(row: FileRow, column: str) -> tuple[Requirement, ...]:
     return tuple(sorted(required, key=lambda one: one.key))
 
 
+def _with_json_flags(value: object) -> object:
+    """Reads `True` and `TRUE`, as Python and sheets write it, as the flag that an app returns."""
+    if isinstance(value, list):
+        return [*map(_with_json_flags, value)]
+    return value.lower() if isinstance(value, str) and value in ("True", "TRUE", "False", "FALSE") else value
+
+
+def _typed_pairs(text: str) -> dict[str, Any] | None:
+    """Reads a mapping as a person types it into a sheet, with no quotes."""
+    pairs: dict[str, Any] = {}
+    for part in filter(str.strip, _BETWEEN_PAIRS.split(text.removeprefix("{").removesuffix("}"))):
+        found = _PAIR.fullmatch(part)
+        if not found or re.search("[{}]", part) or (key := found[1].strip(_QUOTES)) in pairs:
+            return None
+        value = found[2].strip()
+        is_list = value.startswith("[") and value.endswith("]")
+        pairs[key] = [one.strip(_QUOTES) for one in value[1:-1].split(",")] if is_list else value.strip(_QUOTES)
+    return pairs
+
+
 def read_tool_calls(row: FileRow, column: str) -> tuple[ToolCall, ...]:
     """Reads tools' names, or mappings that have a name and perhaps arguments."""
-    items = _items(row, column)
-    if isinstance(row.decoded(column), str):
-        items = list(row.with_cells({column: re.split(r"[,;|\n]", row.text(column).strip("[]"))}).names(column))
+    items = row.items_of(column)
+    if items and isinstance(row.decoded(column), str):
+        items = [name for name in SEPARATOR.split(row.text(column).strip("[]")) if name.strip()]
     calls = []
     for item in items:
-        given = item if isinstance(item, dict) else {"name": item}
-        call = row.with_cells(
-            {fold(key): cell for key, cell in (row.with_cells(given).mapping("function") or given).items()}
-        )
+        given = row.with_cells(item if isinstance(item, dict) else {"name": item})
+        call = row.with_cells({fold(key): cell for key, cell in (given.mapping("function") or given).items()})
         name = next((call[key] for key in ("name", "tool", "toolname") if key in call), None)
-        key = next((key for key in _ARGUMENT_KEYS if not call.is_blank(key)), "")
-        arguments = call.mapping(key) if key else {}
+        arguments = next((call.mapping(key) for key in _ARGUMENT_KEYS if not call.is_blank(key)), {})
         if not isinstance(name, str) or not any(map(str.isalpha, name)) or arguments is None:
-            raise row.error(
-                column, "holds something other than tools", 'write ["search"], or [{"name": ..., "args": ...}]'
-            )
-        calls.append(
-            ToolCall(
-                name=call.with_cells({column: name}).text(column), args=row.with_cells({column: arguments}).data(column)
-            )
-        )
+            fix = 'write ["search"], or [{"name": ..., "args": ...}]'
+            raise row.error(column, "holds something other than tools", fix)
+        calls.append(ToolCall(name=row.as_text(column, name), args=row.with_cells({column: arguments}).data(column)))
     return tuple(calls)
 
 
 def read_usage(row: FileRow, column: str) -> Any:
     """Reads `usage` as an app would return it, or DeepEval's `token_cost`."""
-    items = _items(row, column)
+    items = row.items_of(column)
     if items and fold(column).endswith("cost") and (cost := as_grade(items[0])) is not None:
         return {"cost_usd": cost}
     if not all(isinstance(item, dict) for item in items):
@@ -140,12 +277,29 @@ def read_grades(row: FileRow, column: str) -> Grades:
     return {name: grade for name, grade in grades.items() if name and grade}
 
 
+def _grades_beside(row: FileRow, count: int) -> list[Any]:
+    """Finds a list of as many grades in a column of its own. Without one, each id has the grade 1."""
+    lists = (row.decoded(column) for column in row if count and GRADES_COLUMN.fullmatch(fold(column)))
+    fitting = (each for each in lists if isinstance(each, list) and len(each) == count)
+    return next((each for each in fitting if None not in map(as_grade, each)), [1] * count)
+
+
+def _graded_item(row: FileRow, column: str, item: dict[str, Any]) -> tuple[str, Any]:
+    fields = {fold(key): value for key, value in item.items()}
+    name = next((fields[key] for key in _DOCUMENT_KEYS if isinstance(fields.get(key), str)), None)
+    if name is not None:
+        return name, next((fields[key] for key in (*GRADE_KEYS, "score") if key in fields), 1)
+    if len(item) != 1:
+        raise row.error(column, "holds a mapping with no id", 'write ["a.md", "b.md"], or {"a.md": 2, "b.md": 1}')
+    return next(iter(item.items()))
+
+
 def holds_grades(row: FileRow, column: str) -> bool:
     """Tells whether a cell plainly holds ids with their grades, whatever its column is called."""
     cell = row.decoded(column)
     if isinstance(cell, dict):
         return all(str(grade).isdigit() for grade in cell.values())
-    keys = (set(map(fold, item)) if isinstance(item, dict) else set() for item in _items(row, column))
+    keys = (set(map(fold, item)) if isinstance(item, dict) else set() for item in row.items_of(column))
     return isinstance(cell, list) and all(each & {*GRADE_KEYS} and each & {*_DOCUMENT_KEYS} for each in keys)
 
 
@@ -175,44 +329,22 @@ def regex_fault(pattern: str) -> str | None:
     return None
 
 
-def _items(row: FileRow, column: str) -> list[Any]:
-    """Reads a cell that holds one item or a list of them."""
-    items = [] if row.is_blank(column) else row.listed(column)
-    return [item for item in ([row.decoded(column)] if items is None else items) if item not in (None, "")]
-
-
-def _with_json_flags(value: object) -> object:
-    """Reads `True` and `TRUE`, as Python and sheets write it, as the flag that an app returns."""
-    if isinstance(value, list):
-        return [*map(_with_json_flags, value)]
-    return value.lower() if isinstance(value, str) and value in ("True", "TRUE", "False", "FALSE") else value
-
-
-def _typed_pairs(text: str) -> dict[str, Any] | None:
-    """Reads a mapping as a person types it into a sheet, with no quotes."""
-    pairs: dict[str, Any] = {}
-    for part in filter(str.strip, _BETWEEN_PAIRS.split(text.removeprefix("{").removesuffix("}"))):
-        found = _PAIR.fullmatch(part)
-        if not found or re.search("[{}]", part) or (key := found[1].strip(_QUOTES)) in pairs:
-            return None
-        value = found[2].strip()
-        is_list = value.startswith("[") and value.endswith("]")
-        pairs[key] = [one.strip(_QUOTES) for one in value[1:-1].split(",")] if is_list else value.strip(_QUOTES)
-    return pairs
-
-
-def _grades_beside(row: FileRow, count: int) -> list[Any]:
-    """Finds a list of as many grades in a column of its own. Without one, each id has the grade 1."""
-    lists = (row.decoded(column) for column in row if count and GRADES_COLUMN.fullmatch(fold(column)))
-    fitting = (each for each in lists if isinstance(each, list) and len(each) == count)
-    return next((each for each in fitting if None not in map(as_grade, each)), [1] * count)
-
-
-def _graded_item(row: FileRow, column: str, item: dict[str, Any]) -> tuple[str, Any]:
-    fields = {fold(key): value for key, value in item.items()}
-    name = next((fields[key] for key in _DOCUMENT_KEYS if isinstance(fields.get(key), str)), None)
-    if name is not None:
-        return name, next((fields[key] for key in (*GRADE_KEYS, "score") if key in fields), 1)
-    if len(item) != 1:
-        raise row.error(column, "holds a mapping with no id", 'write ["a.md", "b.md"], or {"a.md": 2, "b.md": 1}')
-    return next(iter(item.items()))
+READERS: dict[Role, Callable[[FileRow, str], object]] = {
+    "history": read_history,
+    "reference": read_references,
+    "relevant_ids": read_grades,
+    "evidence": _read_evidence,
+    "facts": _read_facts,
+    "expected_tools": read_tool_calls,
+    "forbidden_ids": _read_forbidden,
+    "contexts_must": _read_contexts_must,
+    "forbidden_tools": _read_forbidden,
+    "must_pass": FileRow.flag,
+    "tags": FileRow.names,
+    "group": FileRow.text,
+    "critical": FileRow.flag,
+    "unanswerable": FileRow.flag,
+    "tool_calls": read_tool_calls,
+    "usage": read_usage,
+}
+"""How a cell that is not blank is read, for each role that needs no other cell."""

@@ -1,18 +1,20 @@
-"""The error for a file that needs a choice of columns, rows or sheet, and the line of the spec that makes it."""
+"""What a user can choose in a file: JMESPaths into its rows, and the error that proposes a line for the spec."""
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
-from gate.datasets.paths import as_data, texts_within, written
-from gate.datasets.rows import Table
+from gate.datasets.rows import FileRow, Table
 from gate.errors import RagateError
-from gate.reading import clean
+from gate.reading import MAX_DEPTH, Plain, clean
 
 Setting = Literal["columns", "rows", "sheet", "qrels"]
+Steps = tuple[str | int, ...]
+"""The keys and list positions that lead to a value."""
 
-_ROWS_SAMPLED = 20
+ROWS_SAMPLED = 100
+"""So many rows are looked at to tell what a column holds."""
 _MOST_PATHS = 200
 _MOST_SHOWN = 30
 _SAMPLE_LENGTH = 40
@@ -40,6 +42,10 @@ class ChoiceError(RagateError):
         self.setting, self.role, self.candidates = setting, role, tuple(candidates)
 
 
+class PathError(ValueError):
+    """An expression is not JMESPath, or does not fit the data."""
+
+
 def column_error(
     problem: str,
     table: Table,
@@ -58,6 +64,19 @@ def column_error(
     return ChoiceError(problem, place or table.file, "columns", candidates, role=role, fix=fix)
 
 
+def no_text_error(row: FileRow, column: str, role: str, chosen: Mapping[Any, str | None]) -> RagateError:
+    """Makes the error for a cell that holds a structure where a text belongs, and proposes a path to one in it."""
+    cell = row.decoded(column)
+    is_list = isinstance(cell, list) and role == "question"
+    problem = f'"{column}" holds {"a list" if is_list else "a mapping"} where a text belongs'
+    fix = "put the text in quotes" if row.format == "yaml" else "write one text there"
+    paths = [written(steps, every_item=role == "reference") for steps, _ in texts_within(cell, (column,))]
+    if not paths or (is_list and isinstance(cell[0], str)):
+        return RagateError(problem, place=row.place, fix=fix)
+    fix += f", or {name_column(role, paths[0], chosen)}"
+    return ChoiceError(problem, row.place, "columns", paths, role=role, fix=fix)
+
+
 def name_column(role: str, column: str | None, chosen: Mapping[Any, str | None]) -> str:
     """Proposes the line that gives a column or a path its role. It repeats what the spec has `chosen` already."""
     entries = (f"{key}: {_as_yaml(name)}" for key, name in {**chosen, role: column}.items())
@@ -72,13 +91,86 @@ def listed(names: Iterable[str], separator: str = ", ") -> str:
 def sample_columns(table: Table) -> dict[str, str]:
     """Gives the start of a value for each column, and then for each path to a text inside the cells."""
     samples = {name: _excerpt(next((row[name] for row in table.filled(name)), "")) for name in table.columns if name}
-    paths: dict[str, str] = {}
-    for row in table.rows[:_ROWS_SAMPLED]:
-        for steps, text in texts_within(as_data(row)):
-            if sum(isinstance(step, str) for step in steps) > 1 and len(paths) < _MOST_PATHS:
-                paths.setdefault(written(steps[:-1] if isinstance(steps[-1], int) else steps), _excerpt(text))
-                paths.setdefault(written(steps, every_item=True), _excerpt(text))
-    return samples | {path: sample for path, sample in paths.items() if path not in samples}
+    for steps, text in sampled_values(table):
+        if isinstance(text, str) and sum(isinstance(step, str) for step in steps) > 1 and len(samples) < _MOST_PATHS:
+            samples.setdefault(written(steps[:-1] if isinstance(steps[-1], int) else steps), _excerpt(text))
+            samples.setdefault(written(steps, every_item=True), _excerpt(text))
+    return samples
+
+
+def sampled_values(table: Table) -> Iterator[tuple[Steps, Any]]:
+    """Yields all that the first rows hold, with the way to it."""
+    return (found for row in table.rows[:ROWS_SAMPLED] for found in _values_within(as_data(row)))
+
+
+def texts_within(value: Any, steps: Steps = ()) -> Iterator[tuple[Steps, str]]:
+    return ((way, item) for way, item in _values_within(value, steps) if isinstance(item, str) and item.strip())
+
+
+def written(steps: Steps, *, every_item: bool = False) -> str:
+    """Writes steps as JMESPath. With `every_item`, the path goes through all items of each list."""
+    path = ""
+    for step in steps:
+        if isinstance(step, int):
+            path += "[]" if every_item else f"[{step}]"
+        else:
+            path += "." + (step if re.fullmatch(r"[A-Za-z_]\w*", step, re.A) else json.dumps(step, ensure_ascii=False))
+    return path.removeprefix(".")
+
+
+def search(expression: str, data: Any) -> Any:
+    """Returns what `expression` finds in data from `as_data`, in the form that cells have."""
+    import jmespath  # most files need no path
+
+    try:
+        return _as_cell(jmespath.search(expression, data))
+    except (jmespath.exceptions.JMESPathError, TypeError, ValueError, RecursionError) as error:
+        raise PathError(expression) from error
+
+
+def is_path(expression: str) -> bool:
+    import jmespath
+
+    try:
+        jmespath.compile(expression)
+    except (jmespath.exceptions.JMESPathError, RecursionError):
+        return False
+    return True
+
+
+def as_data(row: FileRow, only: Collection[str] | None = None) -> dict[str, Any]:
+    """Returns the row, or `only` some cells, as JSON data that a path can search. JSON inside a cell is decoded."""
+    whole = row.with_cells({**row, **row.original})
+    return {column: _as_json(whole.decoded(column)) for column in whole if only is None or column in only}
+
+
+def _values_within(value: Any, steps: Steps = ()) -> Iterator[tuple[Steps, Any]]:
+    """Yields all that is nested in `value`, with the way to it. Of a list, only the first item is entered."""
+    if len(steps) < MAX_DEPTH and isinstance(value, dict | list):
+        for step, item in value.items() if isinstance(value, dict) else enumerate(value[:1]):
+            yield (*steps, step), item
+            yield from _values_within(item, (*steps, step))
+
+
+def _as_json(value: Any, depth: int = 0) -> Any:
+    """Makes numbers comparable in a filter. One that would be written differently again, as `1.10`, stays a text."""
+    if depth > MAX_DEPTH:
+        return None
+    if isinstance(value, dict):
+        return {key: _as_json(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_as_json(item, depth + 1) for item in value]
+    if isinstance(value, Plain):
+        return value.value if json.dumps(value.value) == value else str(value)
+    return value
+
+
+def _as_cell(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _as_cell(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_as_cell(item) for item in value]
+    return Plain(json.dumps(value)) if type(value) in (int, float) else value
 
 
 def _excerpt(value: Any) -> str:

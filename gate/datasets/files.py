@@ -12,9 +12,8 @@ from pydantic.json_schema import SkipJsonSchema
 
 from gate.answers.contexts import without_decimal_zero
 from gate.datasets.cells import Grades, as_grade, as_whole_numbers
-from gate.datasets.choices import ChoiceError
+from gate.datasets.choices import ChoiceError, is_path
 from gate.datasets.formats import SUFFIXES
-from gate.datasets.paths import is_path
 from gate.datasets.roles import Role
 from gate.errors import FilePlace, NoSuchFileError, OptionError, RagateError
 from gate.reading import read_text

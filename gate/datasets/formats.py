@@ -1,20 +1,34 @@
-"""From a file's bytes to a table: telling its format, and parsing JSON, JSONL and YAML."""
+"""From a file's bytes to a table: tells its format, parses JSON, YAML and Parquet, and finds the rows in a mapping."""
 
 import gc
+import io
 import json
+import math
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import date, time
+from decimal import Decimal
 from itertools import chain, islice
 from pathlib import PurePath
 from typing import Any
 
-from gate.datasets.choices import ChoiceError
-from gate.datasets.rows import MAX_TEXT, FileRow, Format, RowPosition, Table, check_separators, place_of
-from gate.datasets.sheets import read_delimited
-from gate.datasets.workbook import read_parquet, read_workbook
+from gate.datasets.choices import ChoiceError, Steps, as_data, listed, search, written
+from gate.datasets.roles import any_role_of, role_of
+from gate.datasets.rows import (
+    MAX_TEXT,
+    FileRow,
+    Format,
+    RowPosition,
+    Table,
+    check_separators,
+    check_values,
+    is_question,
+    place_of,
+)
+from gate.datasets.sheets import check_unpacked, is_workbook, read_delimited, read_workbook, shown
 from gate.errors import FilePlace, RagateError
-from gate.reading import MAX_DEPTH, Entries, Items, Plain, check_rows, check_size, clean, decode, parse_yaml
+from gate.reading import MAX_DEPTH, Entries, Items, Plain, check_rows, check_size, clean, decode, fold, parse_yaml
 
 _JSON_LINES = (".jsonl", ".ndjson")
 _YAML = (".yaml", ".yml")
@@ -31,17 +45,15 @@ _UNREAD = {
 }
 _LOOKS_LIKE_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 _JSON_TEXT = r'"(?:[^"\\]++|\\.)*+"'
-_BETWEEN_VALUES = re.compile(r"(?:[\s,]++|(?://|#)[^\n]*+)*+")
+_VALUE_START = re.compile(r"(?:[\s,]++|(?://|#)[^\n]*+)*+(?=.)")
 # What people leave in JSON that they edit by hand: comments, and a comma before a closing bracket.
 _TEXT_OR_LITTER = re.compile(rf"({_JSON_TEXT}?)|//[^\n]*+|,(?=\s*+[\]}}])", re.S)
+_DEEPEST = 3
+_USUAL_KEYS = ("cases", "examples", "results", "tests", "goldens", "testcases", "samples", "data", "rows", "questions")
 
 
 class _JsonSyntaxError(RagateError):
     pass
-
-
-def is_workbook(data: bytes) -> bool:
-    return data.startswith(b"PK\x03\x04")
 
 
 @contextmanager
@@ -71,23 +83,20 @@ def read_table(data: bytes, file: str, named: Collection[str] = (), sheet: str |
     if sheet is not None:
         raise ChoiceError("is not a workbook, so it has no sheets", file, "sheet", [None])
     if data.startswith(b"PAR1"):
-        return read_parquet(data, file)
+        return _read_parquet(data, file)
     (text, notes), suffix = decode(data, file), PurePath(file).suffix.lower()
     if suffix in _YAML:
-        table = _from_documents(parse_yaml(text, file), file, "yaml")
+        table = table_of(parse_yaml(text, file), file, "yaml")
     elif suffix in (*_JSON_LINES, ".json") or _LOOKS_LIKE_JSON.match(text):
         table = _read_json(text, file, is_lines=suffix in _JSON_LINES)
     else:
         table = read_delimited(text, file, named)
     table.notes[:0] = notes
-    for row in table.rows if len(text) > MAX_TEXT else ():
-        row.check_lengths()
+    # A text that is too long is refused now, and not after all the cases before it have been made.
+    for row, column in ((row, column) for row in table.rows if len(text) > MAX_TEXT for column in row):
+        if isinstance(cell := row[column], str) and len(cell) > MAX_TEXT and row.decoded(column) is cell:
+            row.text(column)
     return table
-
-
-def read_inline(cases: list[Any], file: str) -> Table:
-    """Reads the cases that stand in the spec itself."""
-    return _from_documents([cases], file, "yaml")
 
 
 def rows_of(items: list[Any], file: str, format: Format, within: str = "") -> Iterator[FileRow]:
@@ -113,14 +122,14 @@ def _rows(items: Iterable[tuple[RowPosition, Any]], file: str, format: Format) -
             raise RagateError("is not a case", place=place_of(file, position), fix=fix)
 
 
-def _from_documents(documents: list[Any], file: str, format: Format) -> Table:
+def table_of(documents: list[Any], file: str, format: Format) -> Table:
+    """Makes a table of parsed documents. A mapping stands as one row until the cases in it are found."""
     if not all(isinstance(document, dict | list) for document in documents):
         raise RagateError("holds no list of cases", place=file, fix="write a list of mappings, each with a question")
     table = Table(file, is_document=all(isinstance(document, dict) for document in documents))
     for document in documents:
-        for row in (
-            rows_of(document, file, format) if isinstance(document, list) else _rows([(1, document)], file, format)
-        ):
+        is_list = isinstance(document, list)
+        for row in rows_of(document, file, format) if is_list else _rows([(1, document)], file, format):
             table.add(row)
     return table
 
@@ -139,7 +148,7 @@ def _json_table(text: str, file: str, is_lines: bool) -> Table:
     values = _json_values(text, file)
     first = list(islice(values, 2))
     if len(first) == 1 and not (is_lines and isinstance(first[0][1], dict)):
-        return _from_documents([first[0][1]], file, "json")
+        return table_of([first[0][1]], file, "json")
     table = Table(file, is_document=len(first) == 1)
     for row in _rows(chain(first, values), file, "jsonl"):
         table.add(row)
@@ -156,26 +165,20 @@ def _json_values(text: str, file: str) -> Iterator[tuple[int, Any]]:
     )
     start = end = 0
     line = 1
-    while (following := _skip(text, end)) < len(text):
-        line += text.count("\n", start, following)
-        start = following
+    while following := _VALUE_START.match(text, end):
+        line += text.count("\n", start, following.end())
+        start = following.end()
         try:
             value, end = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
             raise _syntax_error(error, file, line) from None
         except RecursionError:
-            raise RagateError(
-                f"is nested more than {MAX_DEPTH} levels deep", place=FilePlace.of(file, line), fix="flatten it"
-            ) from None
+            problem = f"is nested more than {MAX_DEPTH} levels deep"
+            raise RagateError(problem, place=FilePlace.of(file, line), fix="flatten it") from None
         except KeyError as repeated:
             problem = f"the key {json.dumps(repeated.args[0])} is given twice in one object"
             raise RagateError(problem, place=FilePlace.of(file, line), fix="keep one") from None
         yield line, value
-
-
-def _skip(text: str, position: int) -> int:
-    between = _BETWEEN_VALUES.match(text, position)
-    return between.end() if between else position
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -197,3 +200,158 @@ def _syntax_error(error: json.JSONDecodeError, file: str, first_line: int) -> Ra
     detail = "the line ends too early" if is_cut_line else error.msg.removesuffix(" starting at").lower()
     fix = "put keys and texts in double quotes, put commas between them, and close each bracket"
     return _JsonSyntaxError(f"is not valid JSON ({detail})", place=place, fix=fix)
+
+
+def _read_parquet(data: bytes, file: str) -> Table:
+    try:
+        import pyarrow
+        from pyarrow.parquet import ParquetFile
+    except ImportError:
+        fix = "run `pip install pyarrow`, which is ragate's `parquet` extra, or save the file as JSONL"
+        raise RagateError("is a Parquet file, and pyarrow is not installed", place=file, fix=fix) from None
+    try:
+        source = ParquetFile(io.BytesIO(data))
+        check_rows(source.metadata.num_rows, file)
+        groups = [*map(source.metadata.row_group, range(source.metadata.num_row_groups))]
+        check_values(sum(group.column(at).num_values for group in groups for at in range(group.num_columns)), file)
+        check_unpacked(sum(group.total_byte_size for group in groups), file)
+        records = source.read().to_pylist(maps_as_pydicts="lossy")
+    except (pyarrow.ArrowException, OSError, ValueError) as error:
+        raise RagateError("is not a whole Parquet file", place=file, fix="export it again") from error
+    table = Table(file)
+    for number, record in enumerate(records, start=1):
+        cells = {name: value for name, value in record.items() if not name.startswith("__index_level_")}  # pandas'
+        table.add(FileRow(_parquet_cell(cells), file, f"row {number}", "json"))
+    return table
+
+
+def _parquet_cell(value: Any) -> Any:
+    """Converts a value to what the same value in JSON is read as. Bytes, such as an image, are no value."""
+    if isinstance(value, dict):
+        return {clean(str(key)): _parquet_cell(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_parquet_cell(item) for item in value]
+    if value is None or isinstance(value, str | bool):
+        return value
+    if isinstance(value, int | float | Decimal):
+        return Plain(value) if math.isfinite(value) else None
+    if isinstance(value, date | time):
+        return shown(value, "General")
+    return None if isinstance(value, bytes) else str(value)
+
+
+def pick_rows(table: Table, expression: str) -> list[FileRow]:
+    """Returns the rows that a path finds in each of the table's rows or, if it starts with `[`, in the list of them."""
+    data = [as_data(row) for row in table.rows]
+    is_over_all = expression.lstrip().startswith("[")
+    picked: list[FileRow] = []
+    for row, value in zip(table.rows, [data] if is_over_all else data, strict=False):
+        within = "" if is_over_all or len(data) == 1 else f"{row.position}, "
+        picked += rows_of(_items(search(expression, value), row.file), row.file, _inner_format(row), within)
+    return picked
+
+
+def rows_in(document: FileRow, named: Collection[str]) -> Iterable[FileRow]:
+    """Finds the cases in a mapping, which may be one case itself. `named` holds the folded names in `columns`."""
+    asked = [cell for key, cell in document.items() if _is_main_column(key, named)]
+    lists = dict(_lists_in(document))
+    found = [
+        steps for steps, items in lists.items() if _is_case(items[0]) or any(fold(key) in named for key in items[0])
+    ]
+    # Beside a list of cases, a `prompt` or an `input` is only a heading. A line of JSONL has no headings.
+    if any(isinstance(cell, str) for cell in asked) and (document.format == "jsonl" or not found):
+        return [document]
+    found = found or [steps for steps in lists if fold(str(steps[-1])) in _USUAL_KEYS] or ([] if asked else list(lists))
+    if len(found) > 1:
+        paths = [written(steps) for steps in found]
+        problem = f"has several lists that could hold the cases ({listed(paths)})"
+        raise ChoiceError(problem, document.file, "rows", [f"[].[{', '.join(paths)}][][]", *paths])
+    usual = (
+        cell
+        for key, cell in document.items()
+        if not asked and fold(key) in _USUAL_KEYS and (isinstance(cell, dict) or cell == [])
+    )
+    items = lists[found[0]] if found else _items(next(usual, document), document.file, named)
+    return items if items and items[0] is document else rows_of(items, document.file, _inner_format(document))
+
+
+def _is_main_column(key: str, named: Collection[str]) -> bool:
+    return any_role_of(key) == "question" or role_of(key) == "answer" or fold(key) in named
+
+
+def _inner_format(holder: FileRow) -> Format:
+    return "json" if holder.format == "jsonl" else holder.format
+
+
+def _lists_in(mapping: Mapping[str, Any], steps: Steps = ()) -> Iterator[tuple[Steps, list[Any]]]:
+    """Yields the lists of mappings, except those that are a part of one case, such as its contexts or its messages."""
+    for key, value in mapping.items():
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            # Beside no question, a key such as `predictions` may hold whole cases.
+            is_part = role_of(key) == "turns" or (any_role_of(key) and (_is_case(mapping) or not _is_case(value[0])))
+            if not is_part or fold(key) == "questions":
+                yield (*steps, key), value
+        elif isinstance(value, dict) and len(steps) < _DEEPEST and not (any_role_of(key) or _is_case(value)):
+            yield from _lists_in(value, (*steps, key))
+
+
+def _is_case(value: Any) -> bool:
+    cells = value.items() if isinstance(value, dict) else ()
+    return any(
+        key in ("inputs", "vars") or is_question(cell) or role_of(key.removeprefix("inputs.")) == "question"
+        for key, cell in cells
+    )
+
+
+def _items(found: Any, file: str, named: Collection[str] = ()) -> list[Any]:
+    """Lists the rows in a list, one row, a mapping from ids to rows, or a mapping of columns."""
+    if isinstance(found, list):
+        return [row for item in found for row in (_items(item, file) if isinstance(item, list) else [item])]
+    if not isinstance(found, dict):
+        return []
+    if isinstance(found.get("columns"), list) and isinstance(found.get("data"), list):  # pandas' orient="split"
+        if not all(isinstance(cells, list) and len(cells) == len(found["columns"]) for cells in found["data"]):
+            raise RagateError('a row of "data" does not match "columns"', place=file, fix='use orient="records"')
+        return [dict(zip(map(str, found["columns"]), cells, strict=True)) for cells in found["data"]]
+    asked = next((key for key in found if role_of(key) == "question" or fold(key) in named), None)
+    asked = asked or next((key for key in found if role_of(key) == "answer"), None)
+    if asked and _is_column(found, asked):
+        return _transposed(found, asked, file)
+    rows = {key: row for key, row in found.items() if row}
+    if not asked and all(isinstance(row, dict) and (_is_case(row) or any(map(role_of, row))) for row in rows.values()):
+        return [_with_id(key, row) for key, row in rows.items()]
+    return [found]
+
+
+def _is_column(mapping: Mapping[str, Any], key: str) -> bool:
+    """Tells a column of questions from the messages or the named inputs of one case."""
+    cells = mapping[key]
+    if isinstance(cells, dict):
+        others = (other for name, other in mapping.items() if name != key and other is not None)
+        is_aligned = [isinstance(other, dict) and bool(other.keys() & cells.keys()) for other in others]
+        return all(is_aligned) if is_aligned else not any(map(any_role_of, cells))
+    return isinstance(cells, list) and not any(isinstance(cell, dict) for cell in cells[:1])
+
+
+def _transposed(columns: Mapping[str, Any], asked: str, file: str) -> list[dict[str, Any]]:
+    """Turns `{"question": [...]}` or `{"question": {"7": ...}}` into rows."""
+    lengths = {name: len(cells) for name, cells in columns.items() if isinstance(cells, list)}
+    if len(set(lengths.values())) > 1:
+        sizes = ", ".join(f'"{name}" has {length}' for name, length in lengths.items())
+        raise RagateError(f"its columns do not line up ({sizes})", place=file, fix="give each column one value a case")
+    by_key = {
+        name: cells if isinstance(cells, dict) else {str(number): cell for number, cell in enumerate(cells)}
+        for name, cells in columns.items()
+        if isinstance(cells, dict | list)
+    }
+    keys = list(by_key.get(asked, ()))
+    rows = {key: {name: cells.get(key) for name, cells in by_key.items()} for key in keys}
+    # At the top of a file the keys are the index of a data frame. Where a path found them, they are ids.
+    has_ids = not isinstance(columns, FileRow) and isinstance(columns[asked], dict)
+    return [_with_id(key, row) for key, row in rows.items()] if has_ids else list(rows.values())
+
+
+def _with_id(key: str, row: dict[str, Any]) -> dict[str, Any]:
+    if not any(role_of(column) == "id" for column in row):
+        row["id"] = key
+    return row

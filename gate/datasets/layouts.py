@@ -8,19 +8,18 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gate.datasets import promptfoo
-from gate.datasets.documents import pick_rows, rows_in
-from gate.datasets.messages import read_exchange
-from gate.datasets.paths import PathError, as_data, search
-from gate.datasets.roles import Role, any_role_of, role_of
+from gate.datasets.cells import read_exchange
+from gate.datasets.choices import ROWS_SAMPLED, PathError, as_data, search
+from gate.datasets.formats import pick_rows, rows_in
+from gate.datasets.regrouping import expand_turns
+from gate.datasets.roles import TEXT_CHECKS, Role, any_role_of, role_of
 from gate.datasets.rows import FileRow, Table
-from gate.datasets.turns import expand_turns
 from gate.reading import Doubtful, fold
 
 INPUTS = "inputs."
 OUTPUTS = "outputs."
 """The prefixes of a LangSmith example's columns. Its outputs are the reference, not the app's."""
 
-_ROWS_TRIED = 200
 _LAST_TURN = "conversationTurns[-1]"
 _EXPORTED = re.compile(r"(input|output|reference)s?[._](.+)", re.I | re.S)
 _NUMBERED_CONTEXT = re.compile(r"(?:retrieved)?contexts?(\d{1,3})")
@@ -63,7 +62,7 @@ class Layout:
     def fits(self, table: Table) -> bool:
         if not all(any(re.fullmatch(key, name, re.I) for name in table.columns) for key in self.keys):
             return False
-        return not self.when or any(_finds(self.when, row) for row in table.rows[:_ROWS_TRIED])
+        return not self.when or any(_finds(self.when, row) for row in table.rows[:ROWS_SAMPLED])
 
 
 def _azure_result(row: FileRow) -> FileRow:
@@ -339,7 +338,7 @@ def _checks(row: FileRow, column: str) -> dict[str, Any] | None:
             return None
         for key, texts in entry.items():
             role = role_of(key)
-            if role not in ("contains", "not_contains", "regex"):
+            if role not in TEXT_CHECKS:
                 raise row.error(column, f'has the unknown check "{key}"', "write it like {contains: two years}")
             own = next((name for name in row if role_of(name) == role), role)
             checks.setdefault(own, list(row.texts(own))).extend(texts if isinstance(texts, list) else [texts])

@@ -58,11 +58,9 @@ def configured_tests(table: Table) -> Iterator[FileRow]:
         if not isinstance(tests, list) or any(isinstance(test, str) and _FILE in test for test in tests):
             raise config.error("tests", "points to another file", "name that file as the dataset")
         if isinstance(defaults, str):
-            table.notes.append(
-                f"{table.file}: `defaultTest` is in {defaults[:200]}, so its assertions are not checked."
-            )
+            table.note(f"`defaultTest` is in {defaults[:200]}, so its assertions are not checked.")
         if config.get("scenarios"):
-            table.notes.append(f"{table.file}: the `scenarios` are not read.")
+            table.note("the `scenarios` are not read.")
         for test in rows_of(tests, config.file, config.format):
             yield test.with_cells({"vars": {}, **test, "defaultTest": defaults})
 
@@ -113,7 +111,7 @@ def tests(table: Table) -> Iterator[FileRow]:
                     raise row.error(column, "points to another file", "write the text itself")
             yield case
     if unread:
-        table.notes.append(f"{table.file}: these promptfoo assertions are not checked: {', '.join(sorted(unread))}.")
+        table.note(f"these promptfoo assertions are not checked: {', '.join(sorted(unread))}.")
 
 
 def _each_question(cells: dict[str, Any]) -> list[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """The rows of a file of any format, and their cells read as texts, lists, flags and data."""
 
+import ast
 import json
 import math
 import re
@@ -8,7 +9,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from gate.datasets.literals import NotALiteralError, parse_literal
 from gate.errors import FilePlace, RagateError
 from gate.reading import MAX_DEPTH, Doubtful, Plain, check_rows, clean, fold, typed
 
@@ -17,38 +17,35 @@ MAX_VALUES = 5_000_000
 MAX_TEXT = 2_000_000
 
 Format = Literal["table", "json", "jsonl", "yaml"]
+RowPosition = int | str
+"""Where a row is in its file: the number of its line, or else words such as "row 3" or "item 3"."""
 
-_NAN = ("nan", "NaN")
+NAN = ("nan", "NaN")
+SEPARATOR = re.compile(r"[,;|\n]")
+"""What people type between the items of a list."""
 _FLAGS = {
     **dict.fromkeys(("true", "yes", "y", "t", "1", "1.0", "x", "on", "✓", "wahr", "vrai", "verdadero"), True),
     **dict.fromkeys(("false", "no", "n", "f", "0", "0.0", "-", "off", "falsch", "faux", "falso"), False),
 }
 _LIST_START = re.compile(r"\[|(?:array|list)\(\[|\(\s*['\"]")
-_QUOTED_LIST_START = re.compile(r"\[\s*(?:['\"“‘{]|[\w.]+\((?:\w+=|['\"]))")
+_QUOTED_LIST_START = re.compile(r"""\[\s*(?:['"“‘{]|[\w.]+\((?:\w+=|['"]))(?![^\[\]]*\]\()""")  # not ["Title"](url)
 _UNQUOTED_LIST = re.compile(r"\[[^\[\],]*,[^\[\]]*\]")
-_SEPARATOR = re.compile(r"[,;|\n]")
 _DECIMAL_COMMA = re.compile(r"(?<=^0),|,(?!\d{3}$)")  # 1,500 could be either
 _QUESTION = re.compile(r"\A¿|[?？؟՞፧\u037e][\s\"'”’»」)]*\Z")
 _WRITE_A_LIST = 'write ["a", "b"]'
 
-RowPosition = int | str
-"""Where a row is in its file: the number of its line, or else words such as "row 3" or "item 3"."""
-
-
-def place_of(file: str, position: RowPosition) -> FilePlace:
-    return FilePlace.of(file, position) if isinstance(position, int) else FilePlace.of(file, detail=f" {position}")
+_PYTHON_TOKEN = re.compile(
+    r"""(?: (?P<text>'(?:[^'\\]++|\\.)*+' | "(?:[^"\\]++|\\.)*+" | “[^”]*+” | ‘(?:[^’]|’(?=\w))*+’)
+          | (?P<number>[-+]?\d[\d.]*+(?:[eE][-+]?\d+)?(?![\w-])) | [\w.]++ | [\])}] )
+        (?P<gap>\s++(?=[-\w'"“‘\[({]))?""",
+    re.X | re.S,
+)
+_ESCAPE = re.compile(r"""\\(?:x[0-9a-f]{2}|u[0-9a-f]{4}|U[0-9a-f]{8}|[nrt\\'"])|([\\"\n])""")
+_CONSTANTS = {"none": None, "null": None, "nan": None, "true": True, "false": False}
 
 
 class SheetNan(str):
-    """A sheet's cell that reads `NaN`. A sheet has no null, so this is how a data frame writes "no value" into one.
-
-    Anywhere else `NaN` is a text like any other: JSON, YAML and a list inside a cell each have a null of their own.
-    """
-
-
-def sheet_cell(text: str) -> str:
-    """Marks a cell of a CSV file or a workbook that stands for no value."""
-    return SheetNan(text) if text in _NAN else text
+    """A sheet's cell that reads `NaN`, which is how a data frame writes "no value" where there is no null."""
 
 
 def is_question(cell: object) -> bool:
@@ -59,6 +56,49 @@ def is_question(cell: object) -> bool:
 def as_flag(cell: object) -> bool | None:
     """Reads true or false as people and spreadsheets write them. Anything else gives `None`."""
     return _FLAGS.get(str(cell).strip().lower())
+
+
+def place_of(file: str, position: RowPosition) -> FilePlace:
+    return FilePlace.of(file, position) if isinstance(position, int) else FilePlace.of(file, detail=f" {position}")
+
+
+def parse_literal(text: str) -> Any:
+    """Parses a list or a mapping as JSON, Python or numpy print it, or returns `None` if the text is something else."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(text, parse_int=Plain, parse_float=Plain, parse_constant=lambda name: None, strict=False)
+    with suppress(SyntaxError, ValueError, KeyError, RecursionError, MemoryError):
+        if len(text) <= MAX_TEXT:
+            return _literal(ast.parse(_PYTHON_TOKEN.sub(_as_python, clean(text)), mode="eval").body)
+    return None
+
+
+def _as_python(token: re.Match[str]) -> str:
+    """Adds the commas that numpy leaves out. A number becomes a call, so that it keeps the form it was typed in."""
+    source = token[0].rstrip()
+    if token["text"]:
+        # The brackets keep Python from joining two texts that a misplaced quote has left side by side.
+        inside = _ESCAPE.sub(lambda found: json.dumps(found[1])[1:-1] if found[1] else found[0], source[1:-1])
+        source = f'("{inside}")'
+    elif token["number"]:
+        source = f'plain("{source}")'
+    return source + "," * bool(token["gap"])
+
+
+def _literal(node: ast.expr | None) -> Any:
+    match node:
+        case ast.Constant(str() | bool() | None as value):
+            return value
+        case ast.Name(name):
+            return _CONSTANTS[name.lower()]
+        case ast.List(items) | ast.Tuple(items):
+            return [*map(_literal, items)]
+        case ast.Dict(keys, values):
+            return {clean(str(_literal(key))): _literal(value) for key, value in zip(keys, values, strict=True)}
+        case ast.Call(ast.Name("plain"), [ast.Constant(str(number))]):
+            return Plain(number)
+        case ast.Call(ast.Name() | ast.Attribute(), arguments, keywords):  # array([...]), or Document(a=...)
+            return _literal(arguments[0]) if arguments else {each.arg: _literal(each.value) for each in keywords}
+    raise ValueError("not a literal")
 
 
 class FileRow(dict[str, Any]):
@@ -94,14 +134,8 @@ class FileRow(dict[str, Any]):
     def is_blank(self, column: str) -> bool:
         return _is_blank(self.get(column))
 
-    def check_lengths(self) -> None:
-        """Refuses a text that is too long now, and not after all the cases before it have been made."""
-        for column, cell in self.items():
-            if isinstance(cell, str) and len(cell) > MAX_TEXT and self.decoded(column) is cell:
-                self.text(column)
-
     def text(self, column: str) -> str:
-        return self._text(column, self.get(column))
+        return self.as_text(column, self.get(column))
 
     def texts(self, column: str) -> tuple[str, ...]:
         """Reads one text or a list of them. A cell that only resembles a list, such as `[1] or [2]`, is a text."""
@@ -111,7 +145,7 @@ class FileRow(dict[str, Any]):
             if items is not None and all(type(item) is str or item is None for item in items):
                 value = items
         items = value if isinstance(value, list) else [value]
-        return tuple(self._text(column, item) for item in items if not _is_blank(item))
+        return tuple(self.as_text(column, item) for item in items if not _is_blank(item))
 
     def names(self, column: str) -> tuple[str, ...]:
         """Reads ids or tags, without blanks or repeats."""
@@ -121,18 +155,14 @@ class FileRow(dict[str, Any]):
         """Reads a list of names, with blanks kept in place. People type `a, b` for one, except in JSON."""
         if self.is_blank(column):
             return ()
-        value = self[column]
-        if isinstance(value, str) and not isinstance(value, Doubtful):
-            items = self.listed(column)
-            if items is not None:
-                value = items
-            elif self.format in ("table", "yaml"):
-                value = _SEPARATOR.split(value.strip("[]") if re.fullmatch(r"\[[^\[\]]*\]", value) else value)
-        return tuple(self._text(column, item) for item in (value if isinstance(value, list) else [value]))
+        cell, items = self[column], self.listed(column)
+        if items is None and self.format in ("table", "yaml") and type(cell) in (str, Plain):
+            items = SEPARATOR.split(cell.strip("[]") if re.fullmatch(r"\[[^\[\]]*\]", cell) else cell)
+        return tuple(self.as_text(column, item) for item in ([cell] if items is None else items))
 
     def flag(self, column: str) -> bool:
         word = self.text(column)
-        if word not in ("", *_NAN) and word.lower() not in _FLAGS:
+        if word not in ("", *NAN) and word.lower() not in _FLAGS:
             raise self.error(column, f'is "{word[:40]}", which is neither true nor false', "write true or false")
         return _FLAGS.get(word.lower(), False)
 
@@ -170,7 +200,7 @@ class FileRow(dict[str, Any]):
             return [self.as_reply(column, item, depth + 1) for item in value]
         if isinstance(value, Plain) and json.dumps(number := value.value) == value:
             return number
-        return self._text(column, value) if isinstance(value, str) else value
+        return self.as_text(column, value) if isinstance(value, str) else value
 
     def data(self, column: str) -> Any:
         """Reads the cell as JSON data."""
@@ -181,32 +211,18 @@ class FileRow(dict[str, Any]):
 
     def mapping(self, column: str) -> dict[str, Any] | None:
         """Returns the cell's mapping, which may be written as text, or `None` if it holds something else."""
-        value = self.get(column)
-        if isinstance(value, str) and value.startswith("{"):
-            try:
-                value, rest = parse_literal(value)
-            except NotALiteralError:
-                return None
-            return None if rest else value
+        cell = self.get(column)
+        value = parse_literal(cell) if isinstance(cell, str) and cell.startswith("{") else cell
         return value if isinstance(value, dict) else None
 
     def listed(self, column: str) -> list[Any] | None:
         """Returns the cell's list, which may be written as text, or `None` if it holds something else."""
-        cell = self.get(column)
-        if not isinstance(cell, str):
-            return cell if isinstance(cell, list) else None
-        cell = cell.strip()
-        if not _LIST_START.match(cell):
-            return None
-        try:
-            value, rest = parse_literal(cell)
-        except NotALiteralError:
-            value, rest = None, ""
-        if isinstance(value, list) and not rest:
-            return value
-        if _QUOTED_LIST_START.match(cell) and not rest.startswith("("):  # ["A title"](url) is a Markdown link
-            raise self.error(column, "starts as a list but is cut short or misquoted", _WRITE_A_LIST)
-        return None
+        cell = value = self.get(column)
+        if isinstance(cell, str) and _LIST_START.match(cell := cell.strip()):
+            value = parse_literal(cell)
+            if value is None and _QUOTED_LIST_START.match(cell):
+                raise self.error(column, "starts as a list but is cut short or misquoted", _WRITE_A_LIST)
+        return value if isinstance(value, list) else None
 
     def decoded(self, column: str) -> Any:
         """Returns the mapping or list that a cell holds, even as text, or else the cell."""
@@ -216,7 +232,12 @@ class FileRow(dict[str, Any]):
                     return value
         return self.get(column)
 
-    def _text(self, column: str, value: Any) -> str:
+    def items_of(self, column: str) -> list[Any]:
+        """Reads a cell that holds one item or a list of them."""
+        items = self.listed(column)
+        return [item for item in ([self.decoded(column)] if items is None else items) if not _is_blank(item)]
+
+    def as_text(self, column: str, value: Any) -> str:
         if value is None:
             return ""
         if isinstance(value, Doubtful):
@@ -250,6 +271,9 @@ class Table:
     columns: dict[str, None] = field(default_factory=dict)
     """The names of all the rows' cells, in the file's order."""
     sheet: str | None = None
+    header: tuple[str, ...] = ()
+    """The cells of a sheet's header."""
+    delimiter: str | None = None
     is_document: bool = False
     """The file is a JSON or YAML mapping, which stands as one row until the cases in it are found."""
     is_log: bool = False
@@ -265,8 +289,9 @@ class Table:
         check_rows(len(self.rows) + 1, self.file)
         self.rows.append(row)
         self.columns.update(dict.fromkeys(row))
-        if not self.is_document:
-            check_columns(len(self.columns), self.file)
+        if len(self.columns) > MAX_COLUMNS and not self.is_document:
+            problem = f"has more than the limit of {MAX_COLUMNS:,} columns"
+            raise RagateError(problem, place=self.file, fix="remove those that the gate does not need")
 
     def replace_rows(self, rows: Iterable[FileRow]) -> None:
         """Takes `rows` in place of its own. They may be drawn from those, one by one."""
@@ -281,11 +306,8 @@ class Table:
     def has_values(self, column: str) -> bool:
         return any(self.filled(column))
 
-
-def check_columns(count: int, file: str) -> None:
-    if count > MAX_COLUMNS:
-        problem = f"has more than the limit of {MAX_COLUMNS:,} columns"
-        raise RagateError(problem, place=file, fix="remove those that the gate does not need")
+    def note(self, remark: str) -> None:
+        self.notes.append(f"{self.file}: {remark}")
 
 
 def check_values(count: int, file: str) -> None:

@@ -4,6 +4,7 @@ from typing import get_args
 import pytest
 
 from gate.datasets import parse_dataset, read_file_table
+from gate.datasets.cells import READERS
 from gate.datasets.roles import OF_THE_REPLY, ROLES, Role
 from gate.errors import RagateError
 from gate.records.cases import Answer, Case, Checks, Context
@@ -109,10 +110,8 @@ def test_nan_is_no_flag_and_no_latency(load):
 def test_every_role_has_a_definition_and_every_field_of_a_case_has_a_source():
     assert tuple(ROLES) == get_args(Role)
     own_code = {"id", "question", "checks", "metadata", "inputs", "reference_outputs"}
-    own_code |= {"reference", "relevant_ids", "grades", "conversation", "by_rule"}
-    assert {name for name, role in ROLES.items() if role.read} - set(
-        OF_THE_REPLY
-    ) == Case.model_fields.keys() - own_code
+    own_code |= {"grades", "conversation", "by_rule"}
+    assert READERS.keys() - set(OF_THE_REPLY) == Case.model_fields.keys() - own_code
 
 
 def test_a_json_id_is_never_split(load):

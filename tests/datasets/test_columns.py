@@ -67,9 +67,9 @@ def test_rows_may_differ_in_what_they_call_a_column(load):
 
 
 def test_a_misspelt_column_is_pointed_out(load):
-    assert load("a.csv", "question,refrence,author\nWhy?,A,me").notes == (
-        'a.csv: the column "refrence" is kept as metadata. Did you mean "reference"?',
-    )
+    (note,) = load("a.csv", "question,refrence,author\nWhy?,A,me").notes
+    assert note.startswith('a.csv: the column "refrence" is kept as metadata. Did you mean "reference"?')
+    assert note.endswith("columns: {reference: refrence}")
 
 
 def test_a_question_number_is_not_the_question(load):

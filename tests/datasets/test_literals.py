@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from langchain_core.documents import Document
 
 from gate.datasets import FileRow, read_reply
-from gate.datasets.literals import NotALiteralError, parse_literal
+from gate.datasets.rows import parse_literal
 from gate.errors import RagateError
 from gate.reading import clean
 from gate.records.cases import Context
@@ -30,15 +30,12 @@ def contexts(cell):
 def test_lists_are_read_as_python_json_and_numpy_print_them(items):
     for printed in (repr(items), json.dumps(items), str(np.array(items)), repr(np.array(items, dtype=object))):
         if items or printed.startswith("["):
-            value, rest = parse_literal(printed)
-            assert ([clean(item) for item in value], rest) == (items, "")
+            assert [clean(item) for item in parse_literal(printed)] == items
 
 
 @repeatable
 @given(st.text("[](){}'\",:= \\ab1“”", max_size=20))
 def test_any_cell_is_read_or_refused(cell):
-    with contextlib.suppress(NotALiteralError):
-        assert cell.rstrip().endswith(parse_literal(cell)[1])
     with contextlib.suppress(RagateError):
         assert all(isinstance(context, Context) for context in contexts(cell))
 

@@ -4,7 +4,7 @@ from datetime import date, datetime, time
 
 import pytest
 
-from gate.datasets.workbook import shown
+from gate.datasets.sheets import shown
 from gate.errors import RagateError
 
 ROWS = [["Question", "Expected Answer"], ["Why?", "So."]]
@@ -116,7 +116,7 @@ def test_damage_is_refused(load, workbook):
 @pytest.mark.parametrize(
     ("limit", "value", "message"),
     [
-        ("workbook.MAX_UNPACKED_BYTES", 1000, "unpacks to more than"),
+        ("sheets.MAX_UNPACKED_BYTES", 1000, "unpacks to more than"),
         ("rows.MAX_VALUES", 3, "limit of 3 cells"),
     ],
 )
