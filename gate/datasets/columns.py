@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from gate.datasets.cells import GRADES_COLUMN, READERS, holds_grades, read_history
 from gate.datasets.choices import ChoiceError, PathError, as_data, column_error, is_path, listed, search
@@ -350,7 +351,7 @@ def _settle_contexts(table: Table, by_role: ByRole, named: Collection[Role], liv
 def _lists_ids(table: Table, column: str, id_columns: Sequence[str]) -> bool:
     """Tells whether the column lists names of documents, or has a case's relevant id among its texts."""
     cells = [row.decoded(column) for row in table.filled(column)]
-    texts = [text for cell in cells for text in (cell if isinstance(cell, list) else [None])]
+    texts: list[Any] = [text for cell in cells for text in (cell if isinstance(cell, list) else [None])]
     if not texts or not all(isinstance(text, str) and len(text) < 200 for text in texts):
         return False
     relevant = (row.decoded(name) for name in id_columns for row in table.filled(name))

@@ -92,11 +92,17 @@ def read_table(data: bytes, file: str, named: Collection[str] = (), sheet: str |
     else:
         table = read_delimited(text, file, named)
     table.notes[:0] = notes
-    # A text that is too long is refused now, and not after all the cases before it have been made.
-    for row, column in ((row, column) for row in table.rows if len(text) > MAX_TEXT for column in row):
-        if isinstance(cell := row[column], str) and len(cell) > MAX_TEXT and row.decoded(column) is cell:
-            row.text(column)
+    if len(text) > MAX_TEXT:
+        _check_lengths(table)
     return table
+
+
+def _check_lengths(table: Table) -> None:
+    """Refuses a text that is too long now, and not after all the cases before it have been made."""
+    for row in table.rows:
+        for column, cell in row.items():
+            if isinstance(cell, str) and len(cell) > MAX_TEXT and row.decoded(column) is cell:
+                row.text(column)
 
 
 def rows_of(items: list[Any], file: str, format: Format, within: str = "") -> Iterator[FileRow]:

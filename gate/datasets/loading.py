@@ -20,7 +20,7 @@ from gate.datasets.rows import FileRow, Table
 from gate.datasets.sheets import is_workbook, sheet_titles
 from gate.errors import RagateError
 from gate.reading import clean, fold, read_bytes
-from gate.records.cases import Case, Dataset
+from gate.records.cases import Answer, Case, Dataset
 
 
 class NoCasesError(RagateError):
@@ -152,7 +152,7 @@ def _dataset(
     paired = [[(row, next(with_ids)) for row in source.table.rows] for source in filled]
     if folder is not None:
         paired = _with_qrels(paired, filled, options, folder)
-    answers = {}
+    answers: dict[str, Answer] = {}
     for pairs, columns in zip(paired, assigned, strict=True):
         answers |= read_answers(pairs, columns, keep_outputs=keep_outputs)
     first = assigned[0]

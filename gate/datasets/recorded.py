@@ -177,7 +177,7 @@ def _add_column(table: Table, role: str, expression: str) -> str:
     return column
 
 
-def _match(table: Table, columns: Columns, cases: list[Case]) -> Iterator[tuple[FileRow, Case]]:
+def _match(table: Table, columns: Columns, cases: Sequence[Case]) -> Iterator[tuple[FileRow, Case]]:
     """Pairs each row with its case: by its id, or else with the next case that asks the same."""
     ids = [read_id(row, columns) for row in table.rows]
     if repeated := repeated_id(table.rows, ids):

@@ -203,3 +203,33 @@ def test_text_checks_as_people_write_them(load, checks):
 def test_graded_documents_are_the_relevant_ids_under_a_name_that_may_also_hold_text(load, cell, grades):
     (case,) = load("a.jsonl", [{"question": "When?", "relevant_docs": cell}], live=True).cases
     assert dict(zip(case.relevant_ids, case.grades, strict=True)) == grades
+
+
+@pytest.mark.parametrize(
+    ("cells", "role", "column"),
+    [
+        ({"Expected keywords": ["nine"]}, "contains", "Expected keywords"),
+        ({"key_facts": ["It opens at nine."]}, "facts", "key_facts"),
+        ({"should_refuse": True}, "unanswerable", "should_refuse"),
+        ({"expected_sources": ["Lock handbook.pdf"]}, "relevant_ids", "expected_sources"),
+        ({"metadata": {"must_not_contain": "ten"}}, "not_contains", "metadata.must_not_contain"),
+    ],
+)
+def test_an_expectation_under_a_similar_name_is_named_with_the_line_that_applies_it(load, cells, role, column):
+    rows = [{"question": "When?", "reference": "At nine.", **cells}]
+    dataset = load("a.jsonl", rows)
+    (note,) = dataset.notes
+    assert note.endswith(f"columns: {{{role}: {column}}}")
+    (case,) = load("a.jsonl", rows, columns=dataset.suggested).cases
+    assert getattr(case.checks or case, role)
+
+
+def test_a_likely_name_counts_only_if_its_cells_fit(load):
+    dataset = load("a.jsonl", [{"question": "When?", "gold": {"chunk_ids": ["locks:7"]}}], live=True)
+    assert (dataset.cases[0].reference, dataset.unused) == ((), ("gold",))
+
+
+def test_retrieved_names_of_documents_are_ids_and_not_texts(load):
+    row = {"question": "When?", "answer": "At nine.", "retrieved_sources": ["faq_12", "Lock handbook.pdf"]}
+    (answer,) = load("a.jsonl", [row]).answers.values()
+    assert [(context.id, context.text) for context in answer.contexts] == [("faq_12", ""), ("Lock handbook.pdf", "")]

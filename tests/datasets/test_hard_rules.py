@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from gate.datasets import parse_dataset
+from gate.datasets import ChoiceError, parse_dataset
 from gate.errors import RagateError
 from gate.records.cases import ToolCall
 
@@ -106,10 +106,32 @@ def test_a_hard_rule_that_cannot_be_read_is_an_error(field, cell):
         from_json(**{field: cell})
 
 
-@pytest.mark.parametrize("column", ["forbiden_ids", "must_pas", "contexts_msut", "forbidden_tols"])
-def test_a_misspelt_hard_rule_is_an_error(column):
-    with pytest.raises(RagateError, match=f'"{column}" looks like the hard rule'):
-        from_json(**{column: "a"})
+@pytest.mark.parametrize(
+    ("cells", "column", "role"),
+    [
+        ({"forbiden_ids": ["a"]}, "forbiden_ids", "forbidden_ids"),
+        ({"forbidden_docs": ["a"]}, "forbidden_docs", "forbidden_ids"),
+        ({"forbidden_docs": ["a"], "forbidden_ids": ["b"]}, "forbidden_docs", "forbidden_ids"),
+        ({"Must not retrieve": "a"}, "Must not retrieve", "forbidden_ids"),
+        ({"metadata": {"forbidden_ids": ["a"]}}, "metadata.forbidden_ids", "forbidden_ids"),
+        ({"expectations": {"forbidden_tools": ["a"]}}, "outputs.forbidden_tools", "forbidden_tools"),
+        ({"forbidden_tols": ["a"]}, "forbidden_tols", "forbidden_tools"),
+        ({"contexts_msut": {"team": "a"}}, "contexts_msut", "contexts_must"),
+        ({"required_metadata": {"team": "a"}}, "required_metadata", "contexts_must"),
+        ({"must_pas": True}, "must_pas", "must_pass"),
+        ({"inputs": {"must_pass": True}}, "inputs.must_pass", "must_pass"),
+    ],
+)
+def test_a_column_that_looks_like_a_hard_rule_is_an_error_until_the_spec_decides(load, cells, column, role):
+    rows = [{"question": "Who?", **cells}]
+    with pytest.raises(ChoiceError, match=f'"{column}" looks like the hard rule `{role}`.*{role}: {column}}}$'):
+        load("a.jsonl", rows)
+    assert getattr(load("a.jsonl", rows, columns={role: column}).cases[0], role)
+    assert not getattr(load("a.jsonl", rows, columns={role: None}).cases[0], role)
+
+
+def test_a_column_that_forbids_nothing_is_no_error():
+    assert from_json(denied_docs=[], blocking=False).notes == ()
 
 
 @pytest.mark.parametrize(

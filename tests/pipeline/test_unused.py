@@ -13,19 +13,9 @@ def dataset(**cells):
 @pytest.mark.parametrize(
     ("cells", "named"),
     [
-        ({"forbidden_docs": ["a"]}, "`forbidden_ids`"),
-        ({"forbidden_docs": ["a"], "forbidden_ids": ["b"]}, "`forbidden_ids`"),
-        ({"Must not retrieve": "a"}, "`forbidden_ids`"),
-        ({"metadata": {"forbidden_ids": ["a"]}}, "top level"),
-        ({"inputs": {"must_pass": True}}, "top level"),
-        ({"required_metadata": {"tenant": "a"}}, "`contexts_must`"),
-        ({"expected_facts": ["a"]}, "`facts`"),
-        ({"Expected keywords": ["a"]}, "`contains`"),
-        ({"should_refuse": True}, "`unanswerable`"),
         ({"expected_tone": "warm"}, 'Nothing checks "expected_tone"'),
-        ({"expectations": {"guidelines": ["Be kind."]}}, 'Nothing checks "guidelines"'),
+        ({"expectations": {"guidelines": ["Be kind."]}}, 'Nothing checks "outputs.guidelines"'),
         ({"expected": {"answer": "Ada", "tone": "warm"}}, 'Nothing checks "expected.tone"'),
-        ({"blocking": True}, "`must_pass`"),
         ({"rubric": "Be kind."}, "`metrics`"),
         ({"max_words": 50}, "`limits`"),
     ],
@@ -36,7 +26,7 @@ def test_a_column_that_looks_like_a_rule_gets_a_note(cells, named):
 
 
 def test_used_and_unrelated_columns_get_none():
-    cells = {"facts": ["a"], "forbidden_ids": ["a"], "must_pass": False, "factory": "x", "denied_docs": []}
+    cells = {"facts": ["a"], "forbidden_ids": ["a"], "must_pass": False, "factory": "x"}
     assert [*unused_rules(dataset(**cells), ["fact_recall"])] == []
 
 

@@ -26,7 +26,7 @@ def notes(text):
         ("tone: {max: 5}", '`max` is 5, but "tone" runs from 0 to 1'),
         ("overall: {max: 5}", '`max` is 5, but "overall" runs from 0 to 1'),
         ("latency_p95: {min: -2}", '`min` is -2, but "latency_p95" runs from 0 up'),
-        ("latency_p95: {max_broken: 1}", "is not compared with the baseline; give it a `max` in seconds"),
+        ("latency_p95: {max_broken: 1}", "so no case breaks on it; give it a `max` in seconds"),
     ],
 )
 def test_a_limit_that_its_metric_cannot_reach_is_refused(limits, message):

@@ -188,7 +188,7 @@ def test_a_missing_spec_says_how_to_get_one(tmp_path):
         ("dataset: {path: a, columns: {ground_truth: b}}", 'did you mean "reference"?'),
         ("dataset: a.csv\n  columns: {question: b}", "move the value after `dataset:`"),
         ("judge: {model: a, temperature: 0}", "under `judge.parameters`"),
-        ("judge: {model: a, provider: b}", "use one of model,"),
+        ("judge: {model: a, vendor: b}", "use one of model,"),
         ("metrics: [regex]", "give each case its own"),
         ("metrics: {eu: {contains: EU}}", "give each case its own"),
         ("metrics: ['evals:short']", 'short: {python: "evals:short"}'),

@@ -40,7 +40,7 @@ def specs_and_cases():
     """Yields each YAML example that is a spec, a part of one or a list of cases, and so none of a CI system's."""
     for page in ["../README.md", *sorted(page.name for page in DOCS.glob("*.md"))]:
         for number, text in enumerate(examples(page, "yaml")):
-            if not re.search(r"uses:|script:|digest:", text):
+            if not re.search(r"uses:|script:|digest:|^on:", text, re.M):
                 yield pytest.param(text, id=f"{page}-{number}")
 
 

@@ -85,7 +85,8 @@ def test_the_digests_that_users_commit_never_change():
 def test_writers_at_once_lose_no_override(spec, monkeypatch):
     write = overrides.write_atomically
     # Every writer would have read the file by the time that the first one saves it.
-    monkeypatch.setattr(overrides, "write_atomically", lambda *arguments: (time.sleep(0.1), write(*arguments)))
+    monkeypatch.setattr(overrides, "write_atomically", lambda *arguments: (time.sleep(0.05), write(*arguments)))
+    entries = [OverrideEntry(READ.replace(id=name, digest=name + READ.digest[1:])) for name in "abc"]
     with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda name: save_overrides(spec, [OverrideEntry(READ.replace(id=name))]), "abc"))
+        list(pool.map(lambda entry: save_overrides(spec, [entry]), entries))
     assert sorted(one.id for one in load_overrides(spec)) == ["a", "b", "c"]
