@@ -2,6 +2,7 @@
 
 import json
 import textwrap
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -158,6 +159,8 @@ class CaseView:
     change: CaseChange | None
     broken_rule: str = ""
     edit: Literal["added", "edited", ""] = ""
+    former_reference: str | None = None
+    """The baseline's reference, where the change gives the case another."""
 
     @property
     def id(self) -> str:
@@ -200,6 +203,19 @@ class CaseView:
             return False
         old, new = (side.trial.answer if self.readable else hide(side.trial.answer) for side in (self.main, self.now))
         return (old.text, old.error is None) == (new.text, new.error is None)
+
+    @property
+    def has_other_answer(self) -> bool:
+        return self.main is not None and not self.has_same_answer
+
+    @property
+    def tools(self) -> tuple[str, str] | None:
+        """Sums up the baseline's tool calls and the run's, as in "search ×3, refund", if they differ."""
+        if self.main is None or self.main.steps is None or self.now.steps is None:
+            return None
+        counts = (Counter(call.name for call in side.trial.answer.tool_calls or ()) for side in (self.main, self.now))
+        was, now = (", ".join(name + f" ×{n}" * (n > 1) for name, n in own.items()) or "none" for own in counts)
+        return None if was == now else (was, now)
 
     @property
     def status(self) -> Status:
@@ -398,7 +414,10 @@ class Cases(Mapping[str, CaseView]):
     def _gather(self, run: Run) -> Iterator[CaseView]:
         decision, compared = self._outcome.decision, self._outcome.compared
         before = {entry.case.id: entry for entry in compared.cases} if compared else {}
-        changes = {one.id: one for one in decision.changes}
+        # An answer that fails by main's version of its case did not get better, whatever the edited case says.
+        excused = {id_ for one in decision.reasons if one.code == "loosened_to_pass" for id_ in one.inner.cases}
+        changes = {one.id: one for one in decision.changes if one.direction == "worse" or one.id not in excused}
+        former = _former_references(self._outcome)
         added, edited = set(decision.dataset.added), set(decision.dataset.edited)
         for entry in run.cases:
             id_ = entry.case.id
@@ -408,7 +427,15 @@ class Cases(Mapping[str, CaseView]):
             if id_ in self._rules and main:
                 change = _change_by_rule(id_, change, main.trial, trial)
             edit: Literal["added", "edited", ""] = "added" if id_ in added else "edited" if id_ in edited else ""
-            yield CaseView(Side(run, entry, trial), main, change, self._rules.get(id_, ""), edit)
+            yield CaseView(Side(run, entry, trial), main, change, self._rules.get(id_, ""), edit, former.get(id_))
+
+
+def _former_references(outcome: Outcome) -> dict[str, str]:
+    recorded, rejudged = outcome.baseline and outcome.baseline.run, set(outcome.decision.dataset.rejudged)
+    if not (recorded and recorded.store_text and outcome.run and outcome.run.store_text):
+        return {}
+    cases = (entry.case for entry in recorded.cases if entry.case.id in rejudged)
+    return {case.id: case.reference[0] for case in cases if case.reference}
 
 
 def _short_scores(trial: Trial) -> list[str]:

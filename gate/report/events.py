@@ -2,28 +2,15 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from gate.metrics.asking import history_of
+from gate.metrics.summary import FAILING
 from gate.records.base import Record
 from gate.records.decisions import CaseChange, Decision, Fact, Level, Reason
 from gate.records.outcomes import Outcome
-from gate.records.rules import Stage
 from gate.report import sentences
-from gate.report.sentences import (
-    advice_text,
-    clause,
-    closed,
-    is_leak,
-    moved,
-    questions,
-    quoted,
-    remedy,
-    row_of,
-    subject,
-    what_happened,
-    words,
-)
+from gate.report.sentences import Said, closed, fill, remedy, say
 from gate.report.wording import listed
 from gate.verdict.rules import FELL
 
@@ -31,52 +18,57 @@ _CASES_GOT_WORSE = (*FELL, "confirmed_breaks")
 _LIMITS = ("floor", "ceiling", "max_broken", "max_rise")
 _ONE_FOR_EACH_METRIC = ("drift", "slice", "floor_in_noise", "unchecked_limit")
 _MOST_LIMITS = 6
+_EXAMPLES = 3
 _ALL_ALIKE = {
     frozenset({"declines"}): "that main answered went unanswered",
-    frozenset({"guesses", "answers_unanswerable"}): "that main declined got a wrong answer",
+    frozenset({"guesses", "answers_unanswerable"}): "that main declined to answer got a wrong or invented answer",
 }
 """What to say in place of "got worse", when the fault of every worse case is among these."""
 
-_EXAMPLES = 3
-_STAGES: dict[str, tuple[Stage, ...]] = {
-    "retrieval": ("retrieval",),
-    "generation": ("generation",),
-    "both": ("retrieval", "generation"),
-}
 
+class Statement(NamedTuple):
+    """What is said of one event. The verdict has a reason for each metric that it moves, and `reason` is the gravest."""
 
-@dataclass(frozen=True)
-class Statement:
-    """What is said of one or more reasons. Its level, code and metric are those of the gravest."""
-
-    level: Level
-    code: str
-    metric: str | None
-    text: str
-    """What happened."""
-    gist: str
-    """The opening words of `text`, where they say what happened to how many cases. It is otherwise empty."""
-    todo: str
-    """What to do. It is empty where the advice on the cause says that, or nothing need be done."""
     reason: Reason
+    said: Said
 
     @property
-    def rest(self) -> str:
-        return self.text.removeprefix(self.gist)
+    def level(self) -> Level:
+        return self.reason.level
+
+    @property
+    def text(self) -> str:
+        return self.said.text
+
+    @property
+    def todo(self) -> str:
+        return self.said.todo
+
+
+class Advice(Record):
+    """What usually helps, and the cases that it is for."""
+
+    group: str
+    """A failure group, or `retrieval`, `generation`, `corpus`, `access` or `errors` for advice on a cause."""
+    metric: str | None
+    cases: int
+    examples: tuple[str, ...]
+    text: str
 
 
 def statements(decision: Decision) -> list[Statement]:
     """Returns the statements in the order of their gravest reasons, so the first is the headline."""
-    groups: dict[Hashable, list[Reason]] = {}
+    events: dict[Hashable, list[Reason]] = {}
     named: set[str] = set()
     for position, reason in enumerate(decision.reasons):
         # Breaks that a limit has just named are no news, unless they add a failure or an emptied tag.
         is_told = reason.code == "confirmed_breaks" and not (reason["why"] or reason["emptied"])
-        if not (is_told and named.issuperset(reason.cases) and _CASES_GOT_WORSE not in groups):
-            groups.setdefault(_event(reason) or position, []).append(reason)
+        if not (is_told and named.issuperset(reason.cases) and _CASES_GOT_WORSE not in events):
+            events.setdefault(_event(reason) or position, []).append(reason)
         if reason.code in ("critical", "max_broken", "must_pass"):
             named.update(reason.cases)
-    return [_statement(group, decision) for group in groups.values()]
+    told = ((reasons[0], _say_once(event, reasons, decision)) for event, reasons in events.items())
+    return [Statement(first, said.as_accepted() if first.accepted else said) for first, said in told]
 
 
 def headline(decision: Decision) -> str:
@@ -94,135 +86,110 @@ def _event(reason: Reason) -> Hashable:
     return next((codes for codes in (_CASES_GOT_WORSE, _LIMITS) if reason.code in codes), None)
 
 
-def _statement(group: Sequence[Reason], decision: Decision) -> Statement:
-    first, event, row = group[0], _event(group[0]), row_of(group[0])
-    gist, todo = words(row.gist, first), words(row.todo, first)
-    if event == _CASES_GOT_WORSE and (worse := _worse(decision)):
-        gist, text = _cases_got_worse(group, worse, decision)
-    elif event == _LIMITS:
-        text = _limits_crossed(group, decision)
-    else:
-        _, *others = dict.fromkeys([_about(first), *filter(None, map(_about, group))])
-        text = what_happened(first) + (f" {closed(f'the same goes for {listed(others)}')}" if others else "")
-    if first.accepted:
-        gist, text, todo = "", sentences.accepted(text), ""
-    return Statement(first.level, first.code, first.metric, text, gist, todo, first)
-
-
-def _limits_crossed(group: Sequence[Reason], decision: Decision) -> str:
-    """Joins the limits in one sentence. Broken cases are not named again after a failure that names them."""
-    is_named = any(reason.code in _CASES_GOT_WORSE and reason.level == "fail" for reason in decision.reasons)
-    parts = [
-        sentences.max_broken(one, naming=not is_named) if one.code == "max_broken" else clause(one) for one in group
-    ]
-    if len(parts) == 1:
-        return closed(parts[0])
-    more = f"; and {len(parts) - _MOST_LIMITS:,} more" if len(parts) > _MOST_LIMITS else ""
-    return f"{len(parts):,} limits are crossed: {'; '.join(parts[:_MOST_LIMITS])}{more}."
+def _say_once(event: Hashable, reasons: Sequence[Reason], decision: Decision) -> Said:
+    said = say(reasons[0])
+    if event == _CASES_GOT_WORSE and any(change.direction == "worse" for change in decision.changes):
+        emptied = "".join(fill(sentences.EMPTIED, one) for one in reasons[1:])
+        return said._replace(what=_cases_got_worse(reasons[0], decision), more=emptied + said.more)
+    if event == _LIMITS:
+        return said._replace(what=_limits_crossed(reasons, decision))
+    _, *others = dict.fromkeys([_about(reasons[0]), *filter(None, map(_about, reasons))])
+    return said._replace(more=f"{said.more} The same goes for {listed(others)}.".lstrip()) if others else said
 
 
 def _about(reason: Reason) -> str:
     own = reason.inner
-    return f"the tag {quoted(own['tag'])}" if own.code == "slice" else subject(own.metric, own["tag"])
+    return fill("the tag {tag:quoted}" if own.code == "slice" else "{subject}", own)
 
 
-def _worse(decision: Decision) -> list[CaseChange]:
-    """Lists the cases that got worse, in the order in which a report shows them."""
+def _limits_crossed(reasons: Sequence[Reason], decision: Decision) -> str:
+    """Joins the limits in one sentence. Broken cases are not named again after a failure that names them."""
+    is_named = any(reason.code in _CASES_GOT_WORSE and reason.level == "fail" for reason in decision.reasons)
+    parts = [
+        fill(sentences.TOO_MANY_BROKE, one) if is_named and one.code == "max_broken" else sentences.clause(one)
+        for one in reasons
+    ]
+    more = f"; and {len(parts) - _MOST_LIMITS:,} more" if len(parts) > _MOST_LIMITS else ""
+    return (
+        f"{len(parts):,} limits are crossed: {'; '.join(parts[:_MOST_LIMITS])}{more}." if parts[1:] else closed(*parts)
+    )
+
+
+def _cases_got_worse(first: Reason, decision: Decision) -> str:
+    """Says what happened to which cases, the critical ones first."""
     critical = {case for reason in decision.reasons if reason.code == "critical" for case in reason.cases}
-    worse = (change for change in decision.changes if change.direction == "worse")
-    return sorted(worse, key=lambda change: change.id not in critical)
-
-
-def _cases_got_worse(group: Sequence[Reason], worse: Sequence[CaseChange], decision: Decision) -> tuple[str, str]:
-    """Says what happened to which cases, and how much that weighs. Returns the opening words, and all of it."""
-    first, breaks = group[0], next((reason for reason in group if reason.code == "confirmed_breaks"), None)
-    better = sum(change.direction == "better" for change in decision.changes)
-    if first is breaks:  # only the breaks count, and lesser moves would blur them
+    worse = sorted(
+        (one for one in decision.changes if one.direction == "worse"), key=lambda one: one.id not in critical
+    )
+    better, effect = len(decision.changes) - len(worse), ""
+    if first.code == "confirmed_breaks":  # only the breaks count, and lesser moves would blur them
         broken = set(first.cases)
         worse, better = [change for change in worse if change.id in broken], first["fixed"]
+    elif sentences.is_visible(first["movement"]):
+        effect = fill(", so {movement:moved}", first)
     faults = {fault.code if (fault := one.explanation and one.explanation.fault) else "" for one in worse}
     what = next((said for kinds, said in _ALL_ALIKE.items() if faults <= kinds), "got worse than on main")
-    gist = f"{questions(len(worse))} {what}"
-    text = f"{gist} ({listed([change.id for change in worse])})" + (f", and {better:,} got better" if better else "")
-    if first is not breaks and sentences.is_visible(first["movement"]):
-        text += f", so {moved(first['movement'])}"
-    return gist, f"{text}.{sentences.emptied(breaks) if breaks else ''} {sentences.weight(first)}"
-
-
-class Advice(Record):
-    """What usually helps, and the cases that it is for."""
-
-    group: str
-    """A failure group, or `retrieval`, `generation`, `corpus`, `access` or `errors` for advice on a cause."""
-    metric: str | None
-    cases: int
-    examples: tuple[str, ...]
-    text: str
+    others = f", and {better:,} got better" if better else ""
+    return f"{sentences.questions(len(worse))} {what} ({listed([change.id for change in worse])}){others}{effect}."
 
 
 def advice_on_cause(outcome: Outcome) -> list[Advice]:
-    """Returns what to look at for a leak, and for each stage that is at fault."""
+    """Returns what to look at for a leak, and for the errors or else each stage that is at fault."""
     decision = outcome.decision
-    leaks = [
-        Advice(
-            group="access",
-            metric=one.metric,
-            cases=len(one.cases),
-            examples=one.cases[:_EXAMPLES],
-            text=remedy(Fact.of("leak")),
-        )
-        for one in decision.reasons
-        if is_leak(one)
-    ]
-    worse = [change for change in decision.changes if change.direction == "worse"]
+    leaks = filter(sentences.is_leak, decision.reasons)
+    advice = [_advice("access", one.metric, one.cases, remedy(Fact.of("leak"))) for one in leaks]
     if overrun := next((reason for reason in decision.reasons if reason.code == "errors"), None):
         text = remedy(Fact.of("app_failed" if overrun["of_app"] else "judge_failed"))
-        return [*leaks, Advice(group="errors", metric=overrun.metric, cases=overrun["errors"], examples=(), text=text)]
-    if _mostly_errors(decision):
+        return [*advice, _advice("errors", overrun.metric, (), text).replace(cases=overrun["errors"])]
+    worse = [change for change in decision.changes if change.direction == "worse"]
+    if _is_mostly_errors(decision):
         blamed = {"errors": [change for change in worse if change.new_error]}
     elif decision.cause is None:
         blind = [change for change in worse if change.explanation and change.explanation["passages"] == "unknown"]
         blamed = {"generation": blind} if decision.cause_evidence else {}
     else:
-        stages = _STAGES.get(decision.cause, (decision.cause,))
-        blamed = {stage: [change for change in worse if change.cause in (stage, "both")] for stage in stages}
-    return [*leaks, *(one for group, changes in blamed.items() for one in _commonest(outcome, group, changes))]
+        blamed = {stage: [one for one in worse if one.cause in (stage, "both")] for stage in _stages(decision.cause)}
+    return [*advice, *(one for group, changes in blamed.items() for one in _commonest(outcome, group, changes))]
 
 
-def advice_on_groups(outcome: Outcome) -> list[Advice]:
-    """Returns the advice for the failure groups, less that which points away from the cause."""
+def advice_on_groups(outcome: Outcome) -> Iterator[Advice]:
+    """Yields the advice for the failure groups, less that which points away from the cause."""
     decision, metrics = outcome.decision, outcome.run.metrics if outcome.run else {}
-    if _mostly_errors(decision) or any(reason.code == "errors" for reason in decision.reasons):
-        return []
-    return [
-        Advice(group=one.group, metric=one.metric, cases=one.cases, examples=one.examples, text=advice_text(one))
-        for one in outcome.diagnosis.advice
-        if not decision.cause
-        or one.metric not in metrics
-        or metrics[one.metric].stage in _STAGES.get(decision.cause, ())
-    ]
+    if _is_mostly_errors(decision) or any(reason.code == "errors" for reason in decision.reasons):
+        return
+    for one in outcome.diagnosis.advice:
+        if not decision.cause or one.metric not in metrics or metrics[one.metric].stage in _stages(decision.cause):
+            group, share = Fact.of(one.group), f"{one.cases} of {one.scored} cases under {FAILING} on {one.metric}"
+            text = f"{sentences.clause(group)} ({share}). {remedy(group)}"
+            yield _advice(one.group, one.metric, one.examples, text).replace(cases=one.cases)
 
 
-def _mostly_errors(decision: Decision) -> bool:
+def _advice(group: str, metric: str | None, ids: Sequence[str], text: str) -> Advice:
+    return Advice(group=group, metric=metric, cases=len(ids), examples=tuple(ids[:_EXAMPLES]), text=text)
+
+
+def _stages(cause: str) -> tuple[str, ...]:
+    return ("retrieval", "generation") if cause == "both" else (cause,)
+
+
+def _is_mostly_errors(decision: Decision) -> bool:
     return decision.cause_evidence is not None and decision.cause_evidence.code == "mostly_errors"
 
 
 def _commonest(outcome: Outcome, group: str, changes: Sequence[CaseChange]) -> Iterator[Advice]:
     """Yields the remedy that fits most of the cases. A case that broke weighs as much as three that slipped."""
-    entries = {entry.case.id: entry for entry in outcome.run.cases} if outcome.run else {}
-    follow_ups = {id_ for id_, entry in entries.items() if history_of(entry.case, entry.trials[0].answer)}
     texts, weights = {}, Counter[str]()
     for change in changes:
         fact = change.explanation
-        text = remedy(fact.fault if fact and group == "generation" and fact.fault else fact)
-        if text:
+        if text := remedy(fact.fault if fact and group == "generation" and fact.fault else fact):
             texts[change.id] = text
             weights[text] += 3 if change.broke else 1
-    if not texts:
+    if not (texts and outcome.run):
         return
     text = weights.most_common(1)[0][0]
     ids = [id_ for id_ in texts if texts[id_] == text]
-    if group == "retrieval" and len(texts) > 1 and texts.keys() <= follow_ups < entries.keys():
-        text, ids = remedy(Fact.of("follow_ups")), [*texts]
-    metric = outcome.decision.reasons[0].metric
-    yield Advice(group=group, metric=metric, cases=len(ids), examples=tuple(ids[:_EXAMPLES]), text=text)
+    if group == "retrieval" and len(texts) > 1:
+        follow_ups = {entry.case.id for entry in outcome.run.cases if history_of(entry.case, entry.trials[0].answer)}
+        if texts.keys() <= follow_ups and len(follow_ups) < len(outcome.run.cases):
+            text, ids = remedy(Fact.of("follow_ups")), [*texts]
+    yield _advice(group, outcome.decision.reasons[0].metric, ids, text)

@@ -1,6 +1,6 @@
 """The view of the metrics: a row of figures for each, over the whole run and over each tag."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from typing import Literal
 
@@ -27,6 +27,8 @@ class MetricRow:
     """It is `None` for `overall`."""
     own_baseline: float | None = None
     """The figure in the baseline's own report."""
+    has_worse_cases: bool = True
+    """Without any, a lower figure is only the app's own variation."""
 
     @property
     def value(self) -> float | None:
@@ -43,7 +45,7 @@ class MetricRow:
         if self.status != "pass":
             return self.status
         if self._drop(self.result) >= _LARGE_DROP:
-            return "" if self.by_wording else "slipped"
+            return "slipped" if self.has_worse_cases and not self.by_wording else ""
         return "pass" if (self._is_tested or self.result.limit) and not self.at_worst else ""
 
     @property
@@ -154,8 +156,11 @@ class TagRow:
     rows: dict[str, MetricRow]
 
     @classmethod
-    def of(cls, part: SliceResult, metrics: Mapping[str, Metric]) -> "TagRow":
-        rows = {name: MetricRow(name, result, metrics.get(name)) for name, result in part.metrics.items()}
+    def of(cls, part: SliceResult, metrics: Mapping[str, Metric], with_worse_cases: Set[str]) -> "TagRow":
+        rows = {
+            name: MetricRow(name, result, metrics.get(name), None, name in with_worse_cases)
+            for name, result in part.metrics.items()
+        }
         return cls(part.tag, part.cases, {name: row for name, row in rows.items() if row.value is not None})
 
     @property

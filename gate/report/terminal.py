@@ -134,7 +134,14 @@ def _verdict(view: View) -> Iterable[RenderableType]:
     if view.more_problems:
         lines.append((Text(), Text(f"{wording.count(len(view.more_problems), 'more reason')} in the report", "dim")))
     lines += [_reason("looser", text) for text in view.loosened[:_MOST_NOTES]]
-    notes = [view.sensitivity, *view.notices, *view.notes, view.rescored, *(view.run.notes if view.run else ())]
+    notes = [
+        *view.notices,
+        view.expenses,
+        *(view.run.notes if view.run else ()),
+        view.sensitivity,
+        *view.notes,
+        view.rescored,
+    ]
     return [labelled(lines + [_reason("note", text) for text in [*filter(None, notes)][:_MOST_NOTES]])]
 
 

@@ -15,7 +15,7 @@ from gate.metrics.definition import WITHHELD
 from gate.metrics.overriding import best_value, can_override
 from gate.metrics.summary import FAILING
 from gate.records.base import Record
-from gate.records.decisions import severity
+from gate.records.decisions import Reason, severity
 from gate.records.outcomes import Outcome
 from gate.records.rules import OVERALL
 from gate.records.runs import RunSummary, Score
@@ -23,7 +23,7 @@ from gate.report import wording
 from gate.report.cases import Cases, CaseView
 from gate.report.events import Advice, Statement, advice_on_cause, advice_on_groups, statements
 from gate.report.history import POSTED, SAMPLE, SCORED
-from gate.report.sentences import sentence
+from gate.report.sentences import moved, sentence
 from gate.report.table import MetricRow, TagRow
 from gate.report.text import as_log_text, one_line
 
@@ -32,10 +32,13 @@ _MOST_PROBLEMS = 3
 _MOST_STEPS = 2
 _MOST_TO_RERUN = 5
 _LONGEST_ARGUMENT = 200
-_EXPENSES = {"app_tokens": "the app's tokens", "app_cost": "the app's cost", "tool_calls": "tool calls"}
-_ABOUT_REMOVED_CASES = {"edit_may_hide_breaks", "cases_removed"}
+_OF_ALL_ANSWERS = {"rewritten", "spending_doubled", "max_rise"}
+"""These name no case, so any that changed will do as the example."""
 _NOTICES = {"no_baseline", "fallback", "judge_changed", "guards_nothing", "not_english"}
 """The notes with these codes say what the verdict rests on, so they are never folded away."""
+_ACCEPTED = "This would have failed. It was accepted with the label `ragate:accept` or with `--accept`."
+_PARTIAL = "This is a partial run: the cases that `--only` or `--limit` left out count as unchanged."
+_STOOD_IN = "The LLM that should judge the answers has no API key here, so the keyless judge stood in. It misses more."
 
 
 class WordedReason(Record):
@@ -96,13 +99,16 @@ class View:
     def headline(self) -> str:
         return self.statements[0].text
 
-    @property
+    @cached_property
     def problems(self) -> list[Statement]:
-        """Lists the few other failures and warnings to show at once. What fails beside an error follows from it."""
-        is_error = self.decision.verdict == "error"
-        others = (one for one in self.statements[1:] if one.level != "note")
-        urgent = [one for one in others if not is_error or one.level == "error" or one.reason.is_hard_rule]
-        return urgent[:_MOST_PROBLEMS]
+        """Lists the few other failures and warnings to show at once, and a broken hard rule always.
+
+        What fails beside an error follows from it.
+        """
+        others = [one for one in self.statements[1:] if one.level != "note"]
+        hard = [one for one in others if one.reason.inner.is_hard_rule]
+        rest = [one for one in others if one not in hard and (self.verdict != "error" or one.level == "error")]
+        return [*hard, *rest][: max(_MOST_PROBLEMS, len(hard))]
 
     @property
     def more_problems(self) -> list[Statement]:
@@ -111,23 +117,22 @@ class View:
     @property
     def notices(self) -> list[str]:
         """Lists what a reader should know before trusting the verdict."""
-        run = self.run
-        stood_in = run is not None and run.judge.fallback
+        stood_in = self.run is not None and self.run.judge.fallback
         own = {
-            "This would have failed. It was accepted with the label `ragate:accept` or with `--accept`.": (
-                self.decision.accepted
-            ),
-            "This is a partial run: the cases that `--only` or `--limit` left out count as unchanged.": run
-            and run.subset,
-            "The LLM that should judge the answers has no API key here, so the keyless judge stood in.": stood_in,
+            _ACCEPTED: self.decision.accepted,
+            _PARTIAL: self.run and self.run.subset,
+            _STOOD_IN: stood_in,
         }
-        codes = _NOTICES - {"judge_changed", "not_english"} if stood_in else _NOTICES
-        stated = [_in_full(one) for one in self.statements[1:] if one.level == "note" and one.code in codes]
+        stated = self._notes(_NOTICES - {"judge_changed", "not_english"} if stood_in else _NOTICES)
         return [*(text for text, applies in own.items() if applies), *stated]
 
     @property
     def notes(self) -> list[str]:
-        return [_in_full(one) for one in self.statements[1:] if one.level == "note" and one.code not in _NOTICES]
+        return self._notes({reason.code for reason in self.decision.reasons} - _NOTICES)
+
+    def _notes(self, codes: set[str]) -> list[str]:
+        notes = (one for one in self.statements[1:] if one.level == "note" and one.reason.code in codes)
+        return [f"{one.text} {one.todo}".rstrip() for one in notes]
 
     @cached_property
     def loosened(self) -> list[str]:
@@ -154,15 +159,21 @@ class View:
 
     @cached_property
     def group_advice(self) -> list[Advice]:
-        return advice_on_groups(self.outcome)
+        return [*advice_on_groups(self.outcome)]
 
     @property
     def what_to_do(self) -> list[str]:
-        """Lists the next steps: that for the headline, those for the cause, and those for the other problems."""
+        """Lists the next steps: that for the headline, those for the cause, and those for equally grave problems."""
         if self.decision.accepted:
             return []
-        steps = [self.statements[0].todo, *(one.text for one in self.remedies), *(one.todo for one in self.problems)]
-        return [*dict.fromkeys(filter(None, steps))][:_MOST_STEPS]
+        lead = self.statements[0]
+        others = (
+            one.todo for one in self.problems if severity(one.level) >= min(severity(lead.level), severity("fail"))
+        )
+        steps = [*dict.fromkeys(filter(None, [lead.todo, *(one.text for one in self.remedies), *others]))]
+        if not steps and self.verdict == "fail" and self.cases.worst:
+            return ["Read the answers that are listed, and fix what makes them poor."]
+        return steps[:_MOST_STEPS]
 
     @property
     def acceptance(self) -> str:
@@ -171,13 +182,24 @@ class View:
             return ""
         if all(reason.acceptable for reason in self.decision.reasons if reason.level == "fail"):
             return "If this result is intended, add the label `ragate:accept` to the PR, and the check will pass."
-        return "This breaks a hard rule, so no label can make the check pass."
+        return "This breaks a hard rule, which cannot be waived: the check fails until it is fixed."
 
-    @property
+    @cached_property
     def example(self) -> CaseView | None:
-        """Returns the case that best shows what went wrong, where the verdict rests on cases."""
+        """Returns the case that best shows what the headline says, if any does."""
+        lead = self.statements[0].reason
+        if self.verdict == "pass":
+            return None
+        if named := self._named_by(lead):
+            return self.cases[named[0]]
+        if lead.code in _OF_ALL_ANSWERS:
+            return next((case for case in self.cases.values() if case.tools or case.has_other_answer), None)
+        if lead.code == "errors":
+            return next((self.cases[id_] for id_ in self.errored), None)
+        if lead.code == "loosened_to_pass":
+            return next((self.cases[id_] for one in self.decision.reasons for id_ in self._named_by(one)), None)
         rests_on_cases = self.decision.cause_evidence or self.cases.breaking_rules or self.cases.past_limit
-        return self.cases.worst[0] if self.verdict != "pass" and rests_on_cases and self.cases.worst else None
+        return self.cases.worst[0] if rests_on_cases and self.cases.worst else None
 
     @property
     def hidden_texts(self) -> str:
@@ -188,7 +210,10 @@ class View:
                 "machine, unless ragate.yml has `store_text: false`. With `store_text: true` they appear here too."
             )
         if self.outcome.compared and not self.outcome.compared.store_text:
-            return f"{self.main}'s answers were stored without their texts. `store_text: true` in the spec keeps them."
+            return (
+                f"The answers of {self.main} cannot be shown, since their texts were not stored. To keep them from now "
+                "on, set `store_text: true` in ragate.yml."
+            )
         return ""
 
     def decision_fields(self) -> dict[str, Any]:
@@ -208,8 +233,17 @@ class View:
         """Returns a row for each metric in the spec's order, and then one for `overall`."""
         metrics, own = self.run.metrics if self.run else {}, self._own_baseline_figures
         results = {**self.decision.metrics, OVERALL: self.decision.overall}
-        rows = [MetricRow(name, result, metrics.get(name), own.get(name)) for name, result in results.items() if result]
+        rows = [
+            MetricRow(name, result, metrics.get(name), own.get(name), name in self._with_worse_cases)
+            for name, result in results.items()
+            if result
+        ]
         return [row for row in rows if row.name != OVERALL or row.value is not None]
+
+    @cached_property
+    def _with_worse_cases(self) -> set[str]:
+        """Names the metrics on which a case got worse by more than the app's own variation."""
+        return {name for case in self.cases.worse if case.change for name in case.change.scores}
 
     @property
     def overall(self) -> MetricRow | None:
@@ -231,12 +265,11 @@ class View:
     @property
     def expenses(self) -> str:
         """Says which of the app's sizes, times and costs changed much, since no test looks at those."""
-        moved = [
-            f"{_EXPENSES.get(row.name, row.name)} {row.before} → {row.after}"
-            for row in self.rows
-            if row.resized and row.mark != "fail"
+        rows = (row for row in self.rows if row.resized and row.status == "pass")
+        moves = [
+            moved({"metric": row.name, "before": row.result.baseline, "after": row.result.current}) for row in rows
         ]
-        return f"For each question: {'; '.join(moved)}." if moved else ""
+        return f"For an average question, {wording.listed(moves)}." if moves else ""
 
     @property
     def _own_baseline_figures(self) -> dict[str, float]:
@@ -259,7 +292,10 @@ class View:
     @cached_property
     def tags(self) -> list[TagRow]:
         """Returns the figures of each tag, the weakest first."""
-        tags = (TagRow.of(part, self.run.metrics if self.run else {}) for part in self.decision.slices)
+        tags = (
+            TagRow.of(part, self.run.metrics if self.run else {}, self._with_worse_cases)
+            for part in self.decision.slices
+        )
         return sorted((tag for tag in tags if tag.rows), key=lambda tag: tag.strength)
 
     @cached_property
@@ -333,15 +369,22 @@ class View:
     @cached_property
     def rerun(self) -> Rerun | None:
         """Picks the cases that a failure or a warning names, and then the worst and the errored ones."""
-        listed = [*(case.id for case in self.cases.worst if case.status != "flaky")]
-        listed += self.errored
-        rank = {id_: position for position, id_ in enumerate(dict.fromkeys(listed))}
-        grave = (one for one in self.decision.reasons if one.level != "note" and one.code not in _ABOUT_REMOVED_CASES)
-        named = (sorted(one.inner.cases, key=lambda id_: rank.get(id_, len(rank))) for one in grave)
-        ids = [id_ for id_ in dict.fromkeys([*(id_ for own in named for id_ in own), *rank]) if id_ in self.cases]
+        named = (id_ for reason in self.decision.reasons for id_ in self._named_by(reason))
+        ids = [*dict.fromkeys([*named, *self._ranks])]
         chosen = [id_ for id_ in ids if _can_be_pasted(id_)][:_MOST_TO_RERUN]
         command = self.rerun_command(chosen) if chosen else None
         return Rerun(command, len(chosen), len(chosen) == len(ids)) if command else None
+
+    @cached_property
+    def _ranks(self) -> dict[str, int]:
+        """Numbers the worst cases that are not flaky, and then the errored ones."""
+        ids = dict.fromkeys([*(case.id for case in self.cases.worst if case.status != "flaky"), *self.errored])
+        return {id_: position for position, id_ in enumerate(ids)}
+
+    def _named_by(self, reason: Reason) -> list[str]:
+        """Lists the cases of this run that a failure or a warning is about, the worst first."""
+        ids = (id_ for id_ in reason.inner.cases if reason.level != "note" and id_ in self.cases)
+        return sorted(ids, key=lambda id_: self._ranks.get(id_, len(self._ranks)))
 
     def rerun_command(self, ids: Sequence[str]) -> str | None:
         """Writes the command that runs these cases again, against the same baseline."""
@@ -376,10 +419,6 @@ class View:
         words = [*map(shlex.quote, arguments)]
         is_like_flag = any(word.startswith("-") for word in arguments)
         return " ".join(["ragate", verb, *([*flags, "--", *words] if is_like_flag else [*words, *flags])])
-
-
-def _in_full(statement: Statement) -> str:
-    return f"{statement.text} {statement.todo}".rstrip()
 
 
 def _can_be_pasted(text: str) -> bool:
