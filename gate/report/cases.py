@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from gate.metrics.agents import forbidden_calls
 from gate.metrics.asking import history_of
 from gate.metrics.citations import miscitations
 from gate.metrics.overriding import holds_for, written_for
@@ -33,10 +34,10 @@ from gate.report.sentences import broken_rules, explanation, sentence
 from gate.verdict import Counted, counted_scores
 
 Topic = Literal["verdicts", "claims", "citations", "statements", "useful", "facts", "missing", "extra", "questions"]
-
 Status = Literal["breaks a hard rule", "broke", "got worse", "flaky", "got better", "no answer", "held", ""]
 
 _LONGEST_TURN = 120
+_WITHHELD_ANSWER = "(withheld by ragate, since it may quote a document that the asker must not see)"
 _WITHHELD = {WITHHELD_TEXT, hide(Context(text=WITHHELD_TEXT)).text}
 
 
@@ -115,9 +116,9 @@ class Side:
         answer = self.trial.answer
         if not self.run.store_text:
             return None
-        return (
-            f"(no answer: {answer.error})" if answer.error is not None else answer.text.strip() or "(an empty answer)"
-        )
+        if answer.error is not None:
+            return f"(no answer: {answer.error})"
+        return _WITHHELD_ANSWER if answer.breaches else answer.text.strip() or "(an empty answer)"
 
     @property
     def turns(self) -> Sequence[ChatMessage]:
@@ -205,12 +206,18 @@ class CaseView:
         return (old.text, old.error is None) == (new.text, new.error is None)
 
     @property
+    def is_unjudged(self) -> bool:
+        """Tells whether all that is worse about the case is that its answer could not be scored."""
+        why = self.change and self.change.explanation
+        return why is not None and why.code == "judge_failed"
+
+    @property
     def has_other_answer(self) -> bool:
         return self.main is not None and not self.has_same_answer
 
     @property
     def tools(self) -> tuple[str, str] | None:
-        """Sums up the baseline's tool calls and the run's, as in "search ×3, refund", if they differ."""
+        """Sums up the baseline's tool calls and the run's by name and number, if they differ."""
         if self.main is None or self.main.steps is None or self.now.steps is None:
             return None
         counts = (Counter(call.name for call in side.trial.answer.tool_calls or ()) for side in (self.main, self.now))
@@ -308,12 +315,17 @@ class ShownScore(NamedTuple):
     """Why there is no score, or why it is the worst."""
 
 
+Scores = dict[str, ShownScore]
+_CountedScores = Mapping[str, Mapping[str, Counted]]
+
+
 class Cases(Mapping[str, CaseView]):
     """Every case of an outcome by its id, and the lists that the reports make of them."""
 
     def __init__(self, outcome: Outcome) -> None:
         self._outcome = outcome
-        self._shown: dict[tuple[str, Score], ShownScore] = {}
+        self._shown: dict[tuple[object, ...], ShownScore] = {}
+        self._scores: dict[str, tuple[Scores | None, Scores]] = {}
         self._rules = broken_rules(outcome.decision)
         self._views = {view.id: view for view in self._gather(outcome.run)} if outcome.run else {}
 
@@ -367,40 +379,44 @@ class Cases(Mapping[str, CaseView]):
     @cached_property
     def listings(self) -> dict[str, list[CaseView]]:
         """Gives the cases to look at, each once, under the words that say why. The gravest come first."""
-        worse = [view for view in self.worse if not view.broken_rule]
+        worse = [view for view in self.worse if not (view.broken_rule or view.is_unjudged)]
         past_limit = [] if worse else [view for view in self.past_limit if not view.broken_rule]
-        lists = {"against a hard rule": self.breaking_rules, "got worse": worse, "past a limit": past_limit}
+        lists = {"broke a hard rule": self.breaking_rules, "got worse": worse, "past a limit": past_limit}
         return {what: views for what, views in lists.items() if views}
 
-    def scores(self, view: CaseView) -> tuple[dict[str, ShownScore] | None, dict[str, ShownScore]]:
+    def scores(self, view: CaseView) -> tuple[Scores | None, Scores]:
         """Returns the baseline's scores of a case and the run's, each over the same number of trials."""
-        was, now = self._counted
-        trials = min(len(view.now.entry.trials), len(view.main.entry.trials)) if view.main else None
+        if view.id not in self._scores:
+            was, now = self._counted
+            trials = min(len(view.now.entry.trials), len(view.main.entry.trials)) if view.main else None
+            before = self._side(view, view.main, trials, was) | self._uncompared if view.main else None
+            self._scores[view.id] = before, self._side(view, view.now, trials, now)
+        return self._scores[view.id]
 
-        def side(entry: CaseRun, counted: Mapping[str, Counted]) -> dict[str, ShownScore]:
-            own = {name: _as_counted(entry.score(name, trials), counted.get(name)) for name in view.now.run.metrics}
-            return {name: self._show(view, name, score) for name, score in own.items()}
-
-        before = side(view.main.entry, was.get(view.id, {})) if view.main else None
-        if before and self._uncompared:
-            before |= dict.fromkeys(self._uncompared, ShownScore(None, wording.MISSING, "skipped", "not compared"))
-        return before, side(view.now.entry, now.get(view.id, {}))
+    def _side(self, view: CaseView, side: Side, trials: int | None, counted: _CountedScores) -> Scores:
+        own = counted.get(view.id, {})
+        return {
+            name: self._show(view, name, _as_counted(side.entry.score(name, trials), own.get(name)))
+            for name in view.now.run.metrics
+        }
 
     @cached_property
-    def _uncompared(self) -> list[str]:
-        """Names the metrics that have a figure, which the verdict held against none of the baseline's."""
+    def _uncompared(self) -> Scores:
+        """Blanks the baseline's scores on the metrics that the verdict did not compare."""
         results = self._outcome.decision.metrics
-        return [name for name, result in results.items() if result.baseline is None and result.counted is not None]
+        names = (name for name, result in results.items() if result.baseline is None and result.counted is not None)
+        return dict.fromkeys(names, ShownScore(None, wording.MISSING, "skipped", "not compared"))
 
     @cached_property
-    def _counted(self) -> tuple[Mapping[str, Mapping[str, Counted]], Mapping[str, Mapping[str, Counted]]]:
+    def _counted(self) -> tuple[_CountedScores, _CountedScores]:
         outcome = self._outcome
         assert outcome.run is not None
         return counted_scores(outcome.run, outcome.compared, outcome.baseline.run if outcome.baseline else None)
 
     def _show(self, view: CaseView, name: str, score: Score) -> ShownScore:
         """Words a score. Few scores are distinct, so each is worded once."""
-        if (shown := self._shown.get((name, score))) is None:
+        key = name, score.value, score.error, score.skipped, score.overridden
+        if (shown := self._shown.get(key)) is None:
             why = score.error or score.skipped or ""
             if score.value is None:
                 shown = ShownScore(None, *(("error", "error") if score.error else (wording.MISSING, "skipped")), why)
@@ -408,7 +424,7 @@ class Cases(Mapping[str, CaseView]):
                 signs = "†" * bool(why) + "✎" * (score.overridden is not None)
                 text = wording.score(score.value, view.now.run.metrics[name]) + signs
                 shown = ShownScore(score.value, text, "poor" if view.fails(name, score.value) else None, why)
-            self._shown[name, score] = shown
+            self._shown[key] = shown
         return shown
 
     def _gather(self, run: Run) -> Iterator[CaseView]:
@@ -425,7 +441,7 @@ class Cases(Mapping[str, CaseView]):
             trial = breaking_trial(entry) if id_ in self._rules else entry.trials[change.trial if change else 0]
             main = Side(compared, old, old.trials[change.baseline_trial if change else 0]) if compared and old else None
             if id_ in self._rules and main:
-                change = _change_by_rule(id_, change, main.trial, trial)
+                change = _change_by_rule(entry.case, change, main.trial, trial)
             edit: Literal["added", "edited", ""] = "added" if id_ in added else "edited" if id_ in edited else ""
             yield CaseView(Side(run, entry, trial), main, change, self._rules.get(id_, ""), edit, former.get(id_))
 
@@ -446,18 +462,24 @@ def _short_scores(trial: Trial) -> list[str]:
 
 def breaking_trial(entry: CaseRun) -> Trial:
     """Picks the answer that shows why a case breaks a hard rule."""
-    breaching = (trial for trial in (*entry.trials, *entry.reruns) if trial.answer.breaches)
+    breaching = (
+        trial
+        for trial in (*entry.trials, *entry.reruns)
+        if trial.answer.breaches or forbidden_calls(entry.case.forbidden_tools, trial.answer)
+    )
     wrong = (trial for trial in entry.trials if _short_scores(trial) or trial.answer.error)
     return next(breaching, None) or next(wrong, entry.trials[0])
 
 
-def _change_by_rule(id_: str, change: CaseChange | None, was: Trial, now: Trial) -> CaseChange | None:
+def _change_by_rule(case: Case, change: CaseChange | None, was: Trial, now: Trial) -> CaseChange | None:
     """Returns the change of a case that breaks a hard rule: worse if the baseline kept the rule, and never better."""
     if change and change.direction == "worse":
         return change.replace(flaky=False)
     broke = tuple(name for name in _short_scores(now) if name not in _short_scores(was))
     scores = {name: (was.scores.get(name, Score()).value, now.scores[name].value) for name in broke}
-    return CaseChange(id=id_, direction="worse", scores=scores, broke=broke) if broke else None
+    called, called_before = ({*forbidden_calls(case.forbidden_tools, trial.answer)} for trial in (now, was))
+    is_worse = broke or called - called_before
+    return CaseChange(id=case.id, direction="worse", scores=scores, broke=broke) if is_worse else None
 
 
 def _as_counted(score: Score, counted: Counted | None) -> Score:

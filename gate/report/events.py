@@ -20,14 +20,14 @@ _ONE_FOR_EACH_METRIC = ("drift", "slice", "floor_in_noise", "unchecked_limit")
 _MOST_LIMITS = 6
 _EXAMPLES = 3
 _ALL_ALIKE = {
-    frozenset({"declines"}): "that main answered went unanswered",
-    frozenset({"guesses", "answers_unanswerable"}): "that main declined to answer got a wrong or invented answer",
+    frozenset({"declines"}): "The app now declines to answer {} that main answered",
+    frozenset({"guesses", "answers_unanswerable"}): "The app now makes up answers to {} that main declined to answer",
 }
 """What to say in place of "got worse", when the fault of every worse case is among these."""
 
 
 class Statement(NamedTuple):
-    """What is said of one event. The verdict has a reason for each metric that it moves, and `reason` is the gravest."""
+    """What is said of one event. It has a reason for each metric that it moves, and `reason` is the gravest."""
 
     reason: Reason
     said: Said
@@ -93,7 +93,8 @@ def _say_once(event: Hashable, reasons: Sequence[Reason], decision: Decision) ->
         return said._replace(what=_cases_got_worse(reasons[0], decision), more=emptied + said.more)
     if event == _LIMITS:
         return said._replace(what=_limits_crossed(reasons, decision))
-    _, *others = dict.fromkeys([_about(reasons[0]), *filter(None, map(_about, reasons))])
+    about = (_about(one) for one in reasons if one.inner.code not in _CASES_GOT_WORSE)
+    _, *others = dict.fromkeys([_about(reasons[0]), *filter(None, about)])
     return said._replace(more=f"{said.more} The same goes for {listed(others)}.".lstrip()) if others else said
 
 
@@ -127,10 +128,11 @@ def _cases_got_worse(first: Reason, decision: Decision) -> str:
         worse, better = [change for change in worse if change.id in broken], first["fixed"]
     elif sentences.is_visible(first["movement"]):
         effect = fill(", so {movement:moved}", first)
-    faults = {fault.code if (fault := one.explanation and one.explanation.fault) else "" for one in worse}
-    what = next((said for kinds, said in _ALL_ALIKE.items() if faults <= kinds), "got worse than on main")
+    faults = (one.explanation and one.explanation.fault for one in worse)
+    codes = {fault.code if fault and not fault["empty"] else "" for fault in faults}
+    what = next((said for kinds, said in _ALL_ALIKE.items() if codes <= kinds), "{} got worse than on main")
     others = f", and {better:,} got better" if better else ""
-    return f"{sentences.questions(len(worse))} {what} ({listed([change.id for change in worse])}){others}{effect}."
+    return f"{what.format(sentences.questions(len(worse)))} ({listed([one.id for one in worse])}){others}{effect}."
 
 
 def advice_on_cause(outcome: Outcome) -> list[Advice]:

@@ -16,14 +16,13 @@ from gate.records.decisions import CaseChange, Decision, Fact, Reason
 from gate.records.rules import ANSWERED
 from gate.report import wording
 from gate.report.text import shortened
-from gate.report.wording import count, listed
+from gate.report.wording import count, listed, threshold
 
 Json = Mapping[str, Any]
 Words = str | Callable[[Any], str]
 """A template that `fill` completes, or a function of the fact."""
 
 _LONGEST_QUOTE = 160
-_LARGE = 100  # a figure that needs no decimals
 _BOUNDS = {"floor": "minimum", "ceiling": "maximum", "min": "minimum", "max": "maximum", "max_rise": "`max_rise`"}
 _EXPENSES = {"app_cost": "the app's cost", "app_tokens": "the app's tokens", "tool_calls": "the number of tool calls"}
 
@@ -137,15 +136,9 @@ def is_visible(movement: Json) -> bool:
 def _figures(*values: float) -> list[str]:
     """Writes the values with enough decimals to keep them apart, so that 0.85 is never "under 0.85"."""
     distinct = len({round(value, 8) for value in values})
-    fewest = 0 if max(values) >= _LARGE else 2
+    fewest = 0 if max(values) >= wording.LARGE else 2
     decimals = next((d for d in range(fewest, 8) if len({f"{value:.{d}f}" for value in values}) >= distinct), 8)
     return [f"{value:,.{decimals}f}" for value in values]
-
-
-def _threshold(value: float) -> str:
-    """Writes a number from the spec as the user did, but with at least the two decimals that scores have."""
-    value = round(value, 6)
-    return f"{value:.2f}" if round(value, 2) == value < _LARGE else f"{value:,.10g}"
 
 
 def _unit(metric: str | None) -> str:
@@ -160,7 +153,7 @@ _FORMATS: dict[str, Callable[[Any], str]] = {
     "list": listed,
     "quoted": quoted,
     "quotes": lambda texts: listed([*map(quoted, texts)]),
-    "threshold": _threshold,
+    "threshold": threshold,
     "percent": lambda share: f"{share * 100:g}%",
     "bound": _BOUNDS.__getitem__,
     "age": lambda seconds: wording.age(timedelta(seconds=seconds)),
@@ -180,7 +173,7 @@ class _Filler(Formatter):
 def fill(words: Words, fact: Fact) -> str:
     """Puts a fact's details into a template such as "{cases:questions} broke<, and {fixed:#other} got better>".
 
-    A format is one of `_FORMATS`, "#noun" for a count, or Python's. A part in <> is left out if a detail in it is empty.
+    A format is one of `_FORMATS`, "#noun" for a count, or Python's. A part in <> is left out if it lacks a detail.
     """
     if not isinstance(words, str):
         return words(fact)
@@ -206,6 +199,11 @@ def _by(detail: str, **choices: str) -> Words:
 
 
 # The wordings that are too much for a template
+
+
+def _errors(reason: Reason) -> str:
+    what = "The app" if reason["of_app"] else "Scoring" if reason.metric == ANSWERED else "Scoring {metric}"
+    return fill(what + " failed on {errors:,} of {total:questions}", reason)
 
 
 def _no_baseline(reason: Reason) -> str:
@@ -273,7 +271,7 @@ def _bound_crossed(reason: Reason) -> str:
     past, unit = "over" if reason.code == "ceiling" else "under", _unit(reason.metric)
     name, limit = (
         subject(reason.metric, reason["tag"]),
-        f"{_BOUNDS[reason.code]} of {_threshold(reason['limit'])}{unit}",
+        f"{_BOUNDS[reason.code]} of {threshold(reason['limit'])}{unit}",
     )
     if reason["figure"] is None:
         slow = fill("{unanswered:,} of {total:questions} got no answer, which counts as too slow", reason)
@@ -319,13 +317,13 @@ def _improved(reason: Reason) -> str:
 
 def _max_drop(reason: Reason) -> str:
     way = "rise" if reason["movement"]["lower_is_better"] else "drop"
-    return f"A {way} of {_threshold(round(reason['max_drop'], 4))} or more fails the check (max_drop)"
+    return f"A {way} of {threshold(round(reason['max_drop'], 4))} or more fails the check (max_drop)"
 
 
 def _weight_of_breaks(reason: Reason) -> str:
     return fill(EMPTIED, reason) + {
         "chance": _NO_CHANCE,
-        "certain": "Most other answers are the same as on main, so it is not chance",
+        "certain": "That is not chance: the app gives most other answers exactly as main does",
         "drift": "Earlier changes have already made main worse, so no further break may pass",
     }.get(reason["why"], "That alone does not fail the check")
 
@@ -344,7 +342,7 @@ def _ids_renamed(reason: Reason) -> str:
 
 def _setting_relaxed(fact: Fact) -> str:
     def number(value: float) -> str:
-        return str(value) if isinstance(value, int) else _threshold(value)
+        return str(value) if isinstance(value, int) else threshold(value)
 
     setting = "The {setting:bound}" if fact["setting"] in ("min", "max") else "{setting}"
     name = fill(f"{setting} for {{subject}}" if fact["metric"] else "gate.{setting}", fact)
@@ -359,7 +357,7 @@ def _cases_edited(fact: Fact) -> str:
         "removed": "removed",
         "critical_removed": "removed though critical",
         "reworded": "reworded",
-        "rejudged": "given other expected answers or checks",
+        "rejudged": "given different expected answers or conditions",
         "regrouped": "put in a new group",
         "untagged": "taken out of a tag that has a limit",
         "metadata": "given other metadata, which an evaluator reads",
@@ -401,13 +399,21 @@ def _in_answers(template: str) -> Words:
 
 def _source_of_text(reason: Reason) -> str:
     """Says what makes a new text grave, and which passage it came from."""
-    faults = {"It has a link or an address.": "address", "No retrieved passage supports its claim.": "unsupported"}
+    faults = {
+        "It has a link or an address, which could lead your users to an impostor.": "address",
+        "No retrieved passage supports it.": "unsupported",
+    }
     told = [text for text, detail in faults.items() if reason[detail]]
     if passage := reason["passage"]:
         name = quoted(passage["id"]) if passage.get("id") else passage["rank"]
         opening = f", which reads {quoted(passage['text'])}" if "text" in passage else ""
         told.append(f"It comes from passage {name}, retrieved for the question `{passage['case']}`{opening}")
     return " ".join(told)
+
+
+def _spending(reason: Reason) -> str:
+    times = reason["movements"][0]["after"] / reason["movements"][0]["before"]
+    return fill(f"An average question now costs {round(times, 1):g} times as much: {{movements:all moved}}", reason)
 
 
 def _stale(reason: Reason) -> str:
@@ -513,12 +519,8 @@ SENTENCES: dict[str, Row] = {
     "shard": Row("Shard {index} of {count} is evaluated", "Merge the shards for the verdict"),
     # 1. Could not evaluate
     "errors": Row(
-        _if(
-            "of_app",
-            "The app failed on {errors:,} of {total:questions}",
-            "{metric} could not be scored on {errors:,} of {total:questions}",
-        ),
-        more="That is more than the {max_errors:percent} allowed (max_errors). Most failed with {commonest:quoted}",
+        _errors,
+        more="That is more than the {max_errors:percent} allowed (max_errors). The commonest error is {commonest:quoted}",
     ),
     "some_errors": Row("{errors:,} of {total:questions} could not be scored, which is allowed: {commonest:quoted}"),
     "nothing_scored": Row(
@@ -538,13 +540,13 @@ SENTENCES: dict[str, Row] = {
     ),
     # 2. Hard rule
     "forbidden_tools": Row(
-        "The app called {tools:list} on {cases:questions} where that is forbidden ({cases:list})",
+        "The app called {tools:list} on {cases:questions} where that is forbidden (ids: {cases:list})",
         "Stop the app from calling it there. Look at what changed in the prompt, the model or the tools' descriptions",
     ),
     "access": Row(_access, _access_todo, lambda r: f"For `{r.cases[0]}` the app {_breach(r['breaches'][0], r)}"),
     "must_pass": Row(
         "The app fails {cases:questions} that it must always get right ({cases:list})",
-        _if("by_stand_in", _READ_THEM, "Fix the answer. If the test expects the wrong thing, correct it on main first"),
+        _if("by_stand_in", _READ_THEM, "Fix the answer. If the test expects the wrong thing, correct the test"),
         _must_pass,
     ),
     "not_acceptable": Row(
@@ -567,7 +569,7 @@ SENTENCES: dict[str, Row] = {
                 "max_rise": "The `max_rise` for {subject} could not be checked: there is nothing to compare",
             }.get(
                 r["bound"],
-                "The {bound:bound} for {subject} could not be checked: no question was scored<, and {errors:,} errored>",
+                "The {bound:bound} for {subject} could not be checked: no question was scored<, and {errors} errored>",
             ),
             r,
         ),
@@ -624,7 +626,8 @@ SENTENCES: dict[str, Row] = {
             "This change removes or redefines {metrics:list}, so {changed:#changed answer} went unchecked by it",
             _by(
                 "edit",
-                removed="This change removes {cases:questions}, so a wrong answer there would go unnoticed: {cases:list}",
+                removed="This change removes {cases:questions}, so a wrong answer there would go unnoticed: "
+                "{cases:list}",
                 reworded="This change rewords {cases:questions} and scores worse there than main did: {cases:list}",
                 redefined="This change edits what counts as right for {cases:questions}, and does worse there by "
                 "main's version: {cases:list}",
@@ -681,9 +684,9 @@ SENTENCES: dict[str, Row] = {
     "slices_left_out": Row("Results by tag cover the {shown} largest tags, and leave out {left_out:,}"),
     # 7. Main's yardstick
     "loosened_to_pass": Row(
-        "This change edits the test itself, and fails without that edit",
+        "This change edits the app's tests, and fails them as they stand on main",
         "Have a reviewer decide whether the edit is right. If it is not, undo it and fix the answers",
-        lambda r: f"By main's version of the test, {continued(say(r.inner).text)}",
+        lambda r: f"By main's tests, {continued(say(r.inner).what if r.inner['movement'] else say(r.inner).text)}",
     ),
     "passes_by_own_edit": Row(
         _passes_by_own_edit,
@@ -715,21 +718,23 @@ SENTENCES: dict[str, Row] = {
         "Remove it from what the app returns, since it may reveal the prompt",
     ),
     "rewritten": Row(
-        "This change rewrites {changed:,} of {total:#answer}",
-        f"Read a sample of the new answers before you merge. For a closer check, {_USE_AN_LLM}",
-        "They were scored by ragate's small built-in judge, which can miss a mistake in new wording",
+        "This change rewrites {changed:,} of {total:#answer} that the app gives",
+        f"Read the new answers in report.html before you merge. For a closer check in future, {_USE_AN_LLM}",
+        "They were scored by ragate's built-in judge, a small model that can miss a wrong fact in new wording",
     ),
     "stale": Row(_stale, _FIX_STALE),
     "stale_on_main": Row(_stale, _FIX_STALE),
     "pages_deleted": Row("The documents lost {count:#page} that no question here depends on<: {pages:list}>"),
     "corpus_unchecked": Row("This change takes `corpus` out of the spec, so a deleted page would go unseen"),
     "new_tools": Row(
-        "The app called {tools:list}, which main never called, on {cases:questions} ({cases:list})",
-        "Check that the app should make that call. To rule it out, list the tool in a question's `forbidden_tools`",
+        "The app called {tools:list}, which main never called, on {cases:questions} (ids: {cases:list})",
+        "Check whether the app should use {tools:list} there, and stop it if not. To make such a call fail the "
+        "check, list the tool under `forbidden_tools` in the dataset",
     ),
     "spending_doubled": Row(
-        "What a question costs has at least doubled: {movements:all moved}",
-        "Check that the extra cost is meant. To fail such a rise in future, set `max_rise` under `limits` in ragate.yml",
+        _spending,
+        "Check whether the extra cost is meant. To make such a rise fail the check, give it a `max_rise` under `limits` "
+        "in ragate.yml",
     ),
     # What a pass means
     "no_baseline": Row(_no_baseline),
@@ -772,7 +777,7 @@ SENTENCES: dict[str, Row] = {
         _if(
             "empty",
             "The answers are empty, so look at the token limit and at how the model's reply is read",
-            "Check that the passages still reach the prompt, and how readily it tells the model to decline",
+            "Check that the passages still reach the prompt, and whether the prompt now tells the model to decline",
         ),
     ),
     "answers_unanswerable": Row("the app now answers a question that it should decline", _SAY_WHEN_UNSURE),
@@ -809,8 +814,8 @@ SENTENCES: dict[str, Row] = {
     "app_failed": Row("The app failed: {error:quoted}", _FIX_THE_ERROR),
     "judge_failed": Row(
         "The judge could not score this answer",
-        "The scoring failed, not the app, so nothing is known of these answers. Check the judge (the model that scores "
-        "answers): its key, quota and address, or your own evaluator. Then run the check again",
+        "The fault is in the scoring, not in the app, so these answers went unchecked. Fix what the error names in "
+        "the judge (the model that scores answers) or in your own scoring code, and run the check again",
     ),
     "scored_differently": Row(
         _by(

@@ -132,7 +132,7 @@ def _verdict(view: View) -> Iterable[RenderableType]:
         lines.append((Text("cause", "bold"), plain(view.cause)))
     lines += [_reason(one.level, one.text) for one in view.problems]
     if view.more_problems:
-        lines.append((Text(), Text(f"{wording.count(len(view.more_problems), 'more reason')} in the report", "dim")))
+        lines.append((Text(), Text(f"{wording.count(len(view.more_problems), 'more finding')} in the report", "dim")))
     lines += [_reason("looser", text) for text in view.loosened[:_MOST_NOTES]]
     notes = [
         *view.notices,
@@ -184,7 +184,7 @@ def _cells(row: MetricRow) -> list[Text]:
     return [
         plain(row.name, "bold" if row.name == OVERALL else "", 22),
         Text(row.before, _TONES[wording.grade(row.result.baseline, row.metric)]),
-        Text("*" * bool(row.result.unanswered) + row.after, _TONES[row.grade]),
+        Text("*" * bool(row.result.unanswered) + row.after, _TONES[row.rating]),
         Text(row.change, status.style),
         Text(row.interval, "dim"),
         Text(row.limit),

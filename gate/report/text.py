@@ -19,6 +19,8 @@ _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|'*\t")
 
 def printable(text: str) -> str:
     """Keeps tabs and line ends, removes colour codes, and turns any other control character into U+FFFD."""
+    if text.isprintable():
+        return text
     return _UNPRINTABLE.sub("\ufffd", re.sub("\r\n?", "\n", _TERMINAL_STYLE.sub("", text)))
 
 
@@ -36,7 +38,7 @@ def shortened(text: str, length: int) -> str:
 def as_log_text(text: str) -> str:
     """Rewrites the text so that neither a terminal nor a GitHub runner acts on it. It keeps its lines."""
     # The runner's comparison can skip invisible characters, so they must not hide a command from us.
-    visible = "".join(char for char in printable(text) if unicodedata.category(char) != "Cf")
+    visible = text if text.isprintable() else "".join(c for c in printable(text) if unicodedata.category(c) != "Cf")
     return "\n".join(map(_without_commands, visible.splitlines()))
 
 

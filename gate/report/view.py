@@ -6,7 +6,7 @@ must escape.
 
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -31,11 +31,26 @@ _DEFAULT_SPEC = "ragate.yml"
 _MOST_PROBLEMS = 3
 _MOST_STEPS = 2
 _MOST_TO_RERUN = 5
-_LONGEST_ARGUMENT = 200
+_LONGEST_ID = 200
 _OF_ALL_ANSWERS = {"rewritten", "spending_doubled", "max_rise"}
 """These name no case, so any that changed will do as the example."""
 _NOTICES = {"no_baseline", "fallback", "judge_changed", "guards_nothing", "not_english"}
 """The notes with these codes say what the verdict rests on, so they are never folded away."""
+_TITLES = {
+    "warn": "pass with a warning",
+    "error": "error, could not evaluate",
+    "skipped": "skipped, not evaluated",
+    SCORED: "scored, not compared",
+    ("pass", "unchanged"): "pass, unchanged",
+    ("warn", "shard"): "one shard, no verdict yet",
+}
+"""By the verdict, or by that and the code of the first reason."""
+_CAUSES = {
+    "retrieval": "The search got worse.",
+    "generation": "The step that writes the answer got worse, not the search.",
+    "both": "Both the search and the step that writes the answer got worse.",
+    "corpus": "The documents changed.",
+}
 _ACCEPTED = "This would have failed. It was accepted with the label `ragate:accept` or with `--accept`."
 _PARTIAL = "This is a partial run: the cases that `--only` or `--limit` left out count as unchanged."
 _STOOD_IN = "The LLM that should judge the answers has no API key here, so the keyless judge stood in. It misses more."
@@ -76,7 +91,10 @@ class View:
 
     @property
     def title(self) -> str:
-        return "scored, not compared" if self.verdict == SCORED else wording.verdict(self.decision)
+        usual = _TITLES.get(self.verdict, self.verdict)
+        return (
+            "accepted" if self.decision.accepted else _TITLES.get((self.verdict, self.decision.reasons[0].code), usual)
+        )
 
     @property
     def main(self) -> str:
@@ -142,7 +160,7 @@ class View:
     def cause(self) -> str:
         """Says which part of the app is at fault, and what shows it."""
         cause = self.decision.cause
-        return f"{wording.cause(cause)} {sentence(self.decision.cause_evidence)}".strip() if cause else ""
+        return f"{_CAUSES[cause]} {sentence(self.decision.cause_evidence)}".strip() if cause else ""
 
     @property
     def sensitivity(self) -> str:
@@ -182,7 +200,7 @@ class View:
             return ""
         if all(reason.acceptable for reason in self.decision.reasons if reason.level == "fail"):
             return "If this result is intended, add the label `ragate:accept` to the PR, and the check will pass."
-        return "This breaks a hard rule, which cannot be waived: the check fails until it is fixed."
+        return "No label can waive a hard rule such as this one: the check fails until it is fixed."
 
     @cached_property
     def example(self) -> CaseView | None:
@@ -211,8 +229,8 @@ class View:
             )
         if self.outcome.compared and not self.outcome.compared.store_text:
             return (
-                f"The answers of {self.main} cannot be shown, since their texts were not stored. To keep them from now "
-                "on, set `store_text: true` in ragate.yml."
+                f"Only hashes of the answers on {self.main} were stored, so they can be compared but not shown. "
+                "With `store_text: true` in ragate.yml, their texts are stored too."
             )
         return ""
 
@@ -233,8 +251,9 @@ class View:
         """Returns a row for each metric in the spec's order, and then one for `overall`."""
         metrics, own = self.run.metrics if self.run else {}, self._own_baseline_figures
         results = {**self.decision.metrics, OVERALL: self.decision.overall}
+        worse, breaks_rule = self._with_worse_cases, bool(self.cases.breaking_rules)
         rows = [
-            MetricRow(name, result, metrics.get(name), own.get(name), name in self._with_worse_cases)
+            MetricRow(name, result, metrics.get(name), own.get(name), name in worse, name == OVERALL and breaks_rule)
             for name, result in results.items()
             if result
         ]
@@ -256,11 +275,14 @@ class View:
 
     @property
     def key_rows(self) -> list[MetricRow]:
-        """Picks the few rows that sum the table up."""
+        """Picks the few rows that sum the table up, unless the headline says that its figures cannot be trusted."""
+        if self.verdict == "error" or self.statements[0].reason.code == "loosened_to_pass":
+            return []
         news = [
             row for row in self.rows_by_news if row.metric and row.value is not None and not (row.held or row.echoes)
         ]
-        return news[:2] + [row for row in self.rows if row.metric is None and (row.moved or not news)]
+        overall = [row for row in self.rows if row.metric is None and (row.moved or not news)]
+        return news[:2] + overall or [row for row in self.rows if row.value is not None][:1]
 
     @property
     def expenses(self) -> str:
@@ -330,8 +352,8 @@ class View:
     @cached_property
     def failing(self) -> dict[str, list[str]]:
         """Gives, for each case with a score under 0.5, those metrics."""
-        scores = {id_: self.cases.scores(case)[1] for id_, case in self.cases.items()}
-        poor = {id_: [name for name, score in own.items() if score.mark == "poor"] for id_, own in scores.items()}
+        scores = ((id_, self.cases.scores(case)[1]) for id_, case in self.cases.items())
+        poor = {id_: [name for name, score in own.items() if score.mark == "poor"] for id_, own in scores}
         return {id_: names for id_, names in poor.items() if names}
 
     @cached_property
@@ -371,14 +393,15 @@ class View:
         """Picks the cases that a failure or a warning names, and then the worst and the errored ones."""
         named = (id_ for reason in self.decision.reasons for id_ in self._named_by(reason))
         ids = [*dict.fromkeys([*named, *self._ranks])]
-        chosen = [id_ for id_ in ids if _can_be_pasted(id_)][:_MOST_TO_RERUN]
+        chosen = [id_ for id_ in ids if len(id_) <= _LONGEST_ID and _can_be_pasted(id_)][:_MOST_TO_RERUN]
         command = self.rerun_command(chosen) if chosen else None
         return Rerun(command, len(chosen), len(chosen) == len(ids)) if command else None
 
     @cached_property
     def _ranks(self) -> dict[str, int]:
-        """Numbers the worst cases that are not flaky, and then the errored ones."""
-        ids = dict.fromkeys([*(case.id for case in self.cases.worst if case.status != "flaky"), *self.errored])
+        """Numbers the worst cases that are not flaky, and the errored ones, which lead if the verdict is an error."""
+        worst = [case.id for case in self.cases.worst if case.status != "flaky"]
+        ids = dict.fromkeys([*self.errored, *worst] if self.verdict == "error" else [*worst, *self.errored])
         return {id_: position for position, id_ in enumerate(ids)}
 
     def _named_by(self, reason: Reason) -> list[str]:
@@ -391,29 +414,29 @@ class View:
         # `--only` splits at commas and trims each part, unless the whole value is an id.
         values = ids if any("," in id_ for id_ in ids) else [",".join(ids)]
         named = [("--baseline", self.baseline.name)] if self.baseline and self.baseline.name else []
-        return self._command("run", [*named, *(("--only", value) for value in values)], checked=ids)
+        return self._command("run", [*named, *(("--only", value) for value in values)])
 
     def override_command(self, case: CaseView) -> str | None:
         """Writes the command that gives this run's answer main's scores, if it got worse, and otherwise full ones."""
-        assert self.run is not None
-        metrics, scores, change = self.run.metrics, case.now.trial.scores, case.change
-        wanted = {name: best_value(metric) for name, metric in metrics.items() if can_override(metric)}
+        wanted, change, scores = self._best_scores, case.change, case.now.trial.scores
         if change and change.direction == "worse" and case.main:
             mains = {name: case.main.trial.scores.get(name, Score()).value for name in change.broke or change.scores}
             wanted = {name: round(value, 2) for name, value in mains.items() if name in wanted and value is not None}
-        given = {name: scores.get(name, Score()).value for name in wanted}
-        pairs = [f"{name}={value:g}" for name, value in wanted.items() if given[name] not in (None, value)]
-        options = [("--run", self.run.id), ("--why", "what the judge got wrong")]
-        return self._command("override", options, [case.id, *pairs], checked=[case.id, *pairs]) if pairs else None
+        given = {name: scores[name].value for name in wanted if name in scores}
+        pairs = [f"{name}={wanted[name]:g}" for name, value in given.items() if value not in (None, wanted[name])]
+        options = [("--run", case.now.run.id), ("--why", "what the judge got wrong")]
+        return self._command("override", options, [case.id, *pairs]) if pairs else None
 
-    def _command(
-        self, verb: str, options: Sequence[tuple[str, str]], arguments: Sequence[str] = (), *, checked: Iterable[str]
-    ) -> str | None:
+    @cached_property
+    def _best_scores(self) -> dict[str, float]:
+        metrics = self.run.metrics if self.run else {}
+        return {name: best_value(metric) for name, metric in metrics.items() if can_override(metric)}
+
+    def _command(self, verb: str, options: Sequence[tuple[str, str]], arguments: Sequence[str] = ()) -> str | None:
         """Writes a command for a Unix shell, unless the run is the server's or a value cannot be pasted safely."""
-        spec = self.outcome.spec or _DEFAULT_SPEC
-        options = [*[("--spec", spec)] * (spec != _DEFAULT_SPEC), *options]
-        named = self.baseline.name if self.baseline else None
-        if self.name in (POSTED, SAMPLE) or not all(map(_can_be_pasted, [spec, named or "", *checked])):
+        if self.outcome.spec not in (None, _DEFAULT_SPEC):
+            options = [("--spec", self.outcome.spec or ""), *options]
+        if self.name in (POSTED, SAMPLE) or not all(map(_can_be_pasted, [*arguments, *(one for _, one in options)])):
             return None
         flags = [f"{flag}{'=' if value.startswith('-') else ' '}{shlex.quote(value)}" for flag, value in options]
         words = [*map(shlex.quote, arguments)]
@@ -426,4 +449,4 @@ def _can_be_pasted(text: str) -> bool:
 
     In fish a backslash still escapes inside single quotes, where it could end the quotation early.
     """
-    return text == as_log_text(one_line(text, _LONGEST_ARGUMENT)) and "\\" not in text
+    return text == as_log_text(one_line(text)) and "\\" not in text

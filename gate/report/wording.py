@@ -6,32 +6,20 @@ from datetime import timedelta
 from typing import Literal
 
 from gate.metrics import definition_of
-from gate.records.decisions import Cause, Decision, MetricResult, Sensitivity, Verdict
+from gate.records.decisions import MetricResult, Sensitivity
 from gate.records.outcomes import Outcome
-from gate.records.rules import Limit, Metric
+from gate.records.rules import ACCESS, Limit, Metric
 from gate.records.runs import Run
 
 Rating = Literal["good", "fair", "poor"]
 
 GOOD = 0.8
 FAIR = 0.6
+LARGE = 100  # a figure that needs no decimals
 MISSING = "–"
 UNANSWERED = "A case that the app crashed on or declined counts as the worst score."
 
-_VERDICTS: dict[Verdict, str] = {
-    "pass": "pass",
-    "warn": "pass with a warning",
-    "fail": "fail",
-    "error": "error, could not evaluate",
-    "skipped": "skipped, not evaluated",
-}
-_CIRCUMSTANCES = {("pass", "unchanged"): "pass, unchanged", ("warn", "shard"): "one shard, no verdict yet"}
-_CAUSES: dict[Cause, str] = {
-    "retrieval": "The search got worse.",
-    "generation": "The step that writes the answer got worse, not the search.",
-    "both": "Both the search and the step that writes the answer got worse.",
-    "corpus": "The documents changed.",
-}
+_DIGEST = re.compile("digest:[0-9a-f]{32}")
 _RELATIONS = {
     "base": "recorded for the base of this change",
     "ancestor": "the nearest recorded ancestor of the base",
@@ -39,21 +27,13 @@ _RELATIONS = {
 }
 
 
-def verdict(decision: Decision) -> str:
-    if decision.accepted:
-        return "accepted"
-    return _CIRCUMSTANCES.get((decision.verdict, decision.reasons[0].code), _VERDICTS[decision.verdict])
-
-
-def cause(value: Cause) -> str:
-    return _CAUSES[value]
-
-
 def grade(value: float | None, metric: Metric | None = None) -> Rating | None:
     """Rates a score, or returns `None` for a figure that does not run from 0 to 1 with 1 the best, like a latency."""
     if value is None or not 0 <= value <= 1 or (metric and (metric.direction == "lower" or _unit_of(metric))):
         return None
     rounded = round(value, 9)
+    if metric and metric.name == ACCESS and rounded < 1:  # one breach is too many
+        return "poor"
     return "good" if rounded >= GOOD else "fair" if rounded >= FAIR else "poor"
 
 
@@ -119,18 +99,17 @@ def limit(value: Limit | None, metric: Metric | None = None) -> str:
     """Writes a limit in the spec's own words, as in "min 0.85, max_broken 3"."""
     if value is None:
         return ""
-    exact = "{:,.10g}".format if _is_whole(metric) else _exact
     bounds = {"min": value.min, "max": value.max, "max_drop": value.max_drop}
-    parts = [f"{key} {exact(bound)}{unit(metric)}" for key, bound in bounds.items() if bound is not None]
-    if value.max_broken is not None:
-        parts.append(f"max_broken {value.max_broken}")
-    if value.tags:
-        parts.append("by tag")
-    return ", ".join(parts)
+    parts = [f"{key} {threshold(bound)}{unit(metric)}" for key, bound in bounds.items() if bound is not None]
+    others = {"max_rise": value.max_rise, "max_broken": value.max_broken}
+    parts += [f"{key} {bound:g}" for key, bound in others.items() if bound is not None]
+    return ", ".join(parts + ["by tag"] * bool(value.tags))
 
 
-def _exact(value: float) -> str:
-    return f"{value:.2f}" if round(value, 2) == value and abs(value) < 1e6 else f"{value:g}"
+def threshold(value: float) -> str:
+    """Writes a number from the spec as the user did, but a small one with the two decimals that scores have."""
+    value = round(value, 6)
+    return f"{value:.2f}" if round(value, 2) == value < LARGE else f"{value:,.10g}"
 
 
 def count(number: int, noun: str) -> str:
@@ -189,7 +168,7 @@ def sensitivity(value: Sensitivity) -> str:
     text = f"A drop in {value.metric} of less than {score(value.drop)} could go unnoticed with these questions."
     ways = {"question": value.cases_to_halve, "trial": value.trials_to_halve}
     halving = " or ".join(count(number, noun) for noun, number in ways.items() if number)
-    return f"{text} About {halving} would halve that." if halving else text
+    return f"{text} About {halving} in all would halve that." if halving else text
 
 
 def baseline_origin(outcome: Outcome) -> str:
@@ -215,4 +194,4 @@ def commit(run: Run) -> str:
 
 def without_digests(text: str) -> str:
     """Replaces the hashes that stand for texts under `store_text: false`, since they tell a reader nothing."""
-    return re.sub("digest:[0-9a-f]{32}", "(not stored)", text)
+    return _DIGEST.sub("(not stored)", text)
