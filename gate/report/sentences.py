@@ -520,7 +520,7 @@ SENTENCES: dict[str, Row] = {
     # 1. Could not evaluate
     "errors": Row(
         _errors,
-        more="That is more than the {max_errors:percent} allowed (max_errors). The commonest error is {commonest:quoted}",
+        more="That is more than the {max_errors:percent} allowed (max_errors). The commonest error: {commonest:quoted}",
     ),
     "some_errors": Row("{errors:,} of {total:questions} could not be scored, which is allowed: {commonest:quoted}"),
     "nothing_scored": Row(
@@ -733,8 +733,8 @@ SENTENCES: dict[str, Row] = {
     ),
     "spending_doubled": Row(
         _spending,
-        "Check whether the extra cost is meant. To make such a rise fail the check, give it a `max_rise` under `limits` "
-        "in ragate.yml",
+        "Check whether the extra cost is meant. To make such a rise fail the check, give it a `max_rise` under "
+        "`limits` in ragate.yml",
     ),
     # What a pass means
     "no_baseline": Row(_no_baseline),
