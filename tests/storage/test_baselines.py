@@ -5,6 +5,7 @@ import pytest
 
 from gate.errors import RagateError
 from gate.records.outcomes import Baseline
+from gate.records.privacy import hide_run
 from gate.records.runs import Shard
 from gate.storage.baselines import Baselines
 from gate.storage.change import Origin
@@ -94,7 +95,7 @@ class TestLaptop:
         run = run_of(team.clone.push({SPEC: ON_BRANCH}), 1)
         update(*on_laptop(team.clone), run)
         assert team.server.branches() == ["main", BRANCH]
-        assert find(*on_laptop(team.clone)).run == run
+        assert find(*on_laptop(team.clone)).run == hide_run(run)
 
     @pytest.mark.parametrize("change", [{"dirty": True}, {"branch": "spike", "sha": "a" * 40}])
     def test_uncommitted_work_and_other_branches_are_not_pushed(self, team, change):
@@ -155,7 +156,7 @@ class TestRecording:
             previous = baselines.find()
             update(spec, origin, run_of(second, 1))
             baselines.record(run_of(third, 2), "pass", previous)
-        assert previous.run == run_of(first)
+        assert previous.run == (hide_run(run_of(first)) if kept == ON_BRANCH else run_of(first))
         assert history(spec, origin)[-1].id == run_of(third, 2).id
 
     def test_without_store_text_no_text_reaches_the_branch(self, team):

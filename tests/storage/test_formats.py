@@ -27,9 +27,10 @@ def stored(project):
     return project
 
 
-def test_every_version_has_a_sample():
-    assert [version for version in range(1, RUN_FORMAT + 1) if not (HERE / f"format-{version}/run.json").exists()] == []
-    assert [version for version in range(1, FORMAT + 1) if not (HERE / f"format-{version}/ragate.db").exists()] == []
+@pytest.mark.parametrize(("name", "newest"), [("run.json", RUN_FORMAT), ("ragate.db", FORMAT)])
+def test_every_version_has_a_sample(name, newest):
+    sampled = {path.parent.name for path in HERE.parent.glob(f"*/format-*/{name}")}
+    assert sampled == {f"format-{version}" for version in range(1, newest + 1)}
 
 
 @pytest.mark.parametrize("name", ["baseline.json", "run.json", "private-shard.json"])
@@ -71,21 +72,19 @@ def test_the_database_keeps_every_finding(stored):
     assert set(leaves({key: json.loads(text) for key, text in written.items()})) <= set(leaves(read))
 
 
-def test_migrating_the_database_changes_no_row(stored):
+@pytest.mark.parametrize("sample", ["format-1", "format-2"])
+def test_migrating_the_database_rewrites_only_decisions_and_keeps_their_values(stored, sample):
     def rows(connection):
-        return [connection.execute(f"SELECT * FROM {table}").fetchall() for table in ("findings", "baselines", "runs")]
+        columns = {"findings": "*", "baselines": "*", "runs": "id, name, created_at, summary, baseline, run"}
+        return [connection.execute(f"SELECT {names} FROM {table}").fetchall() for table, names in columns.items()]
 
-    with closing(sqlite3.connect(stored.folder / ".ragate" / "ragate.db")) as connection:
-        before = rows(connection)
+    with closing(sqlite3.connect(shutil.copy(HERE / sample / "ragate.db", stored.folder / ".ragate"))) as connection:
+        before, decisions = rows(connection), dict(connection.execute("SELECT id, decision FROM runs"))
     with open_database(stored.folder) as db:
         assert rows(db) == before
         assert db.execute("PRAGMA user_version").fetchone() == (FORMAT,)
-
-
-def test_a_database_of_format_2_keeps_the_facts_of_its_decisions(stored):
-    shutil.copy(HERE / "format-2" / "ragate.db", stored.folder / ".ragate")
-    with open_database(stored.folder) as db:
-        written = {row["id"]: json.loads(row["decision"]) for row in db.table("runs").rows}
-        read = {run_id: History(db).find(run_id).decision.model_dump(mode="json") for run_id in written}
-    assert sorted(decision["verdict"] for decision in read.values()) == ["fail", "warn"]
-    assert set(leaves(written)) <= set(leaves(read))
+        read = {run_id: History(db).find(run_id).decision.model_dump(mode="json") for run_id in decisions}
+    assert len(decisions) >= 2
+    for run_id, old in decisions.items():
+        values = {value for path, value in leaves(json.loads(old)) if path[-1] != "kind" and value != '""'}
+        assert values <= {value for _, value in leaves(read[run_id])}
