@@ -620,6 +620,14 @@ SENTENCES: dict[str, Row] = {
         ),
         "Put them back, or remove them in a change of their own",
     ),
+    "guarded_cases_removed": Row(
+        "This change removes {cases:questions} that main marks as critical or guards with a hard rule ({cases:list})",
+        "Put them back, or have a reviewer confirm that they may go",
+    ),
+    "app_not_run": Row(
+        "This change reads the answers from a file, where main asked the app, so the app itself was not checked",
+        "Put the app back under `target` in ragate.yml, unless that is meant",
+    ),
     "edit_may_hide_breaks": Row(
         _if(
             "metrics",
@@ -679,7 +687,12 @@ SENTENCES: dict[str, Row] = {
             "The judge has changed since main's run (it was {was})",
             "The judge has changed since main's run (its prompts or options)",
         ),
-        more="Main's answers are judged again where they can be",
+        _if("changed", "Change the judge in a change of its own, so that it cannot hide a worse answer"),
+        _if(
+            "changed",
+            "So {changed:#changed answer} went unseen by the judge that main uses",
+            "Main's answers are judged again where they can be",
+        ),
     ),
     "slices_left_out": Row("Results by tag cover the {shown} largest tags, and leave out {left_out:,}"),
     # 7. Main's yardstick

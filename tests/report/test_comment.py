@@ -209,7 +209,7 @@ def test_a_model_with_no_price_costs_unknown_and_the_savings_show():
     usage = Usage(requests=12, input_tokens=34_000, output_tokens=560, saved_requests=148)
     run = MAIN.replace(judge=OTHER_JUDGE, usage=usage, seconds=75)
     comment = comment_on(run, run)
-    assert "Judge: some-model · cost: unknown · 40 cases in 1 min 15 s" in comment
+    assert "Scored by some-model · cost of scoring: unknown · 40 cases in 1 min 15 s" in comment
     assert "12 requests sent, 148 saved; 34,000 tokens in, 560 out" in comment
     assert "$" not in comment
 

@@ -79,7 +79,7 @@ def test_failing_by_mains_limits_is_said_once():
 
     (text,) = grave(decide(run(8), run(8, limits=strict)))
 
-    assert "fails by main's questions and settings: correctness is 0.80" in text
+    assert "By main's tests, correctness is 0.80" in text
     assert text.endswith("The same goes for faithfulness and groundedness.")
 
 

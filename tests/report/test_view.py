@@ -27,7 +27,7 @@ def arguments(outcome):
 def test_the_comment_reruns_its_five_worst_cases_the_critical_one_first():
     sides = (make_run({"correctness": ones(40, wrong=wrong)}, cases={9: {"critical": True}}) for wrong in (12, 0))
 
-    said = "To try the worst 5 questions on your machine:\n\n```sh\nragate run --only q009,q000,q001,q002,q003\n```\n"
+    said = "To try 5 of these questions on your machine:\n\n```sh\nragate run --only q009,q000,q001,q002,q003\n```\n"
 
     assert said in render_comment(outcome_of(*sides))
 
