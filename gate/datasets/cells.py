@@ -346,5 +346,6 @@ READERS: dict[Role, Callable[[FileRow, str], object]] = {
     "unanswerable": FileRow.flag,
     "tool_calls": read_tool_calls,
     "usage": read_usage,
+    "latency": FileRow.seconds,
 }
 """How a cell that is not blank is read, for each role that needs no other cell."""

@@ -71,7 +71,9 @@ def no_text_error(row: FileRow, column: str, role: str, chosen: Mapping[Any, str
     problem = f'"{column}" holds {"a list" if is_list else "a mapping"} where a text belongs'
     fix = "put the text in quotes" if row.format == "yaml" else "write one text there"
     paths = [written(steps, every_item=role == "reference") for steps, _ in texts_within(cell, (column,))]
-    if not paths or (is_list and isinstance(cell[0], str)):
+    if paths and is_list and isinstance(cell[0], str):
+        return ChoiceError(f"{problem}, and each item may be a question", row.place, "rows", [written((column,))])
+    if not paths:
         return RagateError(problem, place=row.place, fix=fix)
     fix += f", or {name_column(role, paths[0], chosen)}"
     return ChoiceError(problem, row.place, "columns", paths, role=role, fix=fix)

@@ -103,7 +103,7 @@ def read_columns(tables: Sequence[Table], *, live: bool) -> list[Columns]:
     A column that the spec names must be in one of the tables. The others then go by their own columns' names.
     """
     resolved = [_resolve(table) for table in tables]
-    for role, name in tables[0].chosen.items():
+    for role, name in tables[0].chosen.items() if tables else ():
         if not any(role in named for named in resolved):
             raise _no_such_column(tables[0], role, name or "")
     return [_with_repeats_joined(table, named, live) for table, named in zip(tables, resolved, strict=True)]
@@ -214,9 +214,7 @@ def _free_columns(table: Table, named: Named) -> list[str]:
     taken = {*table.gold, *(column for name in named.values() if name for column in _find_column(table, name))}
     # The column that a path takes the reference from is not the app's answer, whatever it is called.
     taken |= set(re.findall(r"^\((\w+)", named.get("reference") or ""))
-    return [
-        name for name in table.columns if name not in taken and (table.has_values(name) or _role(name) == "question")
-    ]
+    return [name for name in table.columns if name not in taken and table.has_values(name)]
 
 
 def _likely_columns(table: Table, role: Role, names: Sequence[str]) -> list[str]:
@@ -285,7 +283,7 @@ def _settled(table: Table, by_role: ByRole, named: Named, live: bool) -> Columns
         name
         for role, names in by_role.items()
         for name in names
-        if role in (*HARD_RULES, *COMMON_WORDS)
+        if (role in (*HARD_RULES, *COMMON_WORDS) and role != "latency")
         or (role not in named and is_likely(role, _unprefixed(name)) and not _role(name))
     ]
     for role in (role for role in COMMON_WORDS if role in by_role and role not in named):
@@ -339,10 +337,11 @@ def _settle_answer(table: Table, by_role: ByRole, named: Named, live: bool) -> N
 
 
 def _settle_contexts(table: Table, by_role: ByRole, named: Collection[Role], live: bool) -> None:
-    """Decides whether the contexts are gold text, what an app retrieved, or only the ids of that."""
+    """Decides whether the contexts are gold text, what an app retrieved, or only the ids or the number of that."""
     column, has_ids = by_role["contexts"][0], "context_ids" in (*by_role, *named)
     says_retrieved = "context_ids" in by_role or "retriev" in fold(column)
-    if not by_role.get("answer") and (live or not says_retrieved):
+    is_a_count = all(str(row[column]).isdigit() for row in table.filled(column))
+    if is_a_count or (not by_role.get("answer") and (live or not says_retrieved)):
         del by_role["contexts"]
     elif says_retrieved and not has_ids and _lists_ids(table, column, by_role.get("relevant_ids", ())):
         by_role["context_ids"] = by_role.pop("contexts")

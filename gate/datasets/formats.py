@@ -13,7 +13,7 @@ from itertools import chain, islice
 from pathlib import PurePath
 from typing import Any
 
-from gate.datasets.choices import ChoiceError, Steps, as_data, listed, search, written
+from gate.datasets.choices import ROWS_SAMPLED, ChoiceError, Steps, as_data, listed, search, written
 from gate.datasets.roles import any_role_of, role_of
 from gate.datasets.rows import (
     MAX_TEXT,
@@ -279,6 +279,31 @@ def rows_in(document: FileRow, named: Collection[str]) -> Iterable[FileRow]:
     )
     items = lists[found[0]] if found else _items(next(usual, document), document.file, named)
     return items if items and items[0] is document else rows_of(items, document.file, _inner_format(document))
+
+
+def open_groups(table: Table) -> None:
+    """Replaces rows that ask nothing and each list cases, as a category does, by those cases with the row's cells."""
+    chosen = table.chosen.get("question") or ""
+    while not (re.search(r"[.\[]", chosen) or any(_asks(row, chosen) for row in table.rows[:ROWS_SAMPLED])):
+        lists = {steps: items for row in table.rows[:ROWS_SAMPLED] for steps, items in _lists_in(row)}
+        found = [steps for steps, items in lists.items() if _is_case(items[0])] or list(lists)
+        if len(found) != 1:
+            return
+        table.replace_rows(case for row in table.rows for case in _cases_of_group(row, found[0]))
+
+
+def _asks(row: FileRow, chosen: str) -> bool:
+    """Tells whether a row is a case itself. Mappings under `questions` are further cases, and not its messages."""
+    lists = dict(_lists_in(row))
+    own = (key for key in row if (key,) not in lists or (fold(key) != "questions" and _is_main_column(key, ())))
+    return any(_is_main_column(key, (fold(chosen), "turns")) or _is_case({key: row[key]}) for key in own)
+
+
+def _cases_of_group(row: FileRow, steps: Steps) -> Iterator[FileRow]:
+    shared = {key: cell for key, cell in row.items() if key != steps[0] and role_of(key) != "id"}
+    items = _items(search(written(steps), as_data(row)), row.file)
+    for case in rows_of(items, row.file, _inner_format(row), f"{row.position}, "):
+        yield case.with_cells(shared | case)
 
 
 def _is_main_column(key: str, named: Collection[str]) -> bool:

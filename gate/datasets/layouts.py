@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gate.datasets import promptfoo
-from gate.datasets.cells import read_exchange
+from gate.datasets.cells import read_exchange, text_key
 from gate.datasets.choices import ROWS_SAMPLED, PathError, as_data, search
-from gate.datasets.formats import pick_rows, rows_in
+from gate.datasets.formats import open_groups, pick_rows, rows_in
 from gate.datasets.regrouping import expand_turns
 from gate.datasets.roles import TEXT_CHECKS, Role, any_role_of, role_of
 from gate.datasets.rows import FileRow, Table
@@ -256,6 +256,8 @@ def apply_layouts(table: Table) -> dict[Role, str]:
         paths |= layout.columns
         table.gold += layout.gold
         table.is_log |= layout.is_run
+    if "question" not in paths and not table.is_log:
+        open_groups(table)
     expand_turns(table)
     table.is_log = table.is_log or _is_log(table)
     asking = _asking(table) or [name for name in table.columns if any_role_of(name) == "question"]
@@ -321,12 +323,13 @@ def _spread(row: FileRow, *, is_log: bool) -> FileRow:
 
 
 def _with_further_expectations(row: FileRow, column: str) -> FileRow:
-    """Gives a column to each key beside the answer in `expected: {answer: ...}`, so that none is dropped unseen."""
+    """Gives a column to each key of `expected: {...}` that is not the answer, so that none is dropped unseen."""
     nested = row.mapping(column) or {}
-    further = {
-        f"{column}.{key}": cell for key, cell in nested.items() if any_role_of(key) not in ("answer", "reference")
-    }
-    return row.rewritten(row | further) if 0 < len(further) < len(nested) else row
+    answer = text_key(nested, "reference", "answer")
+    if not answer and all(isinstance(cell, str) and not any_role_of(key) for key, cell in nested.items()):
+        return row  # no mapping, or one of texts, about which the user is asked
+    further = {f"{column}.{key}": cell for key, cell in nested.items() if key != answer}
+    return row.rewritten({**row, **further, column: row[column] if answer else None})
 
 
 def _checks(row: FileRow, column: str) -> dict[str, Any] | None:

@@ -1,10 +1,10 @@
 """Loads a spec's dataset or an uploaded file: bytes -> rows -> columns -> cases."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
 from gate.answers.contexts import without_decimal_zero
 from gate.datasets import mistakes
@@ -40,16 +40,6 @@ class Outline:
     """Values for `dataset.columns`, each with a sample of what it holds."""
 
 
-class _Source(NamedTuple):
-    """One file's table, or that of the spec's inline cases."""
-
-    table: Table
-    name: str = ""
-    """The file's path from the spec. Inline cases have none."""
-    top: Table | None = None
-    """The file before its rows were looked for, unless the spec says where they are."""
-
-
 def load_dataset(options: DatasetOptions, folder: Path, *, live: bool, keep_outputs: bool = False) -> Dataset:
     """Reads the dataset that a spec names.
 
@@ -57,10 +47,10 @@ def load_dataset(options: DatasetOptions, folder: Path, *, live: bool, keep_outp
     reference. `keep_outputs` keeps the contexts' metadata and a row's further cells with its answer, for evaluators.
     """
     if files := {name: read_bytes(path, name) for name, path in case_files(options, folder).items()}:
-        sources = _read_files(files, options)
+        tables = _read_files(files, options)
     else:
-        sources = [_Source(replace(table_of([options.cases or []], options.source, "yaml"), chosen=options.columns))]
-    return _dataset(sources, options, folder, live=live, keep_outputs=keep_outputs)
+        tables = {"": replace(table_of([options.cases or []], options.source, "yaml"), chosen=options.columns)}
+    return _dataset(tables, options, folder, live=live, keep_outputs=keep_outputs)
 
 
 def parse_dataset(data: bytes, filename: str, *, live: bool, options: DatasetOptions | None = None) -> Dataset:
@@ -125,59 +115,63 @@ def _wrong_rows(problem: str, top: Table) -> ChoiceError:
     return ChoiceError(problem, top.file, "rows", _paths_to_rows(top), fix=fix)
 
 
-def _read_files(files: Mapping[str, bytes], options: DatasetOptions) -> list[_Source]:
+def _read_files(files: Mapping[str, bytes], options: DatasetOptions) -> dict[str, Table]:
     """Reads each file's rows. Of several files, `sheet` and `rows` apply to those that they fit."""
-    has_workbook, sources = any(map(is_workbook, files.values())), []
-    for name, data in files.items():
-        top = read_table(
-            data, name, _folded_names(options), options.sheet if is_workbook(data) == has_workbook else None
-        )
-        picked = _with_rows(top, options, options.rows) if options.rows else None
-        sources.append(_Source(picked, name) if picked and picked.rows else _Source(top, name, top))
-    if options.rows and all(source.top for source in sources):
-        raise _wrong_rows(f"has no rows at `{options.rows}`", sources[0].table)
-    return [each._replace(table=_with_rows(each.top, options, None)) if each.top else each for each in sources]
+    has_workbook, named = any(map(is_workbook, files.values())), _folded_names(options)
+    tops = {
+        name: read_table(data, name, named, options.sheet if is_workbook(data) == has_workbook else None)
+        for name, data in files.items()
+    }
+    picked = {
+        name: table for name in tops if options.rows and (table := _with_rows(tops[name], options, options.rows)).rows
+    }
+    if options.rows and not picked:
+        raise _wrong_rows(f"has no rows at `{options.rows}`", next(iter(tops.values())))
+    return {name: picked.get(name) or _with_rows(top, options, None) for name, top in tops.items()}
 
 
 def _dataset(
-    sources: Sequence[_Source], options: DatasetOptions, folder: Path | None, *, live: bool, keep_outputs: bool = False
+    tables: Mapping[str, Table], options: DatasetOptions, folder: Path | None, *, live: bool, keep_outputs: bool = False
 ) -> Dataset:
-    """Reads the cases of all the tables as one set, with the answers in their rows and the notes for the user."""
-    filled = [source for source in sources if source.table.rows]
-    assigned = [*map(with_context_holder, read_columns([each.table for each in filled], live=live))] if filled else []
-    cases = [case for pair in zip(filled, assigned, strict=True) for case in _read_cases(*pair, live=live)]
+    """Reads the tables, by their files' names, as one set of cases. The spec's own cases have the name ""."""
+    filled = {name: table for name, table in tables.items() if table.rows}
+    assigned = dict(zip(filled, map(with_context_holder, read_columns([*filled.values()], live=live)), strict=True))
+    cases = [case for name, columns in assigned.items() for case in _read_cases(columns, is_inline=not name, live=live)]
     if not cases:
-        raise NoCasesError("holds no cases", place=sources[0].table.file, fix="add at least one row with a question")
+        raise NoCasesError(
+            "holds no cases", place=next(iter(tables.values())).file, fix="add at least one row with a question"
+        )
     with_ids = iter(_with_ids(cases, filled))
-    paired = [[(row, next(with_ids)) for row in source.table.rows] for source in filled]
+    paired = {name: [(row, next(with_ids)) for row in table.rows] for name, table in filled.items()}
+    notes = [note for table in tables.values() for note in _notes(table, for_spec=folder is not None)]
     if folder is not None:
-        paired = _with_qrels(paired, filled, options, folder)
+        notes += _apply_qrels(paired, options, folder)
     answers: dict[str, Answer] = {}
-    for pairs, columns in zip(paired, assigned, strict=True):
-        answers |= read_answers(pairs, columns, keep_outputs=keep_outputs)
-    first = assigned[0]
+    for name, pairs in paired.items():
+        answers |= read_answers(pairs, assigned[name], keep_outputs=keep_outputs)
+    first, *_ = every = list(assigned.values())
     suggested = {each.role: each.column for each in reversed(first.table.suggestions) if each.column}
     if not (live or answers) and (texts := mistakes.possible_answers(first)):
         suggested["answer"] = texts[0]
     return Dataset(
-        cases=tuple(case for pairs in paired for _, case in pairs),
+        cases=tuple(case for pairs in paired.values() for _, case in pairs),
         answers=answers,
-        notes=tuple(clean(note) for source in sources for note in _notes(source.table, for_spec=folder is not None)),
+        notes=tuple(map(clean, notes)),
         columns={role: names[0] for role, names in first.by_role.items()},
-        unused=tuple(dict.fromkeys(name for columns in assigned for name in columns.unused)),
+        unused=tuple(dict.fromkeys(name for columns in every for name in columns.unused)),
         suggested=suggested,
-        reading=clean(" ".join({(*each.by_role, *each.unused): each.describe() for each in assigned}.values())),
-        retrieval_only=bool(answers) and not any("answer" in columns.by_role for columns in assigned),
+        reading=clean(" ".join({(*each.by_role, *each.unused): each.describe() for each in every}.values())),
+        retrieval_only=bool(answers) and not any("answer" in columns.by_role for columns in every),
     )
 
 
-def _read_cases(source: _Source, columns: Columns, *, live: bool) -> list[Case]:
-    if not source.table.rows:  # a layout has found none
+def _read_cases(columns: Columns, *, is_inline: bool, live: bool) -> list[Case]:
+    if not columns.table.rows:  # a layout has found none
         return []
-    if not source.name:
+    if is_inline:
         mistakes.refuse_unknown_keys(columns)
-    mistakes.refuse_misleading(columns, source.top, live=live)
-    cases = read_cases(source.table.rows, columns)
+    mistakes.refuse_misleading(columns, live=live)
+    cases = read_cases(columns.table.rows, columns)
     mistakes.add_notes(columns, cases)
     return cases
 
@@ -189,35 +183,31 @@ def _notes(table: Table, *, for_spec: bool) -> Iterator[str]:
         yield f"{table.file}: {each.remark}{advice}"
 
 
-def _with_ids(cases: Sequence[Case], sources: Sequence[_Source]) -> list[Case]:
-    rows = [row for source in sources for row in source.table.rows]
+def _with_ids(cases: Sequence[Case], tables: Mapping[str, Table]) -> list[Case]:
+    rows = [row for table in tables.values() for row in table.rows]
     if repeated := repeated_id(rows, [case.id for case in cases]):
-        fix = "give each case its own id"
-        if sources[0].name:
-            fix += f" or, if that column does not name the case, {name_column('id', None, sources[0].table.chosen)}"
+        line = name_column("id", None, next(iter(tables.values())).chosen)
+        fix = "give each case its own id" + f" or, if that column does not name the case, {line}" * ("" not in tables)
         raise ChoiceError(repeated[1], repeated[0].place, "columns", [None], role="id", fix=fix)
     return with_default_ids(with_conversations(cases, rows))
 
 
-def _with_qrels(
-    paired: Sequence[list[tuple[FileRow, Case]]], sources: Sequence[_Source], options: DatasetOptions, folder: Path
-) -> list[list[tuple[FileRow, Case]]]:
-    """Gives the cases the relevant ids that a file of qrels holds.
+def _apply_qrels(paired: dict[str, list[tuple[FileRow, Case]]], options: DatasetOptions, folder: Path) -> list[str]:
+    """Gives each file's cases the relevant ids that its qrels hold, and returns the notes.
 
-    A file's other cases are left out, because BEIR keeps the queries of all its splits in one file.
+    The file's other cases are left out, because BEIR keeps the queries of all its splits in one file.
     """
-    kept, judged_by = [], dict[str, int]()
-    for pairs, source in zip(paired, sources, strict=True):
-        judged = []
-        if qrels := qrels_for(source.name, options, folder):
-            relevant, notes = read_qrels(locate(folder, qrels), qrels)
+    notes, judged_by = list[str](), Counter[str]()
+    for name, pairs in paired.items():
+        if qrels := qrels_for(name, options, folder):
+            relevant, assumed = read_qrels(locate(folder, qrels), qrels)
             graded = ((row, case, relevant.get(without_decimal_zero(case.id))) for row, case in pairs)
             judged = [(row, case.replace(**relevance(grades))) for row, case, grades in graded if grades is not None]
-            judged_by[qrels] = judged_by.get(qrels, 0) + len(judged)
-            source.table.notes += notes
-            if judged and (left := len(pairs) - len(judged)):
-                source.table.notes.append(f"{qrels} does not judge {left:,} of the queries, which are left out.")
-        kept.append(judged or pairs)
+            judged_by[qrels] += len(judged)
+            paired[name] = judged or pairs
+            notes += assumed
+            if left := len(pairs) - len(paired[name]):
+                notes.append(f"{qrels} does not judge {left:,} of the queries, which are left out.")
     if idle := [qrels for qrels, count in judged_by.items() if not count]:
         raise RagateError("judges none of the dataset's queries", place=idle[0], fix="check that their ids match")
-    return kept
+    return notes

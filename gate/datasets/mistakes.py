@@ -5,10 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from gate.datasets.cells import read_exchange
 from gate.datasets.choices import (
     ROWS_SAMPLED,
-    ChoiceError,
     Steps,
     column_error,
     listed,
@@ -33,12 +31,11 @@ _LABEL = re.compile(
     r"|chunk|doc|document|evidence|reason|reasoning|rationale|explanation|feedback|scenario|query|question|error|role)s?$"
     r"|^(?:metadata|must|should|forbidden)"
 )
-_SOURCE = re.compile(r"https?://\S+|.{1,200}\.(?:pdf|md|txt|html?|docx?|pptx?|rst)(?:[#:, ].{0,40})?", re.I)
-_NO_REFERENCE = {
-    "reference": (_SOURCE, "the names of documents"),
-    "references": (_SOURCE, "the names of documents"),
-    "correctanswer": (re.compile("true|false", re.I), "verdicts"),
+_NO_ANSWERS = {
+    "the names of documents": r"https?://\S+|.{1,200}\.(?:pdf|md|txt|html?|docx?|pptx?|rst)(?:[#:, ].{0,40})?",
+    "verdicts": r"answer(?:ed|able)?|unanswerable|refus(?:e|ed|al)|abstain|pass|fail",
 }
+"""What a column with a reference's name may hold instead."""
 _CHECKED_ROLES: tuple[Role, ...] = (*HARD_RULES, *TEXT_CHECKS, "facts", "unanswerable")
 _MOST_COLUMNS = 100
 
@@ -51,16 +48,11 @@ def refuse_unknown_keys(columns: Columns) -> None:
         raise RagateError(f'unknown key "{key}" in this case', place=next(columns.table.filled(key)).place, fix=fix)
 
 
-def refuse_misleading(columns: Columns, top: Table | None, *, live: bool) -> None:
-    """Refuses a file that has no question, or in which a hard rule or the answers would go unread.
-
-    `top` is the file before its rows were looked for, if the spec does not say where they are.
-    """
+def refuse_misleading(columns: Columns, *, live: bool) -> None:
+    """Refuses a file that has no question, or in which a hard rule or the answers would go unread."""
     table, by_role = columns.table, columns.by_role
-    cells = (row.get(columns.of("question", row)) for row in table.rows)
-    # A column in which every row lists several questions is not the question, but leads to further rows.
-    if "question" not in by_role or all(isinstance(cell, list) and not read_exchange(cell) for cell in cells):
-        raise _missing_question(table, top)
+    if "question" not in by_role:
+        raise _missing_question(table)
     for name, role in _lookalikes(columns):
         if role in HARD_RULES:
             problem = f'"{name}" looks like the hard rule `{role}`, but nothing would check it'
@@ -78,7 +70,7 @@ def refuse_misleading(columns: Columns, top: Table | None, *, live: bool) -> Non
             raise column_error(problem, table, role, [*texts, None], advice="to name its column, or null for none, ")
 
 
-def _missing_question(table: Table, top: Table | None) -> RagateError:
+def _missing_question(table: Table) -> RagateError:
     problem = "no column could be the question"
     if any(is_asked(name) or (is_question(name) and holds_questions(table, name)) for name in table.columns):
         is_sheet = table.rows[0].format == "table"  # to name that column would lose the first case
@@ -87,9 +79,6 @@ def _missing_question(table: Table, top: Table | None) -> RagateError:
     ranked = _likeliest_questions(table)
     if not ranked:
         return column_error(problem, table, "question", [], advice='add a column named "question"')
-    if top and _list_around(table, ranked[0]) and (steps := _list_around(top, _likeliest_questions(top)[0])):
-        rows = written(steps, every_item=True)
-        return ChoiceError(f"{problem}, but `{written(steps)}` lists several", table.file, "rows", [rows])
     if len(asking := [name for name in table.columns if holds_questions(table, name)]) > 1:
         problem = f"{listed(asking, ' and ')} could each be the question"
     paths = [str(steps[0]) if len(steps) == 1 else written(steps) for steps in ranked]
@@ -107,29 +96,30 @@ def _likeliest_questions(table: Table) -> list[Steps]:
     return [steps for steps, _ in scores.most_common()]
 
 
-def _list_around(table: Table, steps: Steps) -> Steps:
-    """Returns the way to the innermost list on these steps that has several items in some row."""
-    lists = (way for way, value in sampled_values(table) if isinstance(value, list) and len(value) > 1)
-    return max((way for way in lists if steps[: len(way)] == way), key=len, default=())
-
-
 def _refuse_other_references(columns: Columns, *, live: bool) -> None:
-    """Beside an `answer`, a `reference` may name its sources, and a `correct_answer` may be a verdict on it."""
+    """Refuses an `expected` or a `reference` that names sources or an outcome, and is no answer."""
     table = columns.table
     answers = [name for name in table.columns if fold(name) in ("answer", "answers") and table.has_values(name)]
-    for name in columns.by_role.get("reference", ()) if answers and "reference" not in table.chosen else ():
-        pattern, kind = _NO_REFERENCE.get(fold(name), (None, ""))
-        if pattern and (items := _sampled_items(table, name)) and all(pattern.fullmatch(str(one)) for one in items):
-            candidates = [answers[0], None, name] if live else [None, name]
-            advice = "to name the column of right answers, or null for none, "
-            raise column_error(f'"{name}" holds {kind}, and not answers', table, "reference", candidates, advice=advice)
+    for name in () if "reference" in table.chosen else columns.by_role.get("reference", ()):
+        items = [str(item) for item in _sampled_items(table, name)]
+        kinds = _NO_ANSWERS | ({"flags": "true|false"} if answers and fold(name) == "correctanswer" else {})
+        for kind, pattern in kinds.items() if len(items) > 1 or (items and answers) else ():
+            if name not in answers and all(re.fullmatch(pattern, item, re.I) for item in items):
+                candidates = [*answers[: int(live)], None, name]
+                advice = "to name the column of right answers, or null for none, "
+                raise column_error(
+                    f'"{name}" holds {kind}, and not answers', table, "reference", candidates, advice=advice
+                )
 
 
 def possible_answers(columns: Columns) -> list[str]:
     """Lists the unused columns that hold words, and are labels neither by their name nor by how often they repeat."""
     lengths = {}
     for name in _unknown(columns):
-        cells = [row.decoded(name) for row in columns.table.rows[:ROWS_SAMPLED]]
+        rows = (
+            row for row in columns.table.rows[:ROWS_SAMPLED] if row.get(name) != row.get(columns.of("question", row))
+        )
+        cells = [row.decoded(name) for row in rows]
         texts = [cell for cell in cells if isinstance(cell, str) and any(map(str.isalpha, cell))]
         texts = [
             text
@@ -190,7 +180,7 @@ def _lookalikes(columns: Columns) -> Iterator[tuple[str, Role]]:
         for row in table.rows
         for key in row.mapping(name) or ()
     )
-    for name in dict.fromkeys((*nested, *columns.spare.intersection(table.columns))):
+    for name in dict.fromkeys((*nested, *filter(columns.spare.__contains__, table.columns))):
         place, _, key = name.rpartition(".")
         if place and (role := role_of(key)) in _CHECKED_ROLES and role not in (*columns.by_role, *table.chosen):
             yield name, role

@@ -15,7 +15,17 @@ from gate.answers.replies import ReplyReader, holder_of
 from gate.answers.shapes import ANSWER_KEYS, CITATIONS, CONTEXT_KEYS, REFUSED, VAGUE_KEYS, find_answer
 from gate.datasets.cases import question_key, read_asked, read_earlier, read_id, repeated_id
 from gate.datasets.cells import read_tool_calls, read_usage
-from gate.datasets.choices import ROWS_SAMPLED, ChoiceError, PathError, as_data, listed, no_text_error, search
+from gate.datasets.choices import (
+    ROWS_SAMPLED,
+    ChoiceError,
+    PathError,
+    as_data,
+    listed,
+    no_text_error,
+    search,
+    texts_within,
+    written,
+)
 from gate.datasets.columns import Columns, read_columns
 from gate.datasets.formats import read_table
 from gate.datasets.layouts import find_rows
@@ -103,7 +113,10 @@ def read_reply(
         return ReplyReader(keep_outputs=keep_outputs).read(reply, case.relevant_ids if case else (), case=case)
     except UnreadableContextError as error:
         problem = f"holds a context with no text ({error.found})"
-        raise row.error(column, problem, 'write {"id": "...", "text": "..."}') from None
+        fix = 'write {"id": "...", "text": "..."}'
+        if longest := max(texts_within(row.decoded(column), (column,)), key=lambda way: len(way[1]), default=None):
+            fix += f", or give `contexts` the path {written(longest[0], every_item=True)} in the spec"
+        raise row.error(column, problem, fix) from None
 
 
 def _read_answer(row: FileRow, columns: Columns, case: Case, keep_outputs: bool) -> Answer | None:

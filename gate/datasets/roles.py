@@ -18,7 +18,7 @@ OF_THE_REPLY: tuple[Role, ...] = ("answer", "contexts", "context_ids", "tool_cal
 """The roles that record what an app did. They are not read when the spec has a target."""
 HARD_RULES: tuple[Role, ...] = ("forbidden_ids", "contexts_must", "forbidden_tools", "must_pass")
 TEXT_CHECKS: tuple[Role, ...] = ("contains", "not_contains", "regex")
-COMMON_WORDS: tuple[Role, ...] = ("history", "evidence", "facts", "expected_tools", "tool_calls", "usage")
+COMMON_WORDS: tuple[Role, ...] = ("history", "evidence", "facts", "expected_tools", "tool_calls", "usage", "latency")
 """Files also use these names for other things, so a column in which no cell can be read is only metadata."""
 
 
@@ -146,7 +146,9 @@ ROLES: dict[Role, RoleNames] = {
     ),
     "tool_calls": RoleNames("The tools that the recorded answer called, as [{name, args}].", "tool_calls tools_called"),
     "usage": RoleNames("The tokens and the cost of the recorded answer.", "usage token_usage token_cost"),
-    "latency": RoleNames("How many seconds the recorded answer took.", "latency completion_time"),
+    "latency": RoleNames(
+        "How many seconds the recorded answer took.", "latency completion_time", likely="latency(?:s|sec|seconds)"
+    ),
 }
 
 FLAGS = {

@@ -82,7 +82,7 @@ def _fill_table(table: Table, header: Line, lines: Iterable[Line]) -> Table:
         is_comment = is_text and len(cells) == 1 < len(names) and cells[0].startswith("#")
         if number < header[0] and sum(map(bool, cells)) > 1:
             noted["stands above the header, and is not read"].append(number)
-        if number <= header[0] or is_comment or cells == header[1] or _is_markdown_rule(cells):
+        if number <= header[0] or is_comment or cells == header[1] or _is_filler(cells, names):
             continue
         if _is_totals(cells):
             noted["holds totals, and is not read"].append(number)
@@ -116,8 +116,10 @@ def _column_names(file: str, header: Line) -> list[str]:
     return names
 
 
-def _is_markdown_rule(cells: Sequence[str]) -> bool:
-    return any(cells) and all(_MARKDOWN_RULE.fullmatch(cell) for cell in cells if cell)
+def _is_filler(cells: Sequence[str], names: Sequence[str]) -> bool:
+    """Tells the rule of a Markdown table, and a row that was numbered in advance and never filled in."""
+    is_numbered = cells[0].isdigit() and len(cells) > 1 and not any(cells[1:]) and role_of(names[0]) != "question"
+    return is_numbered or (any(cells) and all(_MARKDOWN_RULE.fullmatch(cell) for cell in cells if cell))
 
 
 def _is_totals(cells: Sequence[str]) -> bool:

@@ -185,7 +185,7 @@ def test_checks_may_be_nested(load):
         ),
         ("a.csv", "question,answer,contexts\nWhy?,So.,['one' 'tw", "cut short"),
         ("a.csv", "question,answer,contexts,context_ids\nWhy?,So.,Text.,a;b", '"context_ids" has 2 ids'),
-        ("a.csv", "question;answer;latency\nWhy?;So.;1,500", "not a number of seconds"),
+        ("a.csv", "question;answer;latency\nHow?;So.;1\nWhy?;So.;1,500", "not a number of seconds"),
         ("a.csv", "question,reference\n", "holds no cases"),
         ("a.csv", "", "holds no cases"),
         ("a.jsonl", '{"question": ["Why?"]}\n{"question": "How?"}', 'line 1: "question" holds a list'),

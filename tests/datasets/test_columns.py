@@ -233,3 +233,23 @@ def test_retrieved_names_of_documents_are_ids_and_not_texts(load):
     row = {"question": "When?", "answer": "At nine.", "retrieved_sources": ["faq_12", "Lock handbook.pdf"]}
     (answer,) = load("a.jsonl", [row]).answers.values()
     assert [(context.id, context.text) for context in answer.contexts] == [("faq_12", ""), ("Lock handbook.pdf", "")]
+
+
+def test_a_count_of_passages_and_a_latency_of_another_shape_are_only_metadata(load):
+    dataset = load("a.jsonl", [{"question": "When?", "answer": "Nine.", "retrieved_chunks": 5, "latency": {"llm": 1}}])
+    (answer,) = dataset.answers.values()
+    assert (answer.contexts, answer.latency, dataset.unused) == (None, None, ("retrieved_chunks", "latency"))
+
+
+def test_expectations_that_hold_no_answer_are_each_named(load):
+    dataset = load("a.jsonl", [{"input": "When?", "expected": {"must_contain": ["nine"], "tone": "warm"}}], live=True)
+    assert (dataset.cases[0].reference, dataset.unused) == ((), ("expected.must_contain", "expected.tone"))
+    assert dataset.suggested["contains"] == "expected.must_contain"
+
+
+def test_a_path_is_proposed_for_contexts_whose_text_has_another_name(load):
+    rows = [{"question": "When?", "answer": "Nine.", "contexts": [{"id": "d", "excerpt_1": "It opens at nine."}]}]
+    with pytest.raises(RagateError, match=r"the path contexts\[\].excerpt_1 in the spec"):
+        load("a.jsonl", rows)
+    (answer,) = load("a.jsonl", rows, columns={"contexts": "contexts[].excerpt_1"}).answers.values()
+    assert answer.contexts[0].text == "It opens at nine."

@@ -31,6 +31,7 @@ def pairs(dataset):
         'question, reference,\n"Tea, or café?", "Tea; hot",\nquestion, reference,\n"Two\nlines?", 007,\n',
         ',question,reference\n0,"Tea, or café?",Tea; hot\n1,"Two\nlines?",007\n',
         'question,reference,score\n"Tea, or café?",Tea; hot,\n"Two\nlines?",007,\nAverage,,0.5',
+        'No.,question,reference\n,"Tea, or café?",Tea; hot\n,"Two\nlines?",007\n3,,\n4,,',
         f"```csv\n{CLEAN}```",
     ],
 )

@@ -30,6 +30,24 @@ def test_where_the_rows_may_be(load, name, text):
     assert [case.question for case in load(name, text).cases] == ["A?", "B?"]
 
 
+@pytest.mark.parametrize(
+    "group",
+    [
+        lambda cases: {"questions": cases},
+        lambda cases: {"pairs": cases, "id": "locks"},
+        lambda cases: {"set": {"of": cases}},
+        lambda cases: {"parts": [{"items": cases[:1]}, {"items": cases[1:]}]},
+    ],
+)
+def test_rows_that_each_list_cases_give_all_of_them_their_own_cells(load, group):
+    cases = [{"question": "A?", "expected": "a"}, {"question": "B?", "expected": "b"}]
+    read = load("a.json", {"name": "x", "areas": [{"category": "locks", **group(cases)}, {"category": "none"}]}).cases
+    assert [(case.question, case.reference, case.tags) for case in read] == [
+        ("A?", ("a",), ("locks",)),
+        ("B?", ("b",), ("locks",)),
+    ]
+
+
 def test_a_line_separator_inside_a_text_does_not_end_the_line(load):
     assert load("a.jsonl", '{"question": "A\u2028B\x85C?"}\n{"question": "D?"}').cases[0].question == "A\u2028B\x85C?"
 

@@ -51,20 +51,11 @@ def follow(folder, name, live):
         ("a.jsonl", lines(*({"question": {"en": each}, "reference": {"en": RIGHT}} for each in (Q, OTHER)))),
         ("a.jsonl", lines({"question": Q, "reference": [{"wording": RIGHT, "by": 1}]})),
         ("a.jsonl", lines(*({"task": {"user text": each, "ground_truth": RIGHT}, "n": 1} for each in (Q, OTHER)))),
-        (
-            "a.jsonl",
-            lines(
-                {"page": "Locks", "pairs": [{"ask": each, "reference": RIGHT} for each in (Q, OTHER)]},
-                {"page": "Weirs"},
-            ),
-        ),
-        ("a.jsonl", lines({"a": {"b": [{"query": each, "gold": RIGHT} for each in (Q, OTHER)]}}, {"a": None})),
-        ("a.json", json.dumps({"areas": [{"questions": [{"q": each, "gold": RIGHT} for each in (Q, OTHER)]}]})),
         ("a.csv", f"question,answer,reference\n{Q},{RIGHT},Lock handbook.pdf p. 3\n"),
         ("a.jsonl", lines({"question": Q, "answer": RIGHT, "references": ["https://example.org/locks"]})),
         ("a.json", json.dumps({"questions": [{"q": each, "a": RIGHT} for each in (Q, OTHER)]})),
         ("a.json", json.dumps({"v": 1, "x": [{"query": Q, "gold": RIGHT}], "y z": [{"query": OTHER, "gold": RIGHT}]})),
-        ("a.json", json.dumps({"v": 1, "sets": [{"of": [{"ask": each, "gold": RIGHT} for each in (Q, OTHER)]}]})),
+        ("a.json", json.dumps({"v": 1, "sets": [{"of": [{"q": each, "a": RIGHT} for each in (Q, OTHER)]}]})),
     ],
 )
 def test_the_question_and_its_reference_are_read(tmp_path, name, text):
@@ -118,3 +109,10 @@ def test_a_file_of_qrels_is_chosen(tmp_path):
 def test_the_reference_is_not_proposed_as_the_question(load):
     with pytest.raises(RagateError, match=r'add a column named "question"$'):
         load("a.csv", f"id,reference\n1,{RIGHT}\n")
+
+
+@pytest.mark.parametrize("cells", [("docs/locks.md", "docs/weirs.md"), ("answer", "refuse")])
+def test_expected_sources_or_outcomes_are_not_references(tmp_path, cells):
+    (tmp_path / "a.csv").write_text(f"question,expected\n{Q},{cells[0]}\n{OTHER},{cells[1]}")
+
+    assert [case.reference for case in follow(tmp_path, "a.csv", live=True).cases] == [(), ()]
