@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from jinja2 import ChoiceLoader, DictLoader, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, DictLoader, FileSystemBytecodeCache, PackageLoader, StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from gate.version import VERSION
 
 
 def environment(extra: Mapping[str, str] | None = None, **options: Any) -> ImmutableSandboxedEnvironment:
@@ -16,6 +18,7 @@ def environment(extra: Mapping[str, str] | None = None, **options: Any) -> Immut
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
-        optimized=False,  # a template is compiled for one use, which folding its constants would not repay
+        optimized=False,  # a template is rendered once, which folding its constants would not repay
+        bytecode_cache=FileSystemBytecodeCache(pattern=f"ragate-{VERSION}-%s"),  # in the user's own temporary folder
         **options,
     )

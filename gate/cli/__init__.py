@@ -23,7 +23,7 @@ COMMANDS = {
     "add": ("add:command", "Add cases, by hand or from traces and logs."),
     "validate": ("validate:validate_command", "Check the spec, try one case, and estimate a full run."),
     "run": ("run:run_command", "Evaluate the app, compare it with the baseline, and give a verdict."),
-    "show": ("show:command", "Show one case beside main's."),
+    "show": ("history:show_command", "Show one case beside main's."),
     "override": ("override:command", "Record that the judge was wrong on an answer."),
     "baseline": ("run:baseline_command", "Record or show the baseline."),
     "compare": ("history:compare_command", "Give a verdict on two stored runs, or rank three or more."),

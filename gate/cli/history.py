@@ -1,8 +1,10 @@
 """The commands that read stored runs: `ragate show`, `ragate compare` and `ragate history`."""
 
 import os
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
+from datetime import UTC, datetime
 from pathlib import Path
 
 import click
@@ -15,18 +17,22 @@ from gate.cli.session import (
     ReportingCommand,
     Terminal,
     accept_option,
+    baseline_option,
     finish,
     open_job,
     optional_spec,
     point_to,
     show,
+    spec_arguments,
     spec_option,
     warn,
 )
 from gate.files import discard, write_atomically
 from gate.pipeline import compare, default_out, read_template, replacing_reports, run_to_end, write_outputs
 from gate.pipeline.lookup import (
+    FoundCase,
     baseline_summaries,
+    find_case,
     find_whole_run,
     join_history,
     local_summaries,
@@ -36,10 +42,11 @@ from gate.pipeline.lookup import (
 from gate.pipeline.review import as_comparison, compare_many
 from gate.records.rules import OVERALL
 from gate.report import as_log_text, wording
+from gate.report.cases import Cases
 from gate.report.history import ESTIMATE, PastRun, history_csv, history_json, metric_names
 from gate.report.html import render_standings
 from gate.report.standings import StandingsView
-from gate.report.terminal import standings_summary
+from gate.report.terminal import case_beside_main, labelled, paragraphs, plain, standings_summary
 from gate.report.text import one_line
 
 _PAGE = "compare.html"
@@ -49,6 +56,39 @@ _TABLE_ROWS = 20
 _UNWRAPPED = 10_000  # a pipe has no width to keep to
 _LEAST_ABOUT = 20
 _COLOURS = {"pass": "green", "warn": "yellow", "fail": "red", "error": "red"}
+
+
+@click.command("show")
+@click.argument("case_id", metavar="ID")
+@click.argument("run_name", metavar="[RUN]", required=False)
+@spec_option
+@baseline_option
+def show_command(case_id: str, run_name: str | None, spec_path: Path, baseline_name: str | None) -> None:
+    """Show one case beside main's: both answers, the passages gained and lost, and the judge's reasons.
+
+    RUN is a run.json, an id from `ragate history`, `last` or `baseline`. Default: the newest run that has the case.
+    """
+    with open_job(optional_spec(spec_path)) as job:
+        found = find_case(job, case_id, run_name, baseline_name)
+    cases = Cases(found.outcome)
+    view = cases[found.id]
+    own_label = "main" if found.only_on_main else "now" if view.main else "answer"
+    lines = [(plain(label, "dim"), plain(text, "dim")) for label, text in _origins(found, spec_path).items() if text]
+    Terminal().print(paragraphs([[case_beside_main(cases, view, own_label=own_label)], [labelled(lines)]]))
+
+
+def _origins(found: FoundCase, spec_path: Path) -> dict[str, str]:
+    outcome, run = found.outcome, found.outcome.run
+    assert run is not None
+    made = [run.id, run.label, wording.commit(run), wording.age(datetime.now(UTC) - run.created_at)]
+    origins = {"baseline" if found.only_on_main else "run": ", ".join(filter(None, made))}
+    if outcome.baseline:
+        main = outcome.baseline
+        origins["baseline"] = ", ".join(filter(None, [wording.commit(main.run), f"from {main.source}"]))
+    if found.only_on_main:
+        again = shlex.join(["ragate", "run", *spec_arguments(spec_path), "--only", found.id])
+        origins["note"] = f"This machine has not run the case. To see your own answer: {again}"
+    return origins
 
 
 @click.command("compare", cls=ReportingCommand, has_default_out=False)

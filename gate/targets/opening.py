@@ -11,7 +11,6 @@ from gate.answers.replies import ReplyReader
 from gate.errors import RagateError
 from gate.records.cases import Answer, Case
 from gate.targets.command import CommandTarget
-from gate.targets.http import Service
 from gate.targets.options import TargetOptions
 from gate.targets.process import Launch, check_secrets
 from gate.targets.python import PythonTarget
@@ -61,7 +60,7 @@ async def open_target(
     elif options.command:
         target = CommandTarget(options, launch(), reader)
     else:
-        from gate.targets.http import HttpTarget  # requests takes a tenth of a second to import
+        from gate.targets.http import HttpTarget, Service  # requests takes a tenth of a second to import
 
         assert options.http is not None
         start = options.http.start
