@@ -1,7 +1,8 @@
 """Checks whether an answer agrees with a reference, be that a bare "308" or a few sentences."""
 
 import re
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import pairwise, zip_longest
 
 from gate.answers.sentences import split_sentences
 from gate.judges.keyless.code import other_code
@@ -14,7 +15,8 @@ from gate.judges.keyless.text import Sentence, quote, read_claims, read_sentence
 from gate.judges.keyless.words import FILLERS
 
 _ASIDE = re.compile(r"\([^()]*\)")
-_OR = re.compile(r"(?i)[ ,(]*(?:or|oder|ou|o) (?:maybe |perhaps |possibly |\w\w )?")
+_MOST_RIVALS = 2  # values; an answer with more is a calculation or a table
+_LEFT_OPEN = 0.1  # the entailment of a rival value from which the answer has not ruled it out
 _IMPLIED = 0.9  # the entailment from which an answer gives the reference in whatever words
 _PROSE = 6  # words
 _LONGEST_QUESTION = 30  # words; the model reads it twice
@@ -31,7 +33,7 @@ def observe_agreement(reference: str, answer: str, question: Sentence, examiner:
     expected = said.respell(read_reference(reference))
     wanted = expected.beyond(question) or list(expected.terms)
     missing = said.lacks(wanted)
-    fault = _fault(reference, expected, said, question)
+    fault = _fault(reference, expected, said, question, examiner) or _rival_value(expected, said, question, examiner)
     inference = UNREAD if fault or not said.sentences else _read(expected, said, question, examiner)
     if inference.entailment >= _IMPLIED or _turns_on_yes_or_no(expected, answer, question):
         found = inference.entailment
@@ -69,10 +71,7 @@ def _read(expected: Sentence, said: Source, question: Sentence, examiner: Examin
     """Has the model read both texts as replies to the question. A long reference may say more than an answer must."""
     if _only_restates(expected, said, question):
         return CERTAIN
-    asked = _shortened(
-        next((one for one in split_sentences(question.text) if "?" in one), question.text), _LONGEST_QUESTION
-    )
-    asked += "?" if asked[-1:].isalnum() else ""
+    asked = _asked(question)
     said = said.about(expected.keys | question.keys)
     evidence = said.evidence(expected.keys - question.keys or expected.keys | question.keys)
     if yes_or_no(said.sentences[0].text) is not None:
@@ -83,6 +82,13 @@ def _read(expected: Sentence, said: Source, question: Sentence, examiner: Examin
         return forward
     backward = examiner.infer(right, f"{asked} {evidence[0].text}".strip())
     return Inference(*map(max, forward, backward))
+
+
+def _asked(question: Sentence) -> str:
+    """Returns the part of a question that the model reads before either reply."""
+    asked = next((one for one in split_sentences(question.text) if "?" in one), question.text)
+    asked = _shortened(asked, _LONGEST_QUESTION)
+    return asked + "?" * asked[-1:].isalnum()
 
 
 def _only_restates(expected: Sentence, said: Source, question: Sentence) -> bool:
@@ -117,7 +123,7 @@ def _condensed(expected: Sentence, answer: str, question: Sentence) -> float:
     return share if share >= _MOSTLY else 0.0
 
 
-def _fault(reference: str, expected: Sentence, said: Source, question: Sentence) -> str | None:
+def _fault(reference: str, expected: Sentence, said: Source, question: Sentence, examiner: Examiner) -> str | None:
     stances = yes_or_no(said.text), yes_or_no(reference)
     if stances in ((True, False), (False, True)):
         return (
@@ -129,16 +135,14 @@ def _fault(reference: str, expected: Sentence, said: Source, question: Sentence)
             if code[1]
             else f'the answer lacks "{code[0]}"'
         )
-    if " or " not in f"{expected.text} {question.text}" and (rival := _rival_name(expected, said)):
+    if expected.is_phrase and " or " not in f"{expected.text} {question.text}" and (rival := _choice(expected, said)):
         return rival
     asked = Source([question.text])
     is_asked = expects(question.text) == "value"
     figures = [one for one in (expected.quantities if is_asked else expected.figures) if not asked.find(one)]
-    if not figures:
+    if not figures or not said.misses(figures[0], is_english=examiner.is_english):
         return None
     given = Source([expected.text, question.text])
-    if said.find(figures[0]):
-        return _rival_value(figures[0], said, given)
     others = (one for sentence in said.sentences for one in sentence.figures if not given.find(one))
     if other := next((one for one in others if one.is_like(figures[0])), None):
         return f"the answer has {other.text} where the reference has {figures[0].text}"
@@ -147,23 +151,34 @@ def _fault(reference: str, expected: Sentence, said: Source, question: Sentence)
     return None
 
 
-def _rival_value(wanted: Quantity, said: Source, given: Source) -> str | None:
-    """Describes an answer that offers the right value "or" another one, and so does not commit to either."""
-    for sentence in said.sentences:
-        for pair in pairwise(sentence.quantities):
-            if _OR.fullmatch(sentence.plain, pair[0].end, pair[1].value.start):
-                for right, rival in (pair, pair[::-1]):
-                    is_alike = rival.is_like(right) or not pair[0].sizes
-                    if is_alike and said.gives(right, wanted) and not given.find(rival):
-                        return f"the answer offers both {pair[0].text} and {pair[1].text}"
+def _rival_value(expected: Sentence, said: Source, question: Sentence, examiner: Examiner) -> str | None:
+    """Describes an answer that does not commit: the model finds the reference implied with a rival value too."""
+    given, asked = Source([expected.text, question.text]), _asked(question)
+    for wanted in expected.figures[:1]:
+        near = [one for one in said.sentences if len(said.sentences) <= 2 or Source([one.text]).find(wanted)]
+        rivals = [rival for one in near for rival in _measuring_like(wanted, one) if not given.find(rival)]
+        premise = f"{asked} {' '.join(one.text for one in near)}"
+        for rival in rivals if len(rivals) <= _MOST_RIVALS and said.find(wanted) else ():
+            other = examiner.infer(premise, f"{asked} {expected.plain.replace(wanted.text, rival.text)}").entailment
+            if other >= _LEFT_OPEN:
+                return f"the answer offers both {wanted.text} and {rival.text}"
     return None
 
 
-def _rival_name(expected: Sentence, said: Source) -> str | None:
-    """Describes an answer that offers the right name "or" another one."""
-    for sentence in said.sentences if expected.is_phrase else ():
-        for one, other in pairwise(sentence.terms):
-            is_choice = one.kind == other.kind == "name" and f"{one.text} or {other.text}" in sentence.plain
-            if is_choice and (one.key in expected.keys) != (other.key in expected.keys):
+def _measuring_like(wanted: Quantity, sentence: Sentence) -> Iterator[Quantity]:
+    """Yields the quantities of the wanted kind. The first of "14 or 30 days" takes its unit from the second."""
+    for one, following in zip_longest(sentence.quantities, sentence.quantities[1:]):
+        is_paired = following and not one.sizes and len(sentence.plain[one.end : following.value.start].split()) <= 1
+        if one.is_like(wanted) or (is_paired and following.is_like(wanted)):
+            yield one
+
+
+def _choice(expected: Sentence, said: Source) -> str | None:
+    """Describes an answer that offers the right name or value "or" another one."""
+    given = Source([expected.text])
+    for sentence in said.sentences:
+        for one, other in pairwise(term for term in sentence.terms if term.kind != "word"):
+            either = rf"{re.escape(one.text)},? or (?:\w+ )?{re.escape(other.text)}"
+            if one.kind == other.kind and re.search(either, sentence.plain) and len(given.lacks([one, other])) == 1:
                 return f"the answer offers both {one.text} and {other.text}"
     return None

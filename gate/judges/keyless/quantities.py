@@ -64,6 +64,7 @@ _SHORT_FORMS = [
         (r"\b(?:an?|1) (\w+) and a half\b", r"1.5 \1"),
         (r"\b(\d+) and a half\b", r"\1.5"),
         (r"\b[Hh]alf an? ", "0.5 "),
+        (r"\btwice\b", "2 times"),
         (r"(?:°|\bdegrees?) ?(C|F|[Cc]elsius|[Ff]ahrenheit)\b", r" \1"),
         (r"%|\bper cent\b", " percent "),
         (r"(?<![a-z])(?:km/h|kilomet(?:re|er)s (?:per|an) hour)\b", "kph"),
@@ -72,6 +73,8 @@ _SHORT_FORMS = [
         (r"(?<=\d)/(?:mo|month)\b", " per month"),
     )
 ]
+_POWER = re.compile(r"(?<![\w.-])(\d(?:\.\d+)?)(?:e| ?[x×*] ?10\^)([-+]?\d\d?)\b")
+_FALL = re.compile(r"(?i)(?:\b(?:fell|fall|drop|decreas|declin|loss|lost|down|shr[aiu]nk)\w*(?: \w+){0,2} |\()$")
 _UNIT = re.compile(r"[ -]?([^\W\d_]+)\b")
 _HEDGE = re.compile(
     r"(?i)(?:~|\b(?:about|around|approx\w*\.?|roughly|nearly|almost|over|under|than|some|estimated)) ?$"
@@ -115,6 +118,7 @@ class Quantity:
 def in_digits(text: str) -> str:
     """Writes English number words as digits, and each unit that has signs or several words as one word."""
     text = _ORDINAL.sub(lambda word: f"{_ORDINALS[word[0].lower()]}th", _IN_WORDS.sub(_as_digits, text))
+    text = _POWER.sub(lambda found: canonical(Decimal(found[1]).scaleb(int(found[2]))), text)
     for pattern, replacement in _SHORT_FORMS:
         text = pattern.sub(replacement, text)
     return " ".join(text.split())
@@ -150,6 +154,8 @@ def _with_unit(value: Value, text: str) -> Quantity:
         return Quantity(value, value.end, written)
     readings = [reading.partition(" ") for reading in value.readings]
     amounts = tuple(dict.fromkeys(Decimal(amount) for amount, _, _ in readings))
+    if _FALL.search(before):  # "fell by 3" and an accountant's "(3)" can be -3
+        amounts += (-amounts[0],)
     sizes = {currency: Decimal(1) for _, _, currency in readings if currency}
     end, name = value.end, ""
     if written.endswith(("pound", "pounds")):
@@ -203,6 +209,12 @@ def is_fair_rounding(given: Quantity, wanted: Quantity, setting: str = "") -> bo
     return gives(wanted, given, setting)
 
 
+def differs_in_scale(one: Quantity, other: Quantity) -> bool:
+    """Tells whether one number is the other times a thousand, or a higher power of ten."""
+    ratios = ((a / b).normalize().as_tuple() for a in one.amounts for b in other.amounts if b)
+    return any(ratio.digits == (1,) and abs(int(ratio.exponent)) >= 3 for ratio in ratios)
+
+
 def _parts(one: Quantity, other: Quantity) -> set[str]:
     """Returns the ways to give a date or a time in part: "14 March" or "2021" for a full date, and "8" for 8 am."""
     kinds, readings = (one.value.kind, other.value.kind), one.value.readings
@@ -230,10 +242,10 @@ def _factors(given: Quantity, wanted: Quantity, setting: str) -> Iterator[tuple[
 
 def _unstated_scales(bare: Quantity, other: Quantity, setting: str) -> list[int]:
     """Returns the scales that a bare number may be meant in. "$5" is not "$5 million" unless the text says so."""
-    if bare.value.scale > 1 or bare.is_year or bare.unit:
+    if bare.value.scale > 1 or bare.unit:
         return []
     named = [scale for word, scale in SCALES.items() if re.search(rf"(?i)(?<!\d )\b{word}s?\b", setting)]
-    is_telling = other.value.scale > 1 and bare.digits >= _TELLING_DIGITS
+    is_telling = other.value.scale > 1 and bare.digits >= _TELLING_DIGITS and not bare.is_year
     return named or [scale for scale in SCALES.values() if is_telling and scale >= 1000]
 
 

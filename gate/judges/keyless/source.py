@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from functools import cached_property
 from itertools import pairwise
 
-from gate.judges.keyless.quantities import Quantity, gives, is_fair_rounding
+from gate.judges.keyless.quantities import Quantity, differs_in_scale, gives, is_fair_rounding
 from gate.judges.keyless.text import Sentence, Term, read_text
 
 _EVIDENCE_SENTENCES = 4
@@ -49,9 +49,16 @@ class Source:
         """Returns its quantity that gives the wanted one, and by preference one that is written alike."""
         quantities = [one for sentence in self.sentences for one in sentence.quantities]
         quantities.sort(key=lambda one: (one.text != wanted.text, not one.is_like(wanted)))
-        return next((one for one in quantities if self.gives(one, wanted)), None)
+        return next((one for one in quantities if self._gives(one, wanted)), None)
 
-    def gives(self, given: Quantity, wanted: Quantity) -> bool:
+    def misses(self, wanted: Quantity, *, is_english: bool) -> bool:
+        """Tells whether it surely lacks a value. Another language may have it in words, or with a word for its scale."""
+        if is_english or self.find(wanted):
+            return not self.find(wanted)
+        quantities = [one for sentence in self.sentences for one in sentence.quantities]
+        return bool(quantities) and not any(differs_in_scale(one, wanted) for one in quantities)
+
+    def _gives(self, given: Quantity, wanted: Quantity) -> bool:
         setting = self._setting
         return gives(given, wanted, setting) or (self.is_answer and is_fair_rounding(given, wanted, setting))
 

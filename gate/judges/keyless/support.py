@@ -48,6 +48,7 @@ def _observe(
     """
     is_copy = source.has_copy(claim) or has_command(source.text, claim.text)
     is_copy = is_copy or (is_recall and claim.is_phrase and bool(source.quoting(claim)))
+    fault = _missing_figure(claim, source, question, examiner) if source.sentences else "there is no context"
     claim = claim if is_copy else source.respell(claim)
     asked = question if count == 1 and claim.needs_question else NO_QUESTION
     passages = source.about(claim.keys | asked.keys)
@@ -56,7 +57,6 @@ def _observe(
     nearby = [term for sentence in (*evidence[:2], question) for term in sentence.beyond(claim)]
     synonymy = examiner.synonymy(missing, nearby)
     lacking = sum((1 - synonymy[term.key]) * term.weight for term in missing)
-    fault = _missing_figure(claim, source, question, examiner) if source.sentences else "there is no context"
     invention = _invention(lacking, claim)
     if fault or (invention >= _HOPELESS and examiner.is_english):
         inference = UNREAD
@@ -126,9 +126,8 @@ def _doubt(entailment: float, count: int) -> float:
 
 
 def _missing_figure(claim: Sentence, source: Source, question: Sentence, examiner: Examiner) -> str | None:
-    """Describes a figure that the source lacks. A source without any may have it in words of another language."""
-    if not (examiner.is_english or any(sentence.quantities for sentence in source.sentences)):
-        return None
-    asked = Source([question.text])
-    lacking = (figure for figure in claim.figures if not (source.find(figure) or asked.find(figure)))
-    return next((f'"{figure.text}" is not in the contexts' for figure in lacking), None)
+    """Describes a figure that neither the source nor the question has."""
+    lacking = (figure for figure in claim.figures if source.misses(figure, is_english=examiner.is_english))
+    return next(
+        (f'"{one.text}" is not in the contexts' for one in lacking if not Source([question.text]).find(one)), None
+    )

@@ -82,11 +82,11 @@ class Sentence:
 
     @cached_property
     def plain(self) -> str:
-        """The text with its numbers in digits, and without accents."""
+        """The text with its numbers in digits."""
         text = _DOTTED.sub(lambda letters: letters[0].replace(".", ""), plain_characters(self.text))
         for pattern, replacement in _REPAIRS:
             text = pattern.sub(replacement, text)
-        return in_digits(without_accents(text))
+        return in_digits(text)
 
     @cached_property
     def words(self) -> tuple[str, ...]:
@@ -216,7 +216,7 @@ def quote(terms: Sequence[Term]) -> str:
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     # A stemmer keeps state while it works, so threads cannot share one.
-    return str(snowballstemmer.stemmer("english").stemWord(word))
+    return str(snowballstemmer.stemmer("english").stemWord(without_accents(word)))
 
 
 @cache
