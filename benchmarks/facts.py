@@ -11,7 +11,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from gate.judges.keyless import LocalJudge, LocalOptions
+from gate.judges.keyless.judge import LocalJudge
+from gate.judges.keyless.options import LocalOptions
 from gate.metrics.requests import FactsFinding, FactsRequest
 
 

@@ -11,10 +11,10 @@ from unittest.mock import patch
 
 import numpy as np
 
-from gate.judges.keyless import Cutoffs, entailment
+from gate.judges.keyless import entailment
 from gate.judges.keyless.entailment import Inference, infer
 from gate.judges.keyless.examiner import Examiner, load_weights
-from gate.judges.keyless.options import DEFAULT_NLI_MODEL, MULTILINGUAL_MODEL
+from gate.judges.keyless.options import DEFAULT_NLI_MODEL, MULTILINGUAL_MODEL, Cutoffs
 from gate.llm.minilm import DIMENSIONS, Embedder, Vectors
 
 _SCHEMA = """

@@ -11,7 +11,7 @@ from gate.calibration.judged_rows import JudgedRow, JudgedRows
 from gate.calibration.statistics import Confusion, assign_folds, best_cutoff
 from gate.errors import RagateError
 from gate.files import write_atomically
-from gate.judges.keyless import LocalOptions
+from gate.judges.keyless.options import LocalOptions
 from gate.metrics import BUILT_IN
 from gate.reading import decode, read_bytes
 from gate.records.base import Record

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator
 
 from gate.errors import MissingSecretError, OptionError
 from gate.judges.base import Judge, JudgeOptions
-from gate.judges.keyless import LocalJudge, LocalOptions
+from gate.judges.keyless.options import LocalOptions
 from gate.judges.llm.options import LlmOptions
 
 
@@ -23,10 +23,16 @@ def _open_llm(options: LlmOptions, env: Mapping[str, str], budget_usd: float | N
     return LlmJudge(options, env, budget_usd=budget_usd)
 
 
+def _open_keyless(options: LocalOptions, env: Mapping[str, str], budget_usd: float | None) -> Judge:
+    from gate.judges.keyless.judge import LocalJudge
+
+    return LocalJudge(options)
+
+
 JUDGES = {
     "llm": JudgeKind(LlmOptions, _open_llm),
-    "local": JudgeKind(LocalOptions, lambda options, env, budget_usd: LocalJudge(options)),
-    "nli": JudgeKind(LocalOptions, lambda options, env, budget_usd: LocalJudge(options)),
+    "local": JudgeKind(LocalOptions, _open_keyless),
+    "nli": JudgeKind(LocalOptions, _open_keyless),
 }
 
 _NEED_NO_OPTIONS = tuple(

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from gate.judges.keyless import Cutoffs
+from gate.judges.keyless.options import Cutoffs
 from gate.metrics import ALWAYS_ON, BUILT_IN, ON_BY_DEFAULT, aggregate, define, definition_of, is_defined
 from gate.records.rules import DEFAULT_WEIGHTS, Metric, MetricOptions
 

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from itertools import pairwise, zip_longest
 
 from gate.answers.sentences import split_sentences
-from gate.judges.keyless.code import other_code
 from gate.judges.keyless.entailment import Inference
 from gate.judges.keyless.examiner import CERTAIN, CONTRADICTED, UNREAD, Examiner, Observation
 from gate.judges.keyless.quantities import Quantity
-from gate.judges.keyless.questions import expects
-from gate.judges.keyless.source import Source
+from gate.judges.keyless.relevance import expects
+from gate.judges.keyless.source import Source, other_code
 from gate.judges.keyless.text import Sentence, quote, read_claims, read_sentence, read_text, yes_or_no
 from gate.judges.keyless.words import FILLERS
 

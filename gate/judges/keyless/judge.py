@@ -5,11 +5,16 @@ import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 
 from gate.judges.base import Judge
+from gate.judges.keyless import entailment
+from gate.judges.keyless.examiner import Examiner, load_weights
 from gate.judges.keyless.options import DEFAULT_NLI_MODEL, MULTILINGUAL_MODEL, LocalOptions
+from gate.judges.keyless.rules import RULES, find
 from gate.judges.language import has_foreign
+from gate.llm.minilm import MODEL, Embedder
 from gate.metrics.asking import JudgeRequest
 from gate.records.base import digest
 from gate.records.findings import Finding, JudgeIdentity
@@ -24,8 +29,6 @@ class LocalJudge(Judge):
     """Judges on all of this machine's cores, and sends nothing anywhere. A model loads when it is first needed."""
 
     def __init__(self, options: LocalOptions) -> None:
-        from gate.llm.minilm import Embedder  # not at the top: reading a spec must not import numpy
-
         self.identity = _identity(options)
         self.concurrency = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._options = options
@@ -53,10 +56,6 @@ class LocalJudge(Judge):
         self._pool.shutdown(wait=False, cancel_futures=True)
 
     def _find(self, request: JudgeRequest, stop: threading.Event) -> Finding:
-        from gate.judges.keyless import entailment
-        from gate.judges.keyless.examiner import Examiner, load_weights
-        from gate.judges.keyless.rules import find
-
         is_english = not has_foreign(request)
         infer = partial(entailment.infer, self._options.nli_model if is_english else MULTILINGUAL_MODEL, stop=stop)
         embed = partial(self._embedder.embed, stop=stop)
@@ -65,11 +64,6 @@ class LocalJudge(Judge):
 
 def _identity(options: LocalOptions) -> JudgeIdentity:
     """A fingerprint holds the installed stemmer's version too, since its releases change some stems."""
-    from importlib.metadata import version
-
-    from gate.judges.keyless.rules import RULES
-    from gate.llm.minilm import MODEL, Embedder
-
     cutoffs, model = options.cutoffs, options.nli_model
     shared = (RULES_VERSION, version("snowballstemmer"), Embedder.fingerprint, model, MULTILINGUAL_MODEL)
     details = {"entailment": model, "embeddings": MODEL, "rules": f"version {RULES_VERSION}"}

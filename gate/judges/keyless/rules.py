@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 from gate.errors import CaseError
 from gate.judges.keyless.correctness import observe_agreement, read_reference, share_found
 from gate.judges.keyless.examiner import Examiner, Observation, confidence, fails, most_confident
-from gate.judges.keyless.questions import expects, with_subjects
-from gate.judges.keyless.relevance import judge_context, judge_relevance
+from gate.judges.keyless.relevance import expects, judge_context, judge_relevance, with_subjects
 from gate.judges.keyless.source import Source
 from gate.judges.keyless.support import is_small_talk, observe_claims, substance
 from gate.judges.keyless.text import NO_QUESTION, Sentence, read_claims, read_sentence, yes_or_no

@@ -1,10 +1,10 @@
-"""Looks up terms, values and sentences in the text that a claim is checked against."""
+"""Looks up terms, values, code and sentences in the text that a claim is checked against."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from gate.judges.keyless.quantities import Quantity, differs_in_scale, gives, is_fair_rounding
@@ -17,6 +17,22 @@ _ACRONYM = re.compile(r"\b(\d?[A-Z]{2,6})s?\b")
 _ENDINGS = ("n", "an", "ean", "ian", "es", "ish", "ic", "er", "est", "ern", "ment", "ion", "al", "ren")
 _SHORTEST_MISSPELT = 6  # letters
 _SCALE_NOTE = re.compile(r"(?i)\bin (?:\S+ )?(?:thousands|millions|billions)\b")
+
+_LITERAL = re.compile(
+    r"""(?<![\w./@:~-])(?:
+      (?P<address>[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)
+    | https?://(?P<link>[\w.-]+(?::\d+)?(?:/[\w./-]*\w)?)
+    | (?P<path>(?:~|\.{1,2})?(?:/[\w.-]*\w){2,})
+    | [a-z_]\w*(?P<call>\.\w+)(?=\()
+    | (?P<setting>[a-z_][\w.-]{0,64}\ ?[=:]\ ?(?:true|false|none|null))\b
+    | (?P<option>--[a-z][\w-]*)
+    )""",
+    re.I | re.X,
+)
+_CODE = re.compile(r"^[ \t]*```[ \t]*(?:|bash|sh|shell|zsh|console)[ \t]*\n(.*?)```|```.*?```|`([^`\n]+)`", re.M | re.S)
+_TOLD_TO_RUN = re.compile(r"\b[Rr]un:? ((?:[a-z][\w./-]* ){2,3}--?[a-z].*)")  # an option shows it, with no Markdown
+_COMMAND = re.compile(r"\s*(?:[$>] )?(?:sudo )?([a-z][\w./-]*(?: [a-z][\w./-]*){1,2})(?: [^=].*)?")
+_CHOICE = re.compile(r"(?<!\S)(--[a-z][\w-]*)[ =]([a-z][\w-]*)")
 
 
 class Source:
@@ -52,7 +68,7 @@ class Source:
         return next((one for one in quantities if self._gives(one, wanted)), None)
 
     def misses(self, wanted: Quantity, *, is_english: bool) -> bool:
-        """Tells whether it surely lacks a value. Another language may have it in words, or with a word for its scale."""
+        """Tells whether it surely lacks a value. Another language may write it, or its scale, in words."""
         if is_english or self.find(wanted):
             return not self.find(wanted)
         quantities = [one for sentence in self.sentences for one in sentence.quantities]
@@ -164,3 +180,52 @@ def _spelt_out(acronym: str, text: str) -> str | None:
     )
     found = re.search(rf"\b{words}\b", text, re.I if len(acronym) > 2 else 0)
     return found[0] if found else None
+
+
+def other_code(text: str, source: str, question: str, *, is_required: bool = False) -> tuple[str, str] | None:
+    """Returns a piece of the text's code that the source lacks, and what the source has in its place.
+
+    Unless the code `is_required`, the source must have such a rival: it may describe a command without quoting it.
+    """
+    known = _bare(f"{source} {question}")
+    for sort, piece in _pieces(text):
+        if not re.search(rf"(?<![\w-]){_pattern(piece)}(?![\w-]|\.\w)" if sort != "call" else _pattern(piece), known):
+            rivals = [other for its_sort, other in _pieces(source) if its_sort == sort]
+            if rivals or (is_required and sort != "command"):
+                return piece, rivals[0] if rivals else ""
+    return None
+
+
+def has_command(source: str, line: str) -> bool:
+    """Tells whether a line is a command that the source gives too. `other_code` compares their options."""
+    command = _COMMAND.fullmatch(line)
+    return command is not None and ("command", command[1]) in _pieces(source)
+
+
+@lru_cache(maxsize=256)
+def _pieces(text: str) -> list[tuple[str, str]]:
+    """Returns each piece of code after its sort. A command is its first words, and what follows may be the user's."""
+    pieces = [(str(found.lastgroup), found[str(found.lastgroup)]) for found in _LITERAL.finditer(text)]
+    for line in _lines_of_code(text):
+        if command := _COMMAND.fullmatch(line):
+            pieces += [
+                ("command", command[1]),
+                *((option, f"{option} {value}") for option, value in _CHOICE.findall(line)),
+            ]
+    return pieces
+
+
+def _lines_of_code(text: str) -> Iterator[str]:
+    for block, inline in _CODE.findall(text):
+        yield from re.split(r"\n|&&|[;|]", block or inline)
+    yield from _TOLD_TO_RUN.findall(text)
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"\s*[=:]\s*|\s+", " ", text.casefold())
+
+
+def _pattern(piece: str) -> str:
+    """Lets a placeholder of the source, such as <name>, stand for any word after the first."""
+    first, *rest = map(re.escape, _bare(piece).split())
+    return " ".join([first, *(rf"(?:{word}|[<{{\[$]\S+)" for word in rest)])

@@ -3,10 +3,9 @@
 import math
 import re
 
-from gate.judges.keyless.code import has_command, other_code
 from gate.judges.keyless.entailment import Inference
 from gate.judges.keyless.examiner import CERTAIN, CONTRADICTED, UNREAD, Examiner, Observation
-from gate.judges.keyless.source import Source
+from gate.judges.keyless.source import Source, has_command, other_code
 from gate.judges.keyless.text import NO_QUESTION, Sentence, quote, read_claims
 
 _REWORDING = 8  # terms, by which a claim counts as longer than it is

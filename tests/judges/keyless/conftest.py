@@ -3,9 +3,8 @@ from functools import partial
 
 import pytest
 
-from gate.judges.keyless import Cutoffs
 from gate.judges.keyless.examiner import Examiner, load_weights
-from gate.judges.keyless.options import DEFAULT_NLI_MODEL, MULTILINGUAL_MODEL
+from gate.judges.keyless.options import DEFAULT_NLI_MODEL, MULTILINGUAL_MODEL, Cutoffs
 from gate.llm.minilm import Embedder
 from tests.judges.keyless.readings import Readings
 

@@ -12,9 +12,10 @@ from unittest.mock import patch
 
 import yaml
 
-from gate.judges.keyless import LocalJudge, LocalOptions, entailment, quantities, words
+from gate.judges.keyless import entailment, quantities, words
 from gate.judges.keyless.examiner import load_weights
-from gate.judges.keyless.judge import RULES_VERSION
+from gate.judges.keyless.judge import RULES_VERSION, LocalJudge
+from gate.judges.keyless.options import LocalOptions
 from gate.metrics.requests import (
     CitationRequest,
     CitedSentence,

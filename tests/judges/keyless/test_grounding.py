@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from gate.judges.keyless import Cutoffs
 from gate.judges.keyless.entailment import Inference
+from gate.judges.keyless.options import Cutoffs
 from gate.judges.keyless.rules import examine_grounding
 from gate.metrics.requests import GroundingRequest
 from tests.support.ferry import FARES, HISTORY, MENU

@@ -6,8 +6,10 @@ import threading
 import pytest
 
 from gate.errors import CaseError
-from gate.judges.keyless import LocalJudge, LocalOptions, entailment
+from gate.judges.keyless import entailment
 from gate.judges.keyless import judge as judge_module
+from gate.judges.keyless.judge import LocalJudge
+from gate.judges.keyless.options import LocalOptions
 from gate.llm import minilm as embedder_module
 from gate.metrics.requests import (
     FactsRequest,
@@ -167,14 +169,14 @@ def test_other_rules_or_another_stemmer_give_other_fingerprints(monkeypatch):
     before = fingerprints()
     monkeypatch.setattr(judge_module, "RULES_VERSION", judge_module.RULES_VERSION + 1)
     raised = fingerprints()
-    monkeypatch.setattr("importlib.metadata.version", lambda name: "0.1")
+    monkeypatch.setattr(judge_module, "version", lambda name: "0.1")
     assert differing(before, raised) == differing(raised, fingerprints()) == set(before)
 
 
 def test_nothing_heavy_is_imported_before_it_is_needed():
     code = (
-        "import sys; from gate.judges.keyless import LocalJudge, LocalOptions; assert 'numpy' not in sys.modules;"
-        "LocalJudge(LocalOptions());"
+        "import sys; from gate.judges import LocalOptions, open_judge; assert 'numpy' not in sys.modules;"
+        "open_judge(LocalOptions(), {});"
         "assert not {'onnxruntime', 'huggingface_hub', 'onnx', 'py3langid'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
