@@ -114,9 +114,7 @@ def test_the_linters_accept_every_workflow(tmp_path):
 
 
 @pytest.mark.real
-def test_the_definitions_fit_their_schemas(tmp_path):
+def test_the_definitions_fit_their_schemas():
     check = [program("check-jsonschema"), "--builtin-schema"]
     subprocess.run([*check, "vendor.github-actions", ROOT / "action.yml", ROOT / "host/action.yml"], check=True)
-    *_, job = re.findall(r"^```yaml\n(.*?)^```", (ROOT / "docs/ci.md").read_text("utf-8"), re.MULTILINE | re.DOTALL)
-    (tmp_path / "gitlab-ci.yml").write_text(job, "utf-8")
-    subprocess.run([*check, "vendor.gitlab-ci", tmp_path / "gitlab-ci.yml"], check=True)
+    subprocess.run([*check, "vendor.gitlab-ci", ROOT / "examples/ci/gitlab-ci.yml"], check=True)

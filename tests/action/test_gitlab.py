@@ -1,7 +1,6 @@
-"""The scripts of docs/ci.md, run as a GitLab runner would run them."""
+"""The scripts of the GitLab example, run as a GitLab runner would run them."""
 
 import os
-import re
 import subprocess
 import sysconfig
 from xml.etree import ElementTree
@@ -16,9 +15,7 @@ from tests.support.workflow import answers, project
 
 @pytest.mark.real
 def test_main_records_and_a_merge_request_fails_until_it_has_the_label(tmp_path):
-    jobs = yaml.safe_load(
-        re.search(r"```yaml\n(.*?)```", (ROOT / "docs/ci.md").read_text().partition("\n## GitLab")[2], re.DOTALL)[1]
-    )
+    jobs = yaml.safe_load((ROOT / "examples/ci/gitlab-ci.yml").read_text())
     server = Server.create(tmp_path / "server/acme/bot.git")
     clone = server.clone(tmp_path / "clone")
     (tmp_path / "gitconfig").write_text(f'[url "{tmp_path}/server/"]\ninsteadOf = https://git.example/\n')

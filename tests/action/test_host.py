@@ -1,7 +1,6 @@
 """The composite action and the docs' workflows, run by act directly on this machine."""
 
 import json
-import re
 import subprocess
 import sys
 import tomllib
@@ -80,7 +79,7 @@ def test_the_pins_have_wheels_for_the_newest_python_that_the_action_would_use(tm
 
 @pytest.mark.parametrize(("conclusion", "posts"), [("failure", True), ("action_required", False)])
 def test_the_comment_workflow_runs_only_after_a_run_that_can_have_an_artifact(tmp_path, conclusion, posts):
-    text = re.search(r"```yaml\n(name: RAG quality comment.*?)```", (ROOT / "docs/ci.md").read_text(), re.DOTALL)[1]
+    text = (ROOT / "examples/ci/fork-comment.yml").read_text()
     job = yaml.safe_load(text)["jobs"]["comment"] | {"steps": [{"run": f"touch {tmp_path / 'posted'}"}]}
     (tmp_path / "comment.yml").write_text(yaml.safe_dump({"on": "workflow_run", "jobs": {"comment": job}}))
     event = {"workflow_run": {"event": "pull_request", "conclusion": conclusion}}
