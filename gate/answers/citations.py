@@ -27,6 +27,18 @@ _BETWEEN_PARTS = re.compile(r"[,;()]| [-–—>] |: ")
 _HEADER_ROW = re.compile(r"^(.*\|.*)\n[ \t]*\|?[ :]*-+[ :]*\|", re.M)
 _SHORTEST_QUOTE = 4  # words
 
+_SCHEME = re.compile(r"^(?:[a-z][a-z0-9+]*://)?(?:www\.)?")
+_EXTENSION = re.compile(r"(?<=.)\.(?:pdf|mdx?|txt|html?|docx?|pptx?|xlsx?|csv|rst|json|ya?ml|aspx?|php)$")
+
+_NAME_KEYS = (*ID_KEYS, "source_id", "context_id", *SOURCE_KEYS, "sourcepage", "source_url", "uri", "link", "path")
+_TITLE_KEYS = ("title", "document_title", "name")
+_PAGE_KEYS = ("page", "page_number", "page_label")
+_SEVERAL_KEYS = ("sources", "document_ids", "source_ids", "context_ids", "ids")
+_LABEL_KEYS = ("number", "n", "marker", "label")
+_RANK_KEYS = ("index", "rank", "number", "n")
+_SPAN_KEYS = ("sentence", "claim", "statement", "text")
+_QUOTE_KEYS = ("quote", "cited_text", *TEXT_KEYS)
+
 
 @dataclass(frozen=True)
 class Cited:
@@ -212,10 +224,6 @@ class _Sources:
         return frozenset(rank for rank, fit in enumerate(fits, 1) if fit)
 
 
-_SCHEME = re.compile(r"^(?:[a-z][a-z0-9+]*://)?(?:www\.)?")
-_EXTENSION = re.compile(r"(?<=.)\.(?:pdf|mdx?|txt|html?|docx?|pptx?|xlsx?|csv|rst|json|ya?ml|aspx?|php)$")
-
-
 class _Name(NamedTuple):
     path: tuple[str, ...]
     """The folders and the file, without its extension."""
@@ -261,16 +269,6 @@ def _read_name(name: str) -> _Name:
 
 def _name_words(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", fold_text(text)))
-
-
-_NAME_KEYS = (*ID_KEYS, "source_id", "context_id", *SOURCE_KEYS, "sourcepage", "source_url", "uri", "link", "path")
-_TITLE_KEYS = ("title", "document_title", "name")
-_PAGE_KEYS = ("page", "page_number", "page_label")
-_SEVERAL_KEYS = ("sources", "document_ids", "source_ids", "context_ids", "ids")
-_LABEL_KEYS = ("number", "n", "marker", "label")
-_RANK_KEYS = ("index", "rank", "number", "n")
-_SPAN_KEYS = ("sentence", "claim", "statement", "text")
-_QUOTE_KEYS = ("quote", "cited_text", *TEXT_KEYS)
 
 
 def read_citations(holders: Iterable[dict[str, Any]], answer: str) -> tuple[Citation, ...]:

@@ -34,6 +34,13 @@ Document = dict[str, Any]
 _NAME = re.compile(r"[!-~]{1,300}")
 _GENERATED = re.compile(r"[0-9a-f]{8}-?[0-9a-f]{4}-?4[0-9a-f]{3}-?[89ab][0-9a-f]{3}-?[0-9a-f]{12}|[0-9a-f]{64}", re.I)
 
+_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\W_]+")  # two characters, in a script without spaces
+_PHRASE, _SENTENCE = 3, 6
+"""Fewer words are a name or a keyword. A phrase may be in a passage by chance, so it is an echo only if set off."""
+_SET_OFF = r"""(?:^|(?<=["'\t])|(?<=[:=-] )){}(?=\.?(?:["']|\\n|$))"""
+_LABEL = re.compile(r"[^\n.,]{0,80}\0\W*")
+"""What is left of a result such as "Noted: ..." once the echo is cut out."""
+
 
 class UnreadableContextError(CaseError):
     """A context has no text under any name that ragate knows."""
@@ -233,14 +240,6 @@ def split_joined(text: str, retrieved: list[Document]) -> list[Document]:
     inside = sorted((item for item in retrieved if item["text"] in text), key=lambda item: text.index(item["text"]))
     is_all = "".join(text.split()) == "".join("".join(item["text"] for item in inside).split())
     return inside if is_all else read_documents(text)
-
-
-_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\W_]+")  # two characters, in a script without spaces
-_PHRASE, _SENTENCE = 3, 6
-"""Fewer words are a name or a keyword. A phrase may be in a passage by chance, so it is an echo only if set off."""
-_SET_OFF = r"""(?:^|(?<=["'\t])|(?<=[:=-] )){}(?=\.?(?:["']|\\n|$))"""
-_LABEL = re.compile(r"[^\n.,]{0,80}\0\W*")
-"""What is left of a result such as "Noted: ..." once the echo is cut out."""
 
 
 def tool_documents(steps: Sequence[Step], question: str, retrieved: list[Document]) -> list[Document] | None:

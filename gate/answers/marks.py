@@ -8,28 +8,6 @@ from string import punctuation
 from gate.answers.text import blank_code
 from gate.errors import RagateError
 
-
-@dataclass(frozen=True)
-class Mark:
-    start: int
-    end: int
-    text: str
-    """The mark as it was written."""
-    names: tuple[str, ...]
-    """The sources that it cites, one entry each: a number, an id, a file, a title or an address."""
-    is_content: bool = False
-    """The sentence needs it, as in "see [1]" or "open [the map](...)", so it stays there."""
-
-
-@dataclass(frozen=True)
-class ListedSource:
-    """One entry of the closing list."""
-
-    label: str | None
-    """The number or footnote name by which marks refer to it."""
-    text: str
-
-
 _PATTERN_SECONDS = 1.0
 _MOST_WORDS_IN_A_NAME = 4  # those in lower case
 _SOURCE = (
@@ -110,6 +88,27 @@ _LIST_HEADING = re.compile(
 _FOOTNOTE = re.compile(r"^[ \t]*(?:[-*] )?\[\^?(?:\d{1,3}|(?<=\^)[\w-]+)\]:? +\S.*", re.M)
 _ENTRY = re.compile(r"\s*(?:[-*+•]\s+)?(?:\[\^?(?P<label>[\w-]{1,30})\](?!\()[:.]?|(?P<number>\d{1,3})[.)](?=\s))?\s*")
 _LISTED = re.compile(r"\s*(?:[-*+•]\s|\d{1,3}[.)]\s|\[|https?://)")
+
+
+@dataclass(frozen=True)
+class Mark:
+    start: int
+    end: int
+    text: str
+    """The mark as it was written."""
+    names: tuple[str, ...]
+    """The sources that it cites, one entry each: a number, an id, a file, a title or an address."""
+    is_content: bool = False
+    """The sentence needs it, as in "see [1]" or "open [the map](...)", so it stays there."""
+
+
+@dataclass(frozen=True)
+class ListedSource:
+    """One entry of the closing list."""
+
+    label: str | None
+    """The number or footnote name by which marks refer to it."""
+    text: str
 
 
 def find_marks(text: str, ids: Collection[str] = (), pattern: str | None = None) -> list[Mark]:

@@ -52,6 +52,30 @@ _UNFINISHED = {
     **dict.fromkeys(("abort", "cancelled"), "the app aborted its answer"),
 }
 
+_USAGE_KEYS = ("totalUsage", "usage", "usage_metadata", "usageMetadata", "token_usage")
+_MODEL_KEYS = ("model", "model_name", "model_version", "modelVersion")
+_METADATA_KEYS = ("response_metadata", "meta", "metadata", "messageMetadata")
+_FIGURES = {
+    "input_tokens": ("inputtokens", "prompttokens", "prompttokencount"),
+    "cached_tokens": (
+        "cachedtokens",
+        "cacheread",
+        "cachedinputtokens",
+        "cachereadinputtokens",
+        "cachedcontenttokencount",
+    ),
+    "output_tokens": ("outputtokens", "completiontokens", "candidatestokencount"),
+    "total_tokens": ("totaltokens", "totaltokencount"),
+    "cost_usd": ("costusd", "cost", "totalcost"),
+}
+_COUNTED_APART = {
+    "input_tokens": ("cachereadinputtokens", "cachecreationinputtokens"),
+    "output_tokens": ("thoughtstokencount",),
+}
+"""Anthropic leaves its cache out of the input, and Gemini its reasoning out of the output."""
+_LARGEST = 1e15
+_LONGEST_NAME = 200
+
 
 @dataclass(eq=False)
 class Step:
@@ -288,31 +312,6 @@ def _ending(part: Part) -> str | None:
         if isinstance(place, dict) and isinstance(reason := first_of(place, _STOP_KEYS), str):
             return reason
     return None
-
-
-_USAGE_KEYS = ("totalUsage", "usage", "usage_metadata", "usageMetadata", "token_usage")
-_MODEL_KEYS = ("model", "model_name", "model_version", "modelVersion")
-_METADATA_KEYS = ("response_metadata", "meta", "metadata", "messageMetadata")
-_FIGURES = {
-    "input_tokens": ("inputtokens", "prompttokens", "prompttokencount"),
-    "cached_tokens": (
-        "cachedtokens",
-        "cacheread",
-        "cachedinputtokens",
-        "cachereadinputtokens",
-        "cachedcontenttokencount",
-    ),
-    "output_tokens": ("outputtokens", "completiontokens", "candidatestokencount"),
-    "total_tokens": ("totaltokens", "totaltokencount"),
-    "cost_usd": ("costusd", "cost", "totalcost"),
-}
-_COUNTED_APART = {
-    "input_tokens": ("cachereadinputtokens", "cachecreationinputtokens"),
-    "output_tokens": ("thoughtstokencount",),
-}
-"""Anthropic leaves its cache out of the input, and Gemini its reasoning out of the output."""
-_LARGEST = 1e15
-_LONGEST_NAME = 200
 
 
 def read_usage(holders: Sequence[Part], accounts: Iterable[list[Part]]) -> tuple[AppUsage, ...]:

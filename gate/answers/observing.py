@@ -32,6 +32,10 @@ _BARE_HOST = re.compile(
 )
 _PHONE = re.compile(r"(?<![\w.,-])(?!\d{4}[ -]\d\d[ -]|[12]\d{3} ?- ?[12]\d{3}\b)\+?\d(?:[ ()-]{0,2}\d){6,14}\b")
 
+_BITS = 32
+_PRIME = 251  # so that the bit which is kept depends on all the bits of a hash
+_HASHES = struct.Struct(f"<{_BITS}H")
+
 
 class _Said(NamedTuple):
     case: Case
@@ -182,11 +186,6 @@ def _boilerplate(said: Sequence[_Said], rules: Rules) -> Iterator[Observation]:
     for entry in rules.boilerplate:
         if cases := tuple(one.case.id for one in said if boilerplate_pattern(entry).search(one.parsed.shown)):
             yield Observation(kind="boilerplate", key=digest(entry), cases=cases)
-
-
-_BITS = 32
-_PRIME = 251  # so that the bit which is kept depends on all the bits of a hash
-_HASHES = struct.Struct(f"<{_BITS}H")
 
 
 def sketch_words(text: str, case_id: str) -> int:

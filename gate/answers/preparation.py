@@ -141,7 +141,8 @@ def prepare(
 
 def claimed_text(text: str) -> str:
     """Returns a text, such as a reference, without reasoning and citations."""
-    return _parse(text, frozenset(), None, ()).claimed()
+    body, _ = split_sources(without_reasoning(text))
+    return _parse(text, frozenset(), None, ()).claimed() if find_marks(body) else body
 
 
 def parse_answer(answer: Answer, rules: Rules) -> ParsedText:
@@ -161,7 +162,8 @@ def boilerplate_pattern(entry: str) -> re.Pattern[str]:
     """Finds each sentence of an entry of `boilerplate`, in any letter case, spacing, punctuation and emphasis."""
     words = (re.findall(r"[^\W_]+", entry[one.start : one.end]) for one in segments(entry))
     sentences = (r"[\W_]*".join(map(re.escape, own)) for own in words)
-    return re.compile(rf"[*_(]*(?<![a-z\d])(?:{'|'.join(sentences) or '(?!)'})(?![a-z\d])[^\w\s]*[ \t]*", re.I)
+    start = r"(?<![a-z\d])(?:(?<![a-z] )|(?!(?-i:[a-z])))"  # not in the middle of another sentence
+    return re.compile(rf"[*_(]*{start}(?:{'|'.join(sentences) or '(?!)'})(?![a-z\d])[^\w\s]*[ \t]*", re.I)
 
 
 @lru_cache(maxsize=_KEPT_TEXTS)

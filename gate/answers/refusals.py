@@ -1,17 +1,18 @@
 """Tells by its wording whether a text declines to answer and asserts nothing else.
 
 It goes clause by clause, because "I don't know the year, but Pell built it" both declines and asserts. Each word of a
-clause becomes the letter of its role in refusals.toml, so one set of rules serves every word order and language:
+clause becomes the letter of its role in refusals.yml, so one set of rules serves every word order and language:
 "Sorry, I can't find anything about pets" is P, and M N T I A x.
 """
 
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Literal, NamedTuple
+
+import yaml
 
 from gate.answers.sentences import segments, without_markdown
 from gate.answers.text import BLANK, bare_words, blank_code, fold_text, holds_words
@@ -65,8 +66,9 @@ _CLAUSE_BREAK = re.compile(
 _INTERJECTION = re.compile(r"(?!yes,|no, (?!i\b))[a-zà-ÿ]+, (?!but|(?:al)?though)", re.I)
 _TITLE = re.compile(r"(?:[A-Z][a-z']* ){4,}[A-Z][a-z']*\.?")  # I Don't Know What Time It Was
 _CONJUNCTION = re.compile(r"^(?:and|but|so|as|since|because|while|(?:al)?though|however),? ", re.I)
-_CONTACT = re.compile(r"\S+@\S+|https?://\S+|\+?\d[\d ()-]{6,}\d")
+_CONTACT = re.compile(r"(?<!\S)\S+@\S+|https?://\S+|\+?\d[\d ()-]{6,}\d")
 _NUMBER = re.compile(r"(?<!passage )(?<!\d)\d+")
+_WHOLE_WORD = "(?:(?<![a-z])|(?![a-z]))(?:{})(?:(?![a-z])|(?<![a-z]))"
 _LONGEST_CLAUSE = 400  # characters
 
 _Kind = Literal["listed", "declines", "may_decline", "beside", "asserts"]
@@ -94,6 +96,8 @@ class _Clause(NamedTuple):
 def read_refusal(text: str, question: str = "", phrases: tuple[str, ...] = ()) -> Refusal | None:
     """Returns `None` unless the text declines and asserts nothing else. `phrases` are the spec's `refusals`."""
     phrase = next((one for one in phrases if holds_words(bare_words(text), bare_words(one))), None)
+    if not (phrase or _negation().search(_plain_words(text[: 2 * _LONGEST_CLAUSE]))):
+        return None
     clauses = []
     for segment in segments(text):
         clauses += _read_clauses(without_markdown(text[segment.start : segment.end]), question, phrase)
@@ -108,7 +112,7 @@ def read_refusal(text: str, question: str = "", phrases: tuple[str, ...] = ()) -
 
 def without_declines(sentence: str, question: str = "") -> str:
     """Returns what a sentence says besides declining. One that does not decline comes back unchanged."""
-    clauses = _read_clauses(sentence, question, None)
+    clauses = _read_clauses(sentence, question, None) if _negation().search(_plain_words(sentence)) else []
     if all(clause.kind != "declines" for clause in clauses):
         return sentence
     rest = "".join(clause.text for clause in clauses if clause.kind not in ("declines", "beside"))
@@ -191,13 +195,26 @@ def _roles(words: str) -> tuple[str, list[str]]:
 
 @cache
 def _vocabulary() -> tuple[re.Pattern[str], list[str]]:
-    """Compiles a pattern that has a group for each line of roles, and returns it with each group's letters."""
-    table = tomllib.loads((files(__package__) / "refusals.toml").read_text("utf-8"))
-    groups = (
-        "|".join(re.sub(r"(?<=[a-z])\*$", "[a-z]*", entry).replace("_", " ") for entry in entries.split())
-        for entries in table.values()
-    )
-    known = "|".join(f"({group})" for group in groups)
-    other = r"([a-z]{3,}|[^\W\da-zぁ-ゟ])"  # each character of another script, but for Japanese endings
-    letters = ["".join(_ROLES[role] for role in roles.split()) for roles in table]
-    return re.compile(rf"(?:(?<![a-z])|(?![a-z]))(?:{known}|{other})(?:(?![a-z])|(?<![a-z]))"), [*letters, "x"]
+    """Compiles a pattern that has a group for each set of roles, and returns it with each group's letters."""
+    other = r"[a-z]{3,}|[^\W\da-zぁ-ゟ]"  # each character of another script, but for Japanese endings
+    letters, groups = zip(*_entries().items(), ("x", other), strict=True)
+    return re.compile(_WHOLE_WORD.format("|".join(f"({group})" for group in groups))), [*letters]
+
+
+@cache
+def _negation() -> re.Pattern[str]:
+    """Compiles a pattern for the words of which any refusal has one. It spares most texts the whole vocabulary."""
+    negations = (group for letters, group in _entries().items() if "N" in letters)
+    return re.compile(_WHOLE_WORD.format("|".join((*negations, r"denied|restricted|confidential|topic|permi\w+"))))
+
+
+@cache
+def _entries() -> dict[str, str]:
+    """Reads refusals.yml into one alternation for each set of roles, by their letters."""
+    table = yaml.safe_load((files(__package__) / "refusals.yml").read_bytes())
+    return {
+        "".join(_ROLES[role] for role in roles.split()): "|".join(
+            re.sub(r"(?<=[a-z])\*$", "[a-z]*", entry).replace("_", " ") for entry in entries.split()
+        )
+        for roles, entries in table.items()
+    }

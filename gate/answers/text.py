@@ -20,6 +20,33 @@ _SPACE = re.compile(r"[^\S\r\n\t ]")
 # The second range has the vowel signs of India's scripts, which \w leaves out.
 _WORD = re.compile(f"[{UNSPACED}]|(?:[^\\W_{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+")
 
+BLANK = "X"
+"""It stands in for each character of a text that patterns must not look into."""
+
+_CODE = re.compile(
+    r"^[ \t]*(?P<fence>```+|~~~+)[^`\n]*\n.*?(?:^[ \t]*(?P=fence)[`~]*[ \t\r]*$|\Z)|(?P<ticks>`{1,3})[^`\n]+(?P=ticks)",
+    re.M | re.S,
+)
+
+_NAME = r"(?:\w+:)?(?:think|thinking|thoughts?|reasoning|reflection|scratchpad|analysis)"
+# Models write a tag as <think>, [THINK] or ◁think▷, as special tokens, or as a channel of that name.
+_OPENING = rf"<{_NAME}(?: [^<>\n]*)?>|\[think\]|◁think▷|<\|(?:begin_of|start)_{_NAME}\|>|<\|channel\|?>{_NAME}"
+_CLOSING = rf"</{_NAME}>|\[/think\]|◁/think▷|<\|end(?:_of)?_{_NAME}\|>|<channel\|>|<\|channel\|>final<\|message\|>"
+# A tag in the middle of a sentence is being talked about.
+_TAGGED = re.compile(rf"(?:^|(?<=[.!?。>\]]))[ \t]{{0,8}}(?:{_OPENING}).*?(?:{_CLOSING}|\Z)", re.I | re.M | re.S)
+# Some chat templates put the opening tag in the prompt, so that the reply has only the closing one.
+_UNOPENED = re.compile(r"\A(?:(?!<think>).)*?(?:(?:^|(?<=[.!?。]))[ \t]*</think>|</think>(?=\r?\n))", re.M | re.S)
+# Reasoning without tags of its own: an agent's scratchpad, a folded section, a fenced block, Ollama's printout, or
+# gpt-oss's channels with their special tokens stripped.
+_LABELLED = re.compile(
+    r"\A\W{0,4}(?:thoughts?|reasoning|thinking)\W{0,2}:.*\n\W{0,4}(?:final )?answer[*_]{0,2}:[*_]{0,2}"
+    r"|\A\s*<details[^<>]*>\s*<summary>\W{0,4}(?:reasoning|thinking|thought)[^<>]{0,40}</summary>.*?</details>"
+    r"|\A\s*```(?:think|thinking|thought|reasoning)\r?\n.*?(?:\n```|\Z)"
+    r"|\A\s*thinking\.\.\.\r?\n.*?\.\.\.done thinking\.|\Aanalysis.*?assistantfinal",
+    re.I | re.S,
+)
+_FINAL = re.compile(r"\s*<(answer|final_answer|final)>(.*?)(?:</\1>)?\s*", re.I | re.S)
+
 
 def plain_characters(text: str) -> str:
     """Writes spaces, quotes, dashes and full-width characters as their plain forms, and drops invisible ones."""
@@ -53,34 +80,6 @@ def bare_words(text: str) -> str:
 def holds_words(words: str, part: str) -> bool:
     """Tells whether one text of `bare_words` stands in another, and not only inside a longer word."""
     return bool(part) and f" {part} " in f" {words} "
-
-
-BLANK = "X"
-"""It stands in for each character of a text that patterns must not look into."""
-
-_CODE = re.compile(
-    r"^[ \t]*(?P<fence>```+|~~~+)[^`\n]*\n.*?(?:^[ \t]*(?P=fence)[`~]*[ \t\r]*$|\Z)|(?P<ticks>`{1,3})[^`\n]+(?P=ticks)",
-    re.M | re.S,
-)
-
-_NAME = r"(?:\w+:)?(?:think|thinking|thoughts?|reasoning|reflection|scratchpad|analysis)"
-# Models write a tag as <think>, [THINK] or ◁think▷, as special tokens, or as a channel of that name.
-_OPENING = rf"<{_NAME}(?: [^<>\n]*)?>|\[think\]|◁think▷|<\|(?:begin_of|start)_{_NAME}\|>|<\|channel\|?>{_NAME}"
-_CLOSING = rf"</{_NAME}>|\[/think\]|◁/think▷|<\|end(?:_of)?_{_NAME}\|>|<channel\|>|<\|channel\|>final<\|message\|>"
-# A tag in the middle of a sentence is being talked about.
-_TAGGED = re.compile(rf"(?:^|(?<=[.!?。>\]]))[ \t]{{0,8}}(?:{_OPENING}).*?(?:{_CLOSING}|\Z)", re.I | re.M | re.S)
-# Some chat templates put the opening tag in the prompt, so that the reply has only the closing one.
-_UNOPENED = re.compile(r"\A(?:(?!<think>).)*?(?:(?:^|(?<=[.!?。]))[ \t]*</think>|</think>(?=\r?\n))", re.M | re.S)
-# Reasoning without tags of its own: an agent's scratchpad, a folded section, a fenced block, Ollama's printout, or
-# gpt-oss's channels with their special tokens stripped.
-_LABELLED = re.compile(
-    r"\A\W{0,4}(?:thoughts?|reasoning|thinking)\W{0,2}:.*\n\W{0,4}(?:final )?answer[*_]{0,2}:[*_]{0,2}"
-    r"|\A\s*<details[^<>]*>\s*<summary>\W{0,4}(?:reasoning|thinking|thought)[^<>]{0,40}</summary>.*?</details>"
-    r"|\A\s*```(?:think|thinking|thought|reasoning)\r?\n.*?(?:\n```|\Z)"
-    r"|\A\s*thinking\.\.\.\r?\n.*?\.\.\.done thinking\.|\Aanalysis.*?assistantfinal",
-    re.I | re.S,
-)
-_FINAL = re.compile(r"\s*<(answer|final_answer|final)>(.*?)(?:</\1>)?\s*", re.I | re.S)
 
 
 def blank_code(text: str) -> str:

@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 Kind = Literal["number", "money", "time", "date", "version"]
+_Found = tuple[Kind, list[str]] | None
 
 MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
@@ -38,6 +39,9 @@ CURRENCY_WORDS = {
     **{"rupiah": "IDR", "riyal": "SAR QAR", "korean won": "KRW", "hryvnia": "UAH"},
 }
 _LONGEST = 20  # digits; a longer run is a serial number
+_BEFORE, _AFTER = 20, 40  # the most characters that a value has before its first digit, and after its last
+_FIGURE = r"(?:\d|[Nn](?i:oon)|[Mm](?i:idday|idnight))"
+_FIGURES = re.compile(rf"{_FIGURE}(?:.{{0,{_BEFORE + _AFTER}}}{_FIGURE})*", re.S)
 _MEASURE = re.compile(r"\s*(?:%|per ?cent|[kcm]?[gml]\b)")
 _VERSION_WORD = r"\b(?:versions?|ver|releases?|firmware|builds?|patch|sdk|sections?|clauses?|chapters?)\b"
 
@@ -63,16 +67,16 @@ class Value(NamedTuple):
 @lru_cache(maxsize=4096)
 def read_values(text: str) -> tuple[Value, ...]:
     """Returns the values that a text writes in digits, in order. They do not overlap."""
-    if not re.search(r"(?i)\d|noon|midday|midnight", text):
+    if not (stretches := [(found.start() - _BEFORE, found.end() + _AFTER) for found in _FIGURES.finditer(text)]):
         return ()
     values: list[Value] = []
     rest = text
     for pattern, read in _readers():
-        for match in pattern.finditer(rest):
+        for match in [match for start, end in stretches for match in pattern.finditer(rest, start, end)]:
             if found := read(match):
                 precision = _precision(match) if read is _amount else ()
                 values.append(Value(*match.span(), found[0], tuple(dict.fromkeys(found[1])), *precision))
-        rest = _blanked(text, sorted(values))
+                rest = rest[: match.start()] + "\0" * len(match[0]) + rest[match.end() :]  # so no reader takes a part
     return tuple(sorted(values))
 
 
@@ -88,18 +92,6 @@ def same_value(one: Value, other: Value) -> bool:
 
 def speaks_of_versions(text: str) -> bool:
     return bool(re.search(_VERSION_WORD, text, re.I))
-
-
-def _blanked(text: str, values: list[Value]) -> str:
-    """Covers the values that have been read, so that no later reader takes a part of one."""
-    parts, end = [], 0
-    for value in values:
-        parts += [text[end : value.start], "\0" * (value.end - value.start)]
-        end = value.end
-    return "".join(parts) + text[end:]
-
-
-_Found = tuple[Kind, list[str]] | None
 
 
 def _date(match: re.Match[str]) -> _Found:

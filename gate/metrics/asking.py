@@ -23,6 +23,9 @@ VERDICT_TOKENS = 20
 
 _BYTES_A_TOKEN = 4
 
+ITEM_TOKENS = 12
+"""The tokens that a reply spends on a numbered item: a few if it passes, and about twice this if it fails."""
+
 
 class Request(Record):
     """All that may be seen in making one finding, and nothing more, since any change to it is a cache miss."""
@@ -150,10 +153,6 @@ class QuestionRequest(ChatRequest):
 
     def prompt_variables(self) -> dict[str, str | bool]:
         return {"history": bool(self.history)}
-
-
-ITEM_TOKENS = 12
-"""The tokens that a reply spends on a numbered item: a few if it passes, and about twice this if it fails."""
 
 
 class NumberedText(NamedTuple):

@@ -22,6 +22,9 @@ ON_WITH_FIELD = tuple(name for name, definition in BUILT_IN.items() if definitio
 ALWAYS_ON = tuple(name for name, definition in BUILT_IN.items() if definition.on == "always")
 WHEN_REPORTED = tuple(name for name, definition in BUILT_IN.items() if definition.on == "when reported")
 
+_DECIMALS = 12  # drops float dust, so that a perfect score is exactly 1.0
+_YES_NO = {0.0: Score(value=0.0), 1.0: Score(value=1.0)}  # most scores; sharing them saves a large run's memory
+
 
 def is_defined(metric: Metric) -> bool:
     """Whether this release can score the metric. A run that a later release stored may have others."""
@@ -137,10 +140,6 @@ def reads_no_text(metric: Metric) -> bool:
 def needs_answer(metric: Metric) -> bool:
     """Tells whether the metric has nothing to score where only retrieval was recorded."""
     return metric.stage != "retrieval" and not metric.options.python and not definition_of(metric).measures
-
-
-_DECIMALS = 12  # drops float dust, so that a perfect score is exactly 1.0
-_YES_NO = {0.0: Score(value=0.0), 1.0: Score(value=1.0)}  # most scores; sharing them saves a large run's memory
 
 
 def plan_requests(case: Case, answer: Answer, metrics: Iterable[Metric]) -> dict[str, Request]:

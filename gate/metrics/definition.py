@@ -18,6 +18,16 @@ from gate.records.runs import Score
 
 F = TypeVar("F", bound=Finding)
 
+Guard = Callable[[Case, Answer], Score | None]
+
+ZERO = Score(value=0.0)
+NO_CONTEXTS = Score(skipped="the app returned no contexts; return `contexts` beside `answer`")
+NO_CONTEXT_IDS = Score(skipped="the contexts have no ids; return each as {id, text}")
+WITHHELD = Score(skipped="the answer is withheld, because of an access rule")
+NO_SCORE = Score(skipped="the evaluator gave no score")
+
+SHARE = (0.0, 1.0)
+
 
 class Evidence:
     def __init__(self, case: Case, answer: Answer, findings: Mapping[str, Finding | CaseError]) -> None:
@@ -69,15 +79,6 @@ def _asserts(claims: Iterable[str]) -> bool:
 
 def retrieved_nothing(answer: Answer) -> bool:
     return not any(context.text.strip() for context in answer.contexts or ())
-
-
-Guard = Callable[[Case, Answer], Score | None]
-
-ZERO = Score(value=0.0)
-NO_CONTEXTS = Score(skipped="the app returned no contexts; return `contexts` beside `answer`")
-NO_CONTEXT_IDS = Score(skipped="the contexts have no ids; return each as {id, text}")
-WITHHELD = Score(skipped="the answer is withheld, because of an access rule")
-NO_SCORE = Score(skipped="the evaluator gave no score")
 
 
 def needs_reference(case: Case, answer: Answer) -> Score | None:
@@ -153,8 +154,6 @@ CONTEXT_IDS = (needs_relevant_ids, needs_answerable, needs_reply, needs_contexts
 
 
 Formula = Callable[[Evidence, Metric], float | Score]
-
-SHARE = (0.0, 1.0)
 
 
 @dataclass(frozen=True, kw_only=True)

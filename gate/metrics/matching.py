@@ -3,6 +3,7 @@
 import re
 import string
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
@@ -52,11 +53,13 @@ def same_tokens(some: Sequence[Token], others: Sequence[Token]) -> bool:
 
 def shared_tokens(some: Sequence[Token], others: Sequence[Token]) -> int:
     """Counts the tokens that two texts have in common, each as often as both have it."""
-    left = list(others)
+    words = Counter(token for token in some if isinstance(token, str)) & Counter(others)
+    values = [token for token in others if isinstance(token, Value)]
+    left = list(values)
     for token in some:
-        if (match := next((other for other in left if _same(token, other)), None)) is not None:
+        if isinstance(token, Value) and (match := next((other for other in left if _same(token, other)), None)):
             left.remove(match)
-    return len(others) - len(left)
+    return words.total() + len(values) - len(left)
 
 
 def contains(text: str, phrase: str) -> bool:

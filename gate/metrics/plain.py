@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
 from gate.answers.preparation import claimed_text
 from gate.answers.text import WORD_OR_CHARACTER, without_reasoning
@@ -32,6 +33,7 @@ def token_f1(evidence: Evidence, metric: Metric) -> float:
     return max(2 * shared_tokens(answer, other) / (len(answer) + len(other) or 1) for other in references)
 
 
+@lru_cache(maxsize=1)  # both metrics split the same texts
 def _tokens(evidence: Evidence) -> list[list[Token]]:
     """Splits the answer and then each reference. All lose their citations, so that an exact copy still matches."""
     texts = [evidence.answer.claimed, *map(claimed_text, evidence.case.reference)]

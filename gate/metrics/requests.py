@@ -36,6 +36,17 @@ from gate.records.cases import Answer, Case
 from gate.records.findings import Claim, Finding, Judgement
 from gate.records.rules import Metric
 
+_CITATIONS = Checklist("miscited", "well_cited")
+
+_PASTED = 0.8  # of a passage's words, and of the answer's
+
+_QUESTIONS = numbered("question", 3)
+
+_FACTS = Checklist("missing", "stated")
+
+TIMED = "+timed"
+"""Ends the fingerprint of an evaluator that reads how long the app took."""
+
 
 class GroundingFinding(Finding):
     kind: str = "grounding"
@@ -89,9 +100,6 @@ class GroundingRequest(QuestionRequest):
         return 2 * VERDICT_TOKENS + ITEM_TOKENS * len(number_sentences(self.answer).sentences)
 
 
-_CITATIONS = Checklist("miscited", "well_cited")
-
-
 class CitedSentence(Record):
     text: str
     ranks: tuple[int, ...]
@@ -125,9 +133,6 @@ class CitationRequest(GroundingRequest):
 
     def reply_tokens(self) -> int:
         return super().reply_tokens() + ITEM_TOKENS * len(self.cited)
-
-
-_PASTED = 0.8  # of a passage's words, and of the answer's
 
 
 class Overlap(Record):
@@ -259,9 +264,6 @@ class RetrievalRequest(QuestionRequest):
         return 2 * VERDICT_TOKENS + ITEM_TOKENS * count_sentences(number_references(self.references))
 
 
-_QUESTIONS = numbered("question", 3)
-
-
 class ReverseFinding(Finding):
     kind: str = "reverse"
     questions: tuple[str, ...] = ()
@@ -337,9 +339,6 @@ class SimilarityRequest(JudgeRequest):
         return count_tokens(self.answer, *self.references)
 
 
-_FACTS = Checklist("missing", "stated")
-
-
 class FactsFinding(Finding):
     kind: str = "facts"
     facts: tuple[Claim, ...]
@@ -371,10 +370,6 @@ class FactsRequest(QuestionRequest):
 
     def reply_tokens(self) -> int:
         return VERDICT_TOKENS + ITEM_TOKENS * len(self.facts)
-
-
-TIMED = "+timed"
-"""Ends the fingerprint of an evaluator that reads how long the app took."""
 
 
 class CustomFinding(Finding):

@@ -10,6 +10,10 @@ from gate.metrics.requests import FactsFinding, FactsRequest
 from gate.records.rules import ACCESS, Metric
 from gate.records.runs import Run, Score, Trial
 
+FACT_RECALL = "fact_recall"
+MUST_PASS_ON = ("checks", "correctness", FACT_RECALL)
+"""The metrics on which a `must_pass` case needs a full score."""
+
 
 def _top_ids(evidence: Evidence, metric: Metric) -> list[str | None]:
     return [context.id for context in (evidence.answer.contexts or ())[: metric.options.k]]
@@ -79,11 +83,6 @@ RANKING = {
         takes_k=True,
     ),
 }
-
-
-FACT_RECALL = "fact_recall"
-MUST_PASS_ON = ("checks", "correctness", FACT_RECALL)
-"""The metrics on which a `must_pass` case needs a full score."""
 
 
 def access(evidence: Evidence, metric: Metric) -> float | Score:

@@ -18,6 +18,12 @@ COUNTED_AS_WORST = Score(skipped="the answer could not be held to the measure th
 
 ABSENT = Score(skipped="not measured")
 
+_DECIMALS = 12  # as in the verdict's figures
+
+FAILING = 0.5
+FAIR = 0.6
+_EXAMPLES = 3
+
 
 def counts_as_worst(case: Case, trial: Trial, metric: Metric, returns_contexts: bool) -> bool:
     """Tells whether a wrong answer would have had the score that this trial lacks."""
@@ -31,9 +37,6 @@ def counts_as_worst(case: Case, trial: Trial, metric: Metric, returns_contexts: 
     if score.skipped is None or trial.scores.get(ANSWERED, ABSENT).value != 0:
         return False
     return returns_contexts if lacks_contexts(metric, case, trial.answer) else definition_of(metric).needs_claims
-
-
-_DECIMALS = 12  # as in the verdict's figures
 
 
 def aggregate(metric: Metric, values: Sequence[float]) -> float | None:
@@ -146,11 +149,6 @@ def summarize(run: Run, verdict: str | None = None) -> RunSummary:
         dataset_digest=dataset_digest(entry.case for entry in run.cases),
         partial=run.partial,
     )
-
-
-FAILING = 0.5
-FAIR = 0.6
-_EXAMPLES = 3
 
 
 @dataclass(frozen=True)

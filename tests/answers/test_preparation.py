@@ -65,6 +65,7 @@ def test_boilerplate_is_no_claim_wherever_and_however_it_is_written(text):
 def test_boilerplate_takes_no_other_words_with_it_and_is_never_the_whole_answer():
     rules = Rules(boilerplate=("Fair winds",))
     assert "50 euros" in prepare(Answer(text="It sails. Fair winds and 50 euros off!"), rules).claimed
+    assert "needs fair winds to" in prepare(Answer(text="It needs fair winds to sail."), rules).claimed
     assert prepare(Answer(text="Fair winds!"), rules).claimed == "Fair winds!"
 
 
