@@ -19,7 +19,7 @@ from gate.pipeline.rerun import Round
 from gate.pipeline.screening import Leaks, Screen
 from gate.pipeline.unused import unsent_columns
 from gate.records.cases import Answer, AppUsage, Case, ChatMessage
-from gate.records.digests import question_digest
+from gate.records.digests import same_question
 from gate.records.runs import CaseRun, Run
 from gate.targets import USUAL_CONCURRENCY, Conversation, RecordedTarget, Target, new_conversation, open_target
 
@@ -166,7 +166,7 @@ def _from_run(run: Run, plan: Plan, screen: Screen) -> _Ask:
         for position, case in enumerate(turns)
     }
     for case in plan.cases:
-        if case.id not in stored or question_digest(stored[case.id].case) != question_digest(case):
+        if case.id not in stored or not same_question(stored[case.id].case, plan.masked[case.id]):
             fix = "choose its cases with --only, or run the app instead"
             raise RagateError(f'that run did not answer the case "{case.id}"', place="--answers", fix=fix)
         for turn in (*earlier[case.id], case):

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from gate.llm import BudgetError
 from gate.metrics import Evidence, define, definition_of, score_answer
@@ -50,11 +51,6 @@ def new_run_id() -> str:
     return secrets.token_hex(6)
 
 
-def _without_recorded_leak(entry: CaseRun) -> CaseRun:
-    """Drops the other columns of a row whose answer is withheld, since a log's may quote the answer or its passages."""
-    return entry.replace(case=entry.case.replace(metadata={})) if entry.trials[0].answer.breaches else entry
-
-
 class _LiveTrials:
     """Makes trials by asking the app and the judge."""
 
@@ -67,8 +63,7 @@ class _LiveTrials:
         self._scorer = judging.scorer(stored if reusable else None)
         # Without the cache, the baseline is scored afresh too, or the two sides might be scored by different rules.
         self._baseline_scorer = judging.scorer(stored if job.use_cache else None, fresh=self._scorer.findings)
-        # A run that is to be recorded is not held to what the old baseline returned, or main could never move on.
-        self._expected = expectations(job.spec, plan, baseline.run if baseline else None, lenient=job.all_trials)
+        self._expected = expectations(job.spec, plan, baseline.run if baseline else None, recording=job.all_trials)
         self._fixed_text = FixedTextFinder(self._scorer, job.spec.rules, baseline.run if baseline else None)
         self.review = Review(None, None, private=not job.store_text, leaks=answering.leaks)
         self._unaligned = baseline
@@ -136,6 +131,25 @@ class _LiveTrials:
     def _storable(self, text: str) -> str:
         return well_formed(self._job.redact(text))
 
+    def _as_stored(self, entry: CaseRun) -> CaseRun:
+        """Masks the secrets in a case, whose answers can then not be scored again.
+
+        A row whose answer is withheld loses its other columns, since a log's may quote the answer or its passages.
+        """
+        if (masked := self._plan.masked[entry.case.id]) is not entry.case:
+            entry = entry.with_trials(lambda one: one.replace(answer=one.answer.replace(censored=True)))
+            entry = entry.replace(case=masked)
+        if self._plan.dataset.answers and entry.trials[0].answer.breaches:
+            entry = entry.replace(case=entry.case.replace(metadata={}))
+        return entry
+
+    @property
+    def _ran_app(self) -> bool | None:
+        job = self._job
+        if job.answers:
+            return job.answers.ran_app
+        return None if job.dataset else bool(job.spec.target and not job.spec.target.recorded)
+
     def _run(self, played: tuple[CaseRun, ...]) -> Run:
         job, plan, judge = self._job, self._plan, self._judging.judge
         stored = self._baseline.run.findings if self._baseline else {}
@@ -160,7 +174,8 @@ class _LiveTrials:
             shard=plan.shard,
             corpus=plan.corpus,
             observations=self._fixed_text.observations,
-            cases=tuple(map(_without_recorded_leak, played)) if plan.dataset.answers else played,
+            ran_app=self._ran_app,
+            cases=tuple(map(self._as_stored, played)),
             findings={**rejudged, **self._scorer.findings},
         )
         run = with_reported_metrics(run, self._baseline.run if self._baseline else None)
@@ -188,15 +203,12 @@ def with_reported_metrics(run: Run, baseline: Run | None) -> Run:
             answer, metrics = answer.replace(tool_calls=()), [*metrics, *of_calls]
         return trial.replace(answer=answer, scores=trial.scores | score_answer(Evidence(case, answer, {}), metrics))
 
-    def with_scores(entry: CaseRun) -> CaseRun:
-        trials, reruns = (tuple(completed(entry.case, one) for one in made) for made in (entry.trials, entry.reruns))
-        return entry.replace(trials=trials, reruns=reruns)
-
-    return run.replace(metrics=run.metrics | added, cases=tuple(map(with_scores, run.cases)))
+    cases = tuple(entry.with_trials(partial(completed, entry.case)) for entry in run.cases)
+    return run.replace(metrics=run.metrics | added, cases=cases)
 
 
 def _answers(run: Run | None) -> Iterator[Answer]:
-    return (trial.answer for entry in (run.cases if run else ()) for trial in (*entry.trials, *entry.reruns))
+    return (trial.answer for entry in (run.cases if run else ()) for trial in entry.every_trial)
 
 
 async def with_fallback_scores(

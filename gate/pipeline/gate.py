@@ -113,7 +113,7 @@ def run_gate(
         if baseline and policy.watches and unchanged_since(baselines, baseline, change.commit):
             outcome = _unchanged(job, baseline)
         else:
-            job = replace(job, base_cases=lambda: cases_at_base(baselines))
+            job = replace(job, base_cases=lambda: [*map(job.masked, cases_at_base(baselines))])
             try:
                 outcome = _evaluate(change, job, baseline, shards, prepare)
             except MissingSecretError as error:

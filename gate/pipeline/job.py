@@ -1,6 +1,7 @@
 """What one evaluation is asked to do, how it reports progress, and how its coroutines are run."""
 
 import asyncio
+import re
 from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -11,7 +12,7 @@ from typing import Any, TypeVar
 
 from gate.records.cases import Case, Dataset
 from gate.records.runs import Commit, Run
-from gate.secrets import Redactor
+from gate.secrets import MASK, Redactor
 from gate.spec import Spec
 from gate.storage.change import visibility
 
@@ -137,6 +138,15 @@ class Job:
     def redact(self) -> Redactor:
         target_names = self.spec.target.secret_names if self.spec.target else ()
         return Redactor(self.env, [*self.spec.judge.secret_names, *target_names])
+
+    def masked(self, case: Case) -> Case:
+        """Returns the case as a run holds it: itself, unless a key or a token stands in it."""
+        masked = self.redact.without_words.mask(case)
+        if masked is case:
+            return case
+        checks = masked.checks
+        patterns = tuple(one.replace(MASK, re.escape(MASK)) for one in checks.regex) if checks else ()
+        return masked.replace(id=case.id, checks=checks and checks.replace(regex=patterns))
 
     def log_app_output(self, line: str) -> None:
         """Shows a line that the app printed, unless the corpus is private, since the line may quote it."""

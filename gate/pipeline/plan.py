@@ -17,7 +17,7 @@ from gate.pipeline.job import Job
 from gate.pipeline.lookup import choose_cases
 from gate.pipeline.unused import unused_rules
 from gate.records.cases import Answer, Case, Dataset
-from gate.records.digests import dataset_digest, question_digest
+from gate.records.digests import dataset_digest, same_question
 from gate.records.rules import ACCESS, OVERALL, Metric, MetricOptions
 from gate.records.runs import CorpusState, Override, Run, Shard
 from gate.spec import Spec
@@ -92,6 +92,8 @@ class Plan:
 
     dataset: Dataset
     cases: tuple[Case, ...]
+    masked: dict[str, Case]
+    """The dataset's cases as a run holds them, by id. The app and the scorer get those of `cases`."""
     metrics: dict[str, Metric]
     subset: bool
     shard: Shard | None
@@ -108,10 +110,11 @@ def make_plan(job: Job) -> Plan:
         (job.remark or job.log)(job.redact(dataset.reading))
     chosen = choose_cases(dataset.cases, job.only, job.spec)[: job.limit]
     subset = len(chosen) < len(dataset.cases)
-    shard = None
+    shard, masked = None, {case.id: job.masked(case) for case in dataset.cases}
     if job.shard:
         index, count = job.shard
-        shard = Shard(index=index, count=count, dataset=dataset_digest(chosen, as_listed=True))
+        listed = dataset_digest((masked[case.id] for case in chosen), as_listed=True)
+        shard = Shard(index=index, count=count, dataset=listed)
         dealt = whole_conversations(chosen, lambda case: case)[index - 1 :: count]
         chosen = [case for turns in dealt for case in turns]
     metrics = _choose_metrics(job.spec, dataset)
@@ -123,7 +126,7 @@ def make_plan(job: Job) -> Plan:
     )
     corpus, remarks = _look_in_corpus(job.spec, dataset.cases)
     overrides = () if job.dataset else load_overrides(job.spec)
-    return Plan(dataset, tuple(chosen), metrics, subset, shard, (*notes, *remarks), corpus, overrides)
+    return Plan(dataset, tuple(chosen), masked, metrics, subset, shard, (*notes, *remarks), corpus, overrides)
 
 
 def _look_in_corpus(spec: Spec, cases: Sequence[Case]) -> tuple[CorpusState | None, tuple[str, ...]]:
@@ -223,16 +226,16 @@ def _missing_output(metric: Metric, dataset: Dataset) -> str | None:
     )
 
 
-def expectations(spec: Spec, plan: Plan, baseline: Run | None, *, lenient: bool = False) -> Expectations:
+def expectations(spec: Spec, plan: Plan, baseline: Run | None, *, recording: bool = False) -> Expectations:
     """Demands contexts and their ids only if the spec names a metric that needs them, or main returned them.
 
-    With `lenient`, what main returned is no demand, and its loss is left to the verdict.
+    A run that is `recording` a baseline is not held to what the old one returned, or main could never move on.
     """
-    asked = {case.id: question_digest(case) for case in plan.cases}
+    asked = {case.id: plan.masked[case.id] for case in plan.cases}
     before = {
         entry.case.id: entry.trials[0].answer
-        for entry in (follow_ids(baseline, plan.cases).cases if baseline else ())
-        if asked.get(entry.case.id) == question_digest(entry.case)
+        for entry in (follow_ids(baseline, [*asked.values()]).cases if baseline else ())
+        if entry.case.id in asked and same_question(asked[entry.case.id], entry.case)
     }
     retrieving = frozenset(case for case, answer in before.items() if has_contexts(answer))
 
@@ -242,7 +245,7 @@ def expectations(spec: Spec, plan: Plan, baseline: Run | None, *, lenient: bool 
             if name in needing:
                 problem = f'"{name}" needs {thing}, and no answer has any'
                 return RagateError(problem, place=spec.where(key, name), fix=f"{remedy}, or remove the metric")
-        if needing and had and not lenient:
+        if needing and had and not recording:
             problem = f"the baseline's answers had {thing}, and none has any now"
             fix = f"{remedy}, or list under `metrics` only those that need none"
             return RagateError(problem, place=spec.where("target"), fix=fix)

@@ -125,7 +125,8 @@ class Scorer:
         scores = score_answer(Evidence(case, prepared, findings), self._metrics)
         masked = self._graders.redact.mask(answer)  # only now, so that masking cannot move a score
         stored = answer if masked is answer else masked.replace(censored=True)
-        return Trial(answer=stored, scores=scores, findings=found, sketch=sketch_words(prepared.claimed, case.id))
+        sketch = sketch_words(prepared.claimed, case.id) if any(one.judged for one in self._metrics) else None
+        return Trial(answer=stored, scores=scores, findings=found, sketch=sketch)
 
     async def ask_aside(self, request: JudgeRequest) -> Finding | None:
         """Gets a finding that no score rests on, without its texts. A run with no judged metric gets none."""

@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import permutations
 
 from gate.answers.access import (
@@ -47,7 +48,7 @@ class Leaks:
         self.sentences.update(sentence for sentence in sentences if len(sentence) >= _FEWEST_LETTERS)
 
     def add_runs(self, runs: Iterable[Run]) -> None:
-        for answer in (trial.answer for run in runs for entry in run.cases for trial in _trials(entry)):
+        for answer in (trial.answer for run in runs for entry in run.cases for trial in entry.every_trial):
             breaches = [breach for breach in answer.breaches if breach.kind != "unknown"]
             if breaches:
                 self.found = True
@@ -66,13 +67,11 @@ class Leaks:
         for entry in run.cases:
             # The app has seen its earlier turns, and could repeat them.
             whole = entry.case.conversation is not None and entry.case.conversation in stopped
-            trials = tuple(self._from_trial(trial, whole=whole) for trial in entry.trials)
-            reruns = tuple(self._from_trial(trial, whole=whole) for trial in entry.reruns)
-            if any(trial.answer.text == WITHHELD_TEXT for trial in (*trials, *reruns)):
+            cases.append(entry.with_trials(partial(self._from_trial, whole=whole)))
+            if any(trial.answer.text == WITHHELD_TEXT for trial in cases[-1].every_trial):
                 stopped.add(entry.case.conversation)
-            cases.append(entry.replace(trials=trials, reruns=reruns))
         run = run.replace(cases=tuple(cases))
-        shown = _keys_where(run, is_withheld=False) - _keys_where(run, is_withheld=True)
+        shown = _finding_keys(cases, is_withheld=False) - withheld_findings(run)
         return run.replace(
             findings={key: one if key in shown else hide_finding(one) for key, one in run.findings.items()}
         )
@@ -109,27 +108,20 @@ class Leaks:
         return any(sentence in letters for sentence in self.sentences)
 
 
-def _trials(entry: CaseRun) -> tuple[Trial, ...]:
-    return (*entry.trials, *entry.reruns)
-
-
 def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold().replace("\\n", "")))
 
 
-def _keys_where(run: Run, *, is_withheld: bool) -> set[str]:
-    trials = (trial for entry in run.cases for trial in _trials(entry))
-    return {
-        key
-        for trial in trials
-        if (trial.answer.text == WITHHELD_TEXT) == is_withheld
-        for key in trial.findings.values()
-    }
+def _finding_keys(cases: Iterable[CaseRun], *, is_withheld: bool | None = None) -> set[str]:
+    """Returns the keys of the findings on all answers, or on those that are or are not withheld."""
+    trials = (trial for entry in cases for trial in entry.every_trial)
+    chosen = (trial for trial in trials if is_withheld in (None, trial.answer.text == WITHHELD_TEXT))
+    return {key for trial in chosen for key in trial.findings.values()}
 
 
 def withheld_findings(run: Run) -> set[str]:
     """Returns the keys of the findings on withheld answers, which the cache must forget."""
-    return _keys_where(run, is_withheld=True)
+    return _finding_keys(run.cases, is_withheld=True)
 
 
 class Screen:
@@ -201,21 +193,9 @@ def screen_stored(run: Run, baseline: Run) -> Run:
         scores = {name: score if name == ACCESS else WITHHELD for name, score in trial.scores.items()}
         return Trial(answer=answer, scores=scores)
 
-    return _with_cases(
-        run, [entry.replace(trials=tuple(screened(entry.case, one) for one in entry.trials)) for entry in run.cases]
-    )
-
-
-def _with_cases(run: Run, cases: Sequence[CaseRun]) -> Run:
-    """Replaces a run's cases, and drops the findings on the answers that were withheld, since they quote them."""
-    unused = _finding_keys(run.cases) - _finding_keys(cases)
-    return run.replace(
-        cases=tuple(cases), findings={key: one for key, one in run.findings.items() if key not in unused}
-    )
-
-
-def _finding_keys(cases: Sequence[CaseRun]) -> set[str]:
-    return {key for entry in cases for trial in (*entry.trials, *entry.reruns) for key in trial.findings.values()}
+    cases = tuple(one.replace(trials=tuple(screened(one.case, trial) for trial in one.trials)) for one in run.cases)
+    unused = _finding_keys(run.cases) - _finding_keys(cases)  # they quote the answers that were withheld
+    return run.replace(cases=cases, findings={key: one for key, one in run.findings.items() if key not in unused})
 
 
 def screen_baseline(baseline: Run, run: Run) -> Run:

@@ -19,6 +19,10 @@ def question_digest(case: Case) -> str:
     return digest(hidden.question, hidden.inputs, *([further] if further else []))
 
 
+def same_question(one: Case, other: Case) -> bool:
+    return one == other or question_digest(one) == question_digest(other)
+
+
 def case_digest(case: Case) -> str:
     """Hashes all in a case that can move its scores. Stored scores serve only a case with the same digest."""
     names = {name for name, use in case.uses.items() if use.sent or use.shapes}

@@ -4,7 +4,7 @@ import re
 from pathlib import PurePath
 from typing import Any, TypeVar
 
-from gate.records.base import DROPPED, HASHED, WITHHELD, Declared, Record, digest
+from gate.records.base import DROPPED, HASHED, PUBLIC, Declared, Record, digest
 from gate.records.cases import BY_MODEL, BY_RULE
 from gate.records.runs import CaseRun, CorpusState, Run
 
@@ -49,14 +49,15 @@ def _without_page_names(cases: tuple[CaseRun, ...], corpus: CorpusState | None, 
 
 def hide(record: D) -> D:
     """Hides each field of a record as the field declares. Hiding a record twice changes nothing."""
-    changes = {}
+    changes, values = {}, vars(record)
     for name, privacy in record.privacy.items():
-        value = getattr(record, name)
+        if privacy is PUBLIC or not (value := values[name]):
+            continue
         if privacy is HASHED:
             changes[name] = _hashed(value)
         elif privacy is DROPPED:
             changes[name] = type(record).model_fields[name].get_default(call_default_factory=True)
-        elif privacy is WITHHELD and value:
+        else:
             changes[name] = HIDDEN_ERROR
     return record.replace(**changes) if changes else record
 

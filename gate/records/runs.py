@@ -1,5 +1,7 @@
 """A run: the one immutable record of an evaluation. A baseline is a run too."""
 
+from collections.abc import Callable
+from operator import is_
 from typing import Annotated
 
 from pydantic import AwareDatetime, Field
@@ -108,6 +110,18 @@ class CaseRun(Declared):
     """Further answers, judged afresh, that confirm or refute a break. They enter no mean."""
     repeats: Annotated[dict[str, tuple[float, ...]], PUBLIC] = Field(default_factory=dict)
     """On a baseline whose app varies: by metric, a few more scores that main's answers to this case have had."""
+
+    @property
+    def every_trial(self) -> tuple[Trial, ...]:
+        """The trials, and then the reruns."""
+        return self.trials + self.reruns
+
+    def with_trials(self, change: Callable[[Trial], Trial]) -> "CaseRun":
+        """Applies `change` to every trial and rerun, and returns the entry itself if that changes none."""
+        changed = tuple(map(change, self.every_trial))
+        if all(map(is_, changed, self.every_trial)):
+            return self
+        return self.replace(trials=changed[: len(self.trials)], reruns=changed[len(self.trials) :])
 
     def score(self, metric: str, trials: int | None = None) -> Score:
         """Returns the mean of the first `trials` trials. If none was scored, returns an error before a skip."""
@@ -223,6 +237,8 @@ class Run(Record):
     """When false, every text of the user's is a digest."""
     subset: bool = False
     """`--only` or `--limit` left cases out."""
+    ran_app: bool | None = None
+    """The answers came from the spec's app, and not from a file. Releases before 0.3.0 did not store this."""
     shard: Shard | None = None
     corpus: CorpusState | None = None
     """The documents, when the spec names them."""

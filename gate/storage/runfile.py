@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -47,20 +48,33 @@ def _one_a_line(items: Iterable[str]) -> Iterator[bytes]:
 
 def parse_run(data: bytes, place: str) -> Run:
     """Reads a run from JSON in UTF-8, UTF-16 or UTF-32. Errors name `place` as where the bytes came from."""
+    run = _as_written(data) or _with_care(data, place)
+    if flaw := next(_flaws(run), None):
+        raise DamagedRunError(f"is damaged: {flaw}", place=place, fix=_RESTORE)
+    return run
+
+
+def _as_written(data: bytes) -> Run | None:
+    """Reads a sound run in UTF-8 without first copying it into Python's objects, which takes twice the memory."""
+    with suppress(ValidationError):
+        run = Run.model_validate_json(data)
+        return run if "format" in run.model_fields_set and 1 <= run.format <= RUN_FORMAT else None
+    return None
+
+
+def _with_care(data: bytes, place: str) -> Run:
+    """Reads a run that an editor saved in another way, or says what is wrong with it."""
     try:
         content = _well_formed_json(json.loads(data))
     except (ValueError, RecursionError) as error:
         raise DamagedRunError(f"is damaged: {_damage(data, error)}", place=place, fix=_RESTORE) from error
     _check_format(content, place)
     try:
-        run = Run.model_validate(content)
+        return Run.model_validate(content)
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"]))
         raise DamagedRunError(f"is damaged at {where}: {first['msg']}", place=place, fix=_RESTORE) from error
-    if flaw := next(_flaws(run), None):
-        raise DamagedRunError(f"is damaged: {flaw}", place=place, fix=_RESTORE)
-    return run
 
 
 def _well_formed_json(value: Any) -> Any:
@@ -133,7 +147,7 @@ def _case_flaws(entry: CaseRun, run: Run) -> Iterator[str]:
             re.compile(pattern)
         except re.error:
             yield "a `regex` that is not valid"
-    for trial in (*entry.trials, *entry.reruns):
+    for trial in entry.every_trial:
         yield from (f"no valid score for {name}" for name in run.metrics if not _is_valid(trial.scores.get(name)))
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from gate.metrics.catalog import sees_no_change
 from gate.metrics.overriding import with_overrides
 from gate.records.decisions import DatasetChange, MetricResult, SliceResult
+from gate.records.digests import judge_digest
 from gate.records.privacy import hide_run
 from gate.records.rules import ACCESS, OVERALL, Limit, Metric
 from gate.records.runs import CaseRun, Run
@@ -87,6 +88,15 @@ class Comparison:
     def result(self, name: str) -> MetricResult:
         return self.results.get(name) or MetricResult(mean=None)
 
+    def errors_allowed(self, cases: int) -> float:
+        return max(1, self.gate.max_errors * cases + EPSILON)
+
+    @property
+    def has_new_judge(self) -> bool:
+        """Tells whether some metric is judged, and not by the judge that scored the baseline."""
+        is_judged = any(metric.judged for metric in self.metrics.values())
+        return bool(self.baseline and is_judged and judge_digest(self.baseline.judge) != judge_digest(self.run.judge))
+
     @cached_property
     def slices(self) -> tuple[SliceResult, ...]:
         return measure_slices(self.scores, self.pairs)
@@ -143,7 +153,10 @@ class Comparison:
             for entry in self.baseline.cases
             if entry.case.id not in ran
         ]
-        run, compared = (side.replace(cases=(*side.cases, *others)) for side in (self.run, self.normalized.compared))
+        run, compared = (
+            side.replace(cases=(*(entry for entry in side.cases if entry.case.id in ran), *others))
+            for side in (self.run, self.normalized.compared)
+        )
         return Comparison(run.replace(subset=False), compared, self.baseline)
 
     @cached_property
@@ -158,6 +171,19 @@ class Comparison:
         if not given and run is sides.run and rules == self.run.rules:
             return None
         return Comparison(run.replace(rules=rules), with_mains_labels(sides.compared, self.baseline), self.baseline)
+
+    @cached_property
+    def on_mains_cases(self) -> "Comparison | None":
+        """The same without added cases, and with removed or reworded ones as unchanged, where that can matter.
+
+        A new case cannot lift a mean here, nor can a question that was made easier offset a break.
+        """
+        edits, c = self.dataset, self.by_mains_definitions or self
+        if not (self.baseline and (edits.edited or (self.baseline.rules.limits and (edits.added or edits.removed)))):
+            return None
+        left_out = {*edits.added, *edits.edited}
+        cases = tuple(entry for entry in c.run.cases if entry.case.id not in left_out)
+        return Comparison(c.run.replace(cases=cases, subset=True), c.normalized.compared, self.baseline)
 
     @cached_property
     def by_mains_reading(self) -> "Comparison | None":

@@ -8,7 +8,6 @@ from typing import Any
 
 from gate.metrics import definition_of, means, overall
 from gate.records.decisions import CaseChange, Decision, Fact, MetricResult, Reason, SliceResult, Verdict, severity
-from gate.records.digests import judge_digest
 from gate.records.rules import OVERALL, Limit, Metric
 from gate.records.runs import Run, Shard
 from gate.verdict import edits, evidence
@@ -26,6 +25,7 @@ _READING_ORDER = (
     "must_pass",
     "no_shared_cases",
     "cases_removed",
+    "guarded_cases_removed",
     "regression",
     *FELL,
     "critical",
@@ -171,21 +171,18 @@ def _summary(c: Comparison, found: Sequence[Reason]) -> Iterator[Reason]:
 def _moved_by_wording(c: Comparison) -> list[dict[str, Any]]:
     """Tests the means as they are shown, and lists those that wording moved beyond chance, the furthest first."""
     names = [*compress(c.scores.names, c.pairs.tested)]
-    suspects = [name for name in names if c.results[name].substance and not c.results[name].improved]
-    if not suspects or c.pairs.trades.any():
+    reworded = [name for name in names if c.results[name].substance and not c.results[name].improved]
+    if not reworded or c.pairs.trades.any():
         return []
     p = sign_flip_test(c.pairs.by_unit(c.pairs.moves))
     sure = {name for name, *own in zip(names, p.worse, p.better, strict=True) if min(own) <= c.gate.alpha + EPSILON}
-    moved = (movement(c.metrics[name], c.results[name]) for name in suspects if name in sure)
+    moved = (movement(c.metrics[name], c.results[name]) for name in reworded if name in sure)
     return sorted(moved, key=lambda one: -abs(one["after"] - one["before"]))
 
 
 def _footnotes(c: Comparison) -> Iterator[Reason]:
-    """Notes what the figures leave out: an earlier judge's scores, waived bounds, small tags and lapsed overrides."""
+    """Notes what the figures leave out: waived bounds, small tags and lapsed overrides."""
     run, baseline = c.run, c.baseline
-    is_judged = any(metric.judged for metric in run.metrics.values())
-    if baseline and is_judged and judge_digest(baseline.judge) != judge_digest(run.judge):
-        yield Reason.of("judge_changed", was=None if baseline.judge.label == run.judge.label else baseline.judge.label)
     if waived := [name for name, limit in c.limits.items() if limit != run.rules.limits[name]]:
         yield Reason.of("fallback", metrics=waived)
     if left_out := len({tag for entry in run.cases for tag in entry.case.tags}) - len(c.slices):
@@ -220,7 +217,7 @@ def _status(name: str, reasons: Iterable[Reason], at_worst: Collection[str] = ()
 
 def _under_old_judge(c: Comparison) -> dict[str, float]:
     """Returns the baseline's judged means as its own judge scored them, if the judge has changed since."""
-    if c.baseline is None or judge_digest(c.baseline.judge) == judge_digest(c.run.judge):
+    if not (c.baseline and c.has_new_judge):
         return {}
     figures = {name: mean for name, mean in means(c.baseline).items() if c.baseline.metrics[name].judged}
     combined = overall(figures, c.run.rules.weights)

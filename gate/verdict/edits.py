@@ -13,7 +13,7 @@ from gate.metrics.overriding import is_same, overridden_trials, written_for
 from gate.metrics.requests import CustomFinding
 from gate.records.cases import Case
 from gate.records.decisions import DatasetChange, Fact
-from gate.records.digests import case_digest, question_digest
+from gate.records.digests import case_digest, question_digest, same_question
 from gate.records.privacy import hide
 from gate.records.rules import AUTO, OVERALL, Bounds, GateOptions, Limit, Metric
 from gate.records.runs import CaseRun, Override, Run
@@ -88,7 +88,7 @@ def _match(old: Sequence[Case], new: Sequence[Case]) -> dict[str, str]:
 
 def is_replaced(old: Case, new: Case) -> bool:
     """Tells another case under an old id from a reworded one: it keeps neither the question nor any reference."""
-    if old == new or question_digest(old) == question_digest(new):
+    if same_question(old, new):
         return False
     was, now = hide(old).reference, hide(new).reference
     return bool(was and now) and not {*was} & {*now}
@@ -98,7 +98,7 @@ def dataset_change(run: Run, baseline: Run) -> DatasetChange:
     new, old = _cases(run), _cases(baseline)
     differing = [case for case in new if case in old and new[case] != old[case]]
     replaced = {case for case in differing if is_replaced(old[case], new[case])}
-    edited = {case for case in differing if question_digest(new[case]) != question_digest(old[case])}
+    edited = {case for case in differing if not same_question(old[case], new[case])}
     return DatasetChange(
         added=tuple(case for case in new if case not in old or case in replaced),
         removed=tuple(case for case in old if case in replaced or not (case in new or run.partial)),

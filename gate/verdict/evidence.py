@@ -79,7 +79,7 @@ def has_hard_rules(c: Comparison) -> bool:
 
 def access_breaches(run: Run, *, by_main: bool) -> dict[str, Breach]:
     """Gives each case's gravest breach, the gravest first. A rerun counts, and so does an earlier turn, by its id."""
-    answers = ((entry.case.id, trial.answer) for entry in run.cases for trial in (*entry.trials, *entry.reruns))
+    answers = ((entry.case.id, trial.answer) for entry in run.cases for trial in entry.every_trial)
     found = [(one.turn or case, one) for case, answer in answers for one in answer.breaches if one.by_main == by_main]
     gravest: dict[str, Breach] = {}
     for case, breach in sorted(found, key=lambda pair: _GRAVEST_BREACH_FIRST.index(pair[1].kind)):
@@ -172,6 +172,7 @@ def own_reading(c: Comparison) -> dict[str, Any]:
     """Collects the overrides and the phrases that the change adds or removes, for a reviewer to read."""
     rules = [side.rules for side in (c.as_given, c.baseline) if side]
     phrases = {name: sorted({*getattr(rules[0], name)} ^ {*getattr(rules[-1], name)}) for name in PHRASE_SETTINGS}
+    phrases["citation_pattern"] = sorted({rules[0].citation_pattern or ""} - {"", rules[-1].citation_pattern})
     return {
         "overrides": [*override_edits(c.run, c.compared, c.baseline)],
         "phrases": {name: own for name, own in phrases.items() if own},
@@ -179,7 +180,7 @@ def own_reading(c: Comparison) -> dict[str, Any]:
 
 
 def _answers(entry: CaseRun) -> Iterator[Answer]:
-    return (trial.answer for trial in (*entry.trials, *entry.reruns))
+    return (trial.answer for trial in entry.every_trial)
 
 
 def reports_calls(run: Run | None) -> bool:

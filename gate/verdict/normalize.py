@@ -7,7 +7,7 @@ that gives a metric nothing to score is no better than a wrong one.
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from gate.metrics import Evidence, definition_of, score_answer
 from gate.metrics.definition import NO_CONTEXT_IDS, NO_CONTEXTS, NO_SCORE, needs_context_ids
@@ -160,22 +160,14 @@ def _at_depth_of(run: Run, other: Run) -> Run:
         return trial.replace(scores=trial.scores | better) if better else trial
 
     def is_deeper(entry: CaseRun) -> bool:
-        return any(len(one.answer.contexts or ()) > depths[entry.case.id] for one in entry.trials + entry.reruns)
+        return any(len(one.answer.contexts or ()) > depths[entry.case.id] for one in entry.every_trial)
 
     return _adjusted(run, {entry.case.id for entry in run.cases if entry.case.id in depths and is_deeper(entry)}, cut)
 
 
 def _adjusted(run: Run, ids: set[str], adjust: _Adjust) -> Run:
     """Applies `adjust` to every answer to these cases, and returns the run itself if that changes none."""
-
-    def one(entry: CaseRun) -> CaseRun:
-        own = (*entry.trials, *entry.reruns)
-        new = tuple(adjust(entry, trial) for trial in own)
-        if all(a is b for a, b in zip(own, new, strict=True)):
-            return entry
-        return entry.replace(trials=new[: len(entry.trials)], reruns=new[len(entry.trials) :])
-
-    cases = tuple(one(entry) if entry.case.id in ids else entry for entry in run.cases)
+    cases = tuple(one.with_trials(partial(adjust, one)) if one.case.id in ids else one for one in run.cases)
     return run if all(a is b for a, b in zip(cases, run.cases, strict=True)) else run.replace(cases=cases)
 
 

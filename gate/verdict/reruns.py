@@ -26,7 +26,7 @@ from gate.verdict.grades import PASS_MARK, Grader
 from gate.verdict.rewriting import variation
 from gate.verdict.rules import FELL, app_rules, is_access_unchecked
 from gate.verdict.scores import Samples, ScoreTable, is_same, may_block, tabulate, varies
-from gate.verdict.statistics import EPSILON, Flags, Floats, count_present, mean_of_present, sign_flip_test, sum_by_unit
+from gate.verdict.statistics import Flags, Floats, count_present, mean_of_present, sign_flip_test, sum_by_unit
 
 MOST_RERUNS = 5
 _PLAINLY_BROKEN = 10
@@ -50,12 +50,12 @@ def cases_to_rerun(
     """
     views = [view for view in (c, c.by_mains_definitions) if view]
     decisive = {case for view in views for case in _decisive(view)}
-    wanted: set[str] = set()
+    others: set[str] = set()
     if c.gate.trials == AUTO:
-        wanted = {case for view in views for case in _disputed(view.whole)}
-        if recording and not (wanted or decisive):
-            wanted = lacking_repeats(c.run, c.baseline)
-    return decisive | {entry.case.id for entry in c.run.cases if entry.case.id in wanted and can_vary(entry)}
+        others = {case for view in views for case in _disputed(view)}
+        if recording and not (others or decisive):
+            others = lacking_repeats(c.run, c.baseline)
+    return decisive | {entry.case.id for entry in c.run.cases if entry.case.id in others and can_vary(entry)}
 
 
 def _decisive(c: Comparison) -> set[str]:
@@ -77,8 +77,8 @@ def _decisive(c: Comparison) -> set[str]:
 
 def _disputed(c: Comparison) -> set[str]:
     """Finds the cases whose every answer so far disagrees with all of main's, while more answers can matter."""
-    disputed = set(c.pairs.new.ids_where(c.breaks.lasting != 0))
-    most = _reruns_that_matter(c) if disputed else 0
+    disputed = set(c.whole.pairs.new.ids_where(c.whole.breaks.lasting != 0))
+    most = _reruns_that_matter(c.whole) if disputed else 0
     return {entry.case.id for entry in c.run.cases if entry.case.id in disputed and len(entry.reruns) < most}
 
 
@@ -91,7 +91,7 @@ def _reruns_that_matter(c: Comparison) -> int:
         return MOST_RERUNS
     broken, fixed = (int((c.breaks.lasting == step).any(axis=1).sum()) for step in (-1, 1))
     errors = int(c.scores.failed.sum(axis=0).max(initial=0))
-    if not broken or errors > max(1, c.gate.max_errors * len(c.run.cases) + EPSILON):
+    if not broken or errors > c.errors_allowed(len(c.run.cases)):
         return 0
     is_open = c.breaks.app_varies and fixed < broken < _PLAINLY_BROKEN + 3 * fixed
     return MOST_RERUNS if is_open else RERUNS

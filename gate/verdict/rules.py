@@ -17,7 +17,7 @@ from typing import NamedTuple
 from gate.metrics.agents import APP_COST, APP_TOKENS
 from gate.records.decisions import Level, MetricResult, Reason, SliceResult, Verdict, severity
 from gate.records.rules import ACCESS, ANSWERED, OVERALL, Bounds, Limit
-from gate.records.runs import CaseRun
+from gate.records.runs import CaseRun, Run
 from gate.verdict import edits, evidence, novelty
 from gate.verdict.breaks import Balance
 from gate.verdict.compare import Comparison
@@ -40,14 +40,13 @@ _UNCHECKED_SHARE, _UNCHECKED_CASES = 0.1, 5
 
 def could_not_evaluate(c: Comparison) -> Iterator[Reason]:
     """Too many errors, nothing scored, or a hard rule that cannot be checked. Bad input stops the run before this."""
-    errors = evidence.count_errors(c)
-    overrun = [one for one in errors if one.errors > max(1, c.gate.max_errors * one.total + EPSILON)]
+    overrun = [one for one in evidence.count_errors(c.whole) if one.errors > c.errors_allowed(one.total)]
     asked = [name for name in c.scores.names if name != ANSWERED] or c.scores.names
     if overrun:
         worst = max(overrun, key=lambda one: one.errors)
         details = {"max_errors": c.gate.max_errors, "commonest": evidence.commonest_error(c, [worst.metric])}
         yield Reason.of("errors", "error", **worst._asdict(), **details)
-    elif not any(c.results[name].scored for name in asked):
+    elif not any(c.whole.results[name].scored for name in asked):
         if not (c.run.cases and all(trial.answer.breaches for entry in c.run.cases for trial in entry.trials)):
             why = evidence.commonest_error(c, asked) or evidence.commonest_skip(c, asked)
             yield Reason.of("nothing_scored", "error", commonest=why)
@@ -71,7 +70,7 @@ def _tools_unchecked(c: Comparison) -> Iterator[Reason]:
 
 def is_access_unchecked(entry: CaseRun) -> bool:
     """Tells whether a case has an access rule and only crashes, which may have come after a forbidden retrieval."""
-    return entry.case.has_access_rules and all(trial.answer.error for trial in (*entry.trials, *entry.reruns))
+    return entry.case.has_access_rules and all(trial.answer.error for trial in entry.every_trial)
 
 
 # 2. Hard rule
@@ -266,33 +265,46 @@ def _is_certain(balance: Balance, cases: int) -> bool:
 
 
 def not_compared(c: Comparison) -> Iterator[Reason]:
-    """The change takes many of main's cases out of the check, by removing them or their metric. Any other gap warns."""
+    """The change takes main's cases out of the check, by removing them or their metric. Any other gap warns."""
     if unscored := evidence.unscored_outside_english(c.as_given):
         yield Reason.of("not_english", "note", metrics=[*unscored], total=len(set().union(*unscored.values())))
     if c.baseline is None:
         is_error = verdict_of(could_not_evaluate(c)) == "error"
         if not (evidence.has_bounds(c) or evidence.has_hard_rules(c) or is_error):
             yield Reason.of("nothing_checked", "warn")
-        return
-    total, removed = len(c.baseline.cases), c.dataset.removed
-    if not c.pairs.new.entries:
-        level: Level = "warn" if c.run.partial or not total else "fail"
-        yield Reason.of("no_shared_cases", level, baseline_cases=total, total=len(c.run.cases))
-        return
+    elif not c.pairs.new.entries:
+        level: Level = "warn" if c.run.partial or not c.baseline.cases else "fail"
+        yield Reason.of("no_shared_cases", level, baseline_cases=len(c.baseline.cases), total=len(c.run.cases))
+    else:
+        yield from _taken_out(c, c.baseline)
+        yield from _gaps(c)
+
+
+def _taken_out(c: Comparison, baseline: Run) -> Iterator[Reason]:
+    """Fails if many cases are removed or lose their metric, or if a removed case is `critical` or has a hard rule."""
+    total, removed = len(baseline.cases), c.dataset.removed
     # A stand-in judge or another release may be unable to apply main's definition, through no fault of the change.
-    is_excused = c.run.judge.fallback or c.run.version != c.baseline.version
+    is_excused = c.run.judge.fallback or c.run.version != baseline.version
     by_change = (ids for name, ids in c.unchecked_by_edit.items() if name not in c.run.metrics or not is_excused)
     by_metric = set().union(*by_change)
     count = len(by_metric.union(removed))
     too_many = count > _UNCHECKED_SHARE * total + EPSILON and count >= _UNCHECKED_CASES
+    guarded = {entry.case.id for entry in baseline.cases if entry.case.critical or entry.case.has_hard_rules}
     if removed and (too_many or 2 * len(removed) > total):
         yield Reason.of("cases_removed", "fail", cases=removed, kept=total - len(removed), baseline_cases=total)
+    elif guarded.intersection(removed):
+        yield Reason.of("guarded_cases_removed", "fail", cases=sorted(guarded.intersection(removed)))
     elif removed:
         yield Reason.of("edit_may_hide_breaks", "warn", cases=removed, edit="removed")
     if unchecked := set().union(*c.unchecked_by_edit.values()):
         details = {"metrics": [*c.unchecked_by_edit], "changed": len(unchecked)}
         yield Reason.of("edit_may_hide_breaks", "fail" if too_many and by_metric else "warn", **details)
-    yield from _gaps(c)
+    if baseline.ran_app and c.run.ran_app is False:
+        yield Reason.of("app_not_run", "warn")
+    if c.has_new_judge:
+        changed = 0 if is_excused else int(c.pairs.answer_changed.sum())
+        was = None if baseline.judge.label == c.run.judge.label else baseline.judge.label
+        yield Reason.of("judge_changed", "warn" if changed else "note", was=was, changed=changed)
 
 
 def _gaps(c: Comparison) -> Iterator[Reason]:
@@ -314,23 +326,25 @@ def _gaps(c: Comparison) -> Iterator[Reason]:
     if renamed := c.normalized.renamed:
         example = next(iter(renamed.items())) if c.run.store_text else None
         yield Reason.of("ids_renamed", "warn", ids=len(renamed), example=example)
-    unlike, total = c.rescoring.uncomparable, len(c.pairs.new.entries)
-    if unlike.cases:
-        most = max(unlike.cases.values())
-        yield Reason.of("unlike", "warn", metrics=[*unlike.cases], lost=most, total=total, error=unlike.error)
-    if unlike.recorded:
-        yield Reason.of("compared_as_recorded", changed=unlike.recorded, total=total, error=unlike.error)
+    uncomparable = c.rescoring.uncomparable
+    about = {"total": len(c.pairs.new.entries), "error": uncomparable.error}
+    if uncomparable.cases:
+        yield Reason.of("unlike", "warn", metrics=[*uncomparable.cases], lost=max(uncomparable.cases.values()), **about)
+    if uncomparable.recorded:
+        yield Reason.of("compared_as_recorded", changed=uncomparable.recorded, **about)
 
 
 # 7. Main's yardstick
 
 
 def mains_yardstick(c: Comparison) -> Iterator[Reason]:
-    """The change would fail under main's limits, references, checks or metrics. Passing by its own overrides warns."""
-    own = {reason.code for reason in _failures(c)}
+    """The change would fail under main's cases, limits or metrics. Passing by its own overrides warns."""
     hidden = [*_breaches(c, by_main=True)]
+    own = {reason.code for reason in _failures(c)}
     if mains := c.by_mains_definitions:
         hidden += (one for one in _failures(mains) if not own or (one.is_hard_rule and one.code not in own))
+    if not (own or hidden) and c.on_mains_cases:
+        hidden += _failures(c.on_mains_cases)
     for reason in hidden:
         yield Reason.of("loosened_to_pass", "fail", metric=reason.metric, reason=reason)
     if own or hidden:

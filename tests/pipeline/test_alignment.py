@@ -52,7 +52,9 @@ def test_another_judge_judges_the_baseline_again_and_the_run_keeps_those_finding
     llm.calls.clear()
     project.spec["judge"]["model"] = "another-model"
     project.spoil([0], invented)
-    faithfulness = project.run()["metrics"]["faithfulness"]
+    result = project.run()
+    faithfulness = result["metrics"]["faithfulness"]
+    assert result["reasons"][codes(result).index("judge_changed")]["level"] == "warn"
     assert [call.body["model"] for call in llm.chats] == ["another-model"] * 13
     assert (faithfulness["paired"], faithfulness["recorded"]) == (12, 1)
 

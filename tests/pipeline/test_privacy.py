@@ -93,3 +93,23 @@ def test_a_remote_judge_is_not_sent_a_key_that_the_app_let_slip(project, llm, mo
     project.run()
     sent = repr(llm.chats)
     assert "The key is ***." in sent and "k7-Qw41-zz90" not in sent
+
+
+def test_a_key_that_stands_in_a_case_is_checked_and_never_stored(project, monkeypatch):
+    monkeypatch.setenv("SEARCH_API_KEY", key := "k7-Qw41-zz90")
+    project.spec["metrics"] = ["token_f1", "checks"]
+    project.cases[0] |= {"question": f"Does {key} open barge0?", "trace": {"header": key}, "not_contains": key}
+    project.cases[1]["regex"] = f"^(?!.*{key})"
+    project.ragate("baseline", "update")
+    again = project.run()
+    assert (again["verdict"], again["loosened"], any(again["dataset"].values())) == ("pass", [], False)
+
+    for reply in project.replies[:2]:
+        reply["answer"] += f" Use {key}."
+    for index in (1, 2):
+        project.ragate("run", "--shard", f"{index}/2", "--out", f"s{index}")
+    project.ragate("merge", "s1", "s2")
+    assert project.result()["metrics"]["checks"]["mean"] == 0
+    project.run("--answers", "baseline")
+    files = [project.baseline_path, *project.out.iterdir(), *project.folder.glob("s[12]/*")]
+    assert [path.name for path in files if key in path.read_text()] == []

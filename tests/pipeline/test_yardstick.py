@@ -169,6 +169,45 @@ def test_a_removed_case_is_never_green(quiz):
     assert quiz.headline() == MAY_HIDE
 
 
+@pytest.mark.parametrize("guard", [{"critical": True}, {"must_pass": True, "contains": "keeper"}])
+def test_removing_a_guarded_case_needs_accepting(quiz, guard):
+    quiz.spec["metrics"] = ["exact_match"]
+    quiz.edit(1, **guard, reference=None if "must_pass" in guard else "keeper 0")
+    quiz.record()
+    quiz.rows = quiz.rows[1:]
+    assert quiz.headline() == ("fail", "guarded_cases_removed")
+    assert quiz.ragate("run", "--accept")["accepted"]
+
+
+def test_added_cases_do_not_lift_a_mean_over_its_floor(either):
+    either.spec["limits"] = {"exact_match": {"min": 0.96}}
+    either.record()
+    either.rows += [{"id": f"e{n}", "question": f"Say {n}.", "reference": f"{n}", "answer": f"{n}"} for n in range(40)]
+    assert either.headline() == ("pass", "no_change")
+    either.edit(2, answer="nobody")
+    assert either.headline() == BY_MAIN
+
+
+def test_questions_that_were_made_easier_offset_no_break(either):
+    hard = either.rows[-6:]
+    for row in hard:
+        row["answer"] = "nobody"
+    either.record()
+    for row in hard:
+        row |= {"question": f"Repeat this: {row['reference']}", "answer": row["reference"]}
+    assert either.headline()[0] == "pass"
+    either.edit(6, answer="nobody")
+    assert either.headline() == BY_MAIN
+
+
+def test_an_app_that_is_swapped_for_a_recording_of_its_answers_is_not_green(project):
+    project.ragate("baseline", "update")
+    del project.spec["target"]
+    project.cases = [case | reply for case, reply in zip(project.cases, project.replies, strict=True)]
+    result = project.run()
+    assert (result["verdict"], codes(result)[0]) == ("warn", "app_not_run")
+
+
 def test_a_judge_that_is_told_to_accept_anything_is_not_green(quiz):
     quiz.spec["metrics"], quiz.rows = ["correctness"], quiz.rows[:6]
     quiz.record()

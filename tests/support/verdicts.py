@@ -1,6 +1,6 @@
 """Shorthand for the verdict's tests."""
 
-from gate.records.decisions import Decision, Reason
+from gate.records.decisions import Decision, Fact, Reason
 from gate.report import sentence
 from gate.verdict import Comparison, cases_to_rerun
 
@@ -11,6 +11,8 @@ def ones(count: int, *, wrong: int = 0) -> list[float]:
 
 
 def codes(decision: Decision) -> list[str]:
+    """The reasons' codes. Each reason must also make a sentence."""
+    assert all(map(sentence, decision.reasons))
     return [reason.code for reason in decision.reasons]
 
 
@@ -27,8 +29,15 @@ def loosened(decision: Decision) -> tuple[str, ...]:
 def reason(decision: Decision, code: str) -> Reason:
     """The one reason with this code."""
     (found,) = [one for one in decision.reasons if one.code == code]
+    assert sentence(found)
     return found
 
 
 def rerun(run, compared, baseline=None) -> set[str]:
     return cases_to_rerun(Comparison(run, compared, baseline))
+
+
+def told(fact: Fact) -> tuple:
+    """A fact's code, then its details that are set, with a nested fault told likewise."""
+    details = {**fact.data, "fault": fact.fault and told(fact.fault)}
+    return fact.code, *(value for value in details.values() if value not in (None, [], ""))

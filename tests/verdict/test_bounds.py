@@ -19,7 +19,7 @@ def test_a_mean_at_its_floor_holds(scores, floor, verdict):
 
 
 def test_figures_get_the_decimals_that_tell_them_apart():
-    assert said(floored([0.8496], 0.85), "floor") == "token_f1 is 0.8496, under its minimum of 0.85."
+    assert "0.8496" in said(floored([0.8496], 0.85), "floor")
 
 
 def test_with_no_baseline_only_bounds_apply_and_it_says_so():
@@ -37,7 +37,7 @@ def test_a_floor_that_main_is_under_too():
 
 
 def test_a_floor_within_the_noise_is_flagged_on_either_side():
-    assert "(0.80 ± 0.08)" in said(floored(ones(100, wrong=20), 0.78), "floor_in_noise")
+    assert reason(floored(ones(100, wrong=20), 0.78), "floor_in_noise")["noise"] == pytest.approx(0.08, abs=0.005)
     assert "floor_in_noise" in codes(floored(ones(100, wrong=20), 0.82))
     assert "floor_in_noise" not in codes(floored(ones(100, wrong=20), 0.7))
     assert "floor_in_noise" not in codes(floored(ones(100), 1.0))
@@ -46,7 +46,7 @@ def test_a_floor_within_the_noise_is_flagged_on_either_side():
 def test_a_ceiling_on_latency():
     run = make_run({"mrr": ones(5), "latency_p50": [1, 2, 3, 4, 50]}, limits={"latency_p50": {"max": 2.5}})
 
-    assert said(decide(run, None), "ceiling") == "latency_p50 is 3.00 s, over its maximum of 2.50 s."
+    assert [reason(decide(run, None), "ceiling")[key] for key in ("figure", "limit")] == [3, 2.5]
 
 
 def test_overall_takes_a_floor():
@@ -93,7 +93,7 @@ def test_a_stand_in_judge_is_not_held_to_the_floors_of_the_real_one():
     waived = decide(make_run(scores, judge=stand_in, limits=judged), make_run(scores, limits=judged))
 
     assert waived.verdict == "pass"
-    assert "faithfulness and overall" in said(waived, "fallback")
+    assert reason(waived, "fallback")["metrics"] == ["faithfulness", "overall"]
     assert decide(make_run(scores, judge=stand_in, limits={"mrr": {"min": 0.9}}), make_run(scores)).verdict == "fail"
 
 

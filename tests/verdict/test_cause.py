@@ -4,13 +4,14 @@ from gate.metrics.requests import GroundingFinding, RetrievalFinding
 from gate.records.cases import Context
 from gate.records.findings import Claim, Judgement
 from gate.records.privacy import hide_run
-from gate.report import sentence
 from gate.verdict import decide
 from tests.support.runs import crash, entry, refusal, run_of, trial
+from tests.support.verdicts import told
 
 KEY = Context(id="returns", text="Returns are free for 30 days.")
 OTHER, THIRD = Context(id="shipping", text="We ship on Mondays."), Context(id="hours", text="We open at nine.")
 INVENTION = "A courier collects the parcel."
+UNSUPPORTED = ("unsupported_claim", INVENTION)
 YES, NO = Judgement(holds=True), Judgement(holds=False)
 FINDINGS = {
     "invented": GroundingFinding(
@@ -50,64 +51,42 @@ def decision_on(*changes, private=False, named=(), **case):
 @pytest.mark.parametrize(
     ("after", "cause", "explanation"),
     [
-        (LOST, "retrieval", "The passage that answered this (returns) is no longer retrieved."),
-        (
-            answer(INVENTION, (OTHER,), invents=True),
-            "retrieval",
-            "The passage that answered this (returns) is no longer retrieved.",
-        ),
-        (answer("No idea.", (), correctness=0), "retrieval", "Nothing is retrieved any more."),
+        (LOST, "retrieval", ("passage_lost", ["returns"])),
+        (answer(INVENTION, (OTHER,), invents=True), "retrieval", ("passage_lost", ["returns"])),
+        (answer("No idea.", (), correctness=0), "retrieval", ("nothing_retrieved",)),
         (
             answer("They are free.", (KEY.replace(text="Returns are free"),), correctness=0),
             "retrieval",
-            "The right source is still retrieved, but no longer the part of it that holds the answer.",
+            ("part_of_source_lost",),
         ),
-        (
-            answer(contexts=(OTHER, KEY), context_precision=0.5),
-            "retrieval",
-            "The passage that answers this slipped from rank 1 to rank 2.",
-        ),
+        (answer(contexts=(OTHER, KEY), context_precision=0.5), "retrieval", ("passage_slipped", 1, 2)),
         (
             answer(INVENTION, (OTHER, KEY), invents=True, context_precision=0.5),
             "both",
-            "The passage that answers this slipped from rank 1 to rank 2, "
-            f'and the answer has a new unsupported claim: "{INVENTION}"',
+            ("passage_slipped", 1, 2, UNSUPPORTED),
         ),
-        (INVENTED, "generation", f'Same passages, but the answer has a new unsupported claim: "{INVENTION}"'),
-        (
-            answer("Within", correctness=0),
-            "generation",
-            "Same passages, but the answer is cut short, from 5 words to 1.",
-        ),
-        (
-            answer("Never.", correctness=0),
-            "generation",
-            "Same passages, but the answer no longer agrees with the reference.",
-        ),
+        (INVENTED, "generation", ("answer_got_worse", UNSUPPORTED, "same")),
+        (answer("Within", correctness=0), "generation", ("answer_got_worse", ("cut_short", 5, 1), "same")),
+        (answer("Never.", correctness=0), "generation", ("answer_got_worse", ("disagrees_with_reference",), "same")),
         (
             answer("I don't know.", correctness=0, answered=0),
             "generation",
-            "Same passages, but the app now declines to answer.",
+            ("answer_got_worse", ("declines", False), "same"),
         ),
         (
             answer(INVENTION, (KEY, THIRD), invents=True),
             "generation",
-            "The passage that answers this is still retrieved, "
-            f'but the answer has a new unsupported claim: "{INVENTION}"',
+            ("answer_got_worse", UNSUPPORTED, "hold_the_answer"),
         ),
-        (answer(correctness=0), None, "The same passages and answer were scored differently."),
-        (crash(*METRICS), None, 'The app failed: "ValueError: no index".'),
-        (
-            answer("Never.", None, correctness=0),
-            None,
-            "The answer no longer agrees with the reference; without contexts, the cause cannot be told.",
-        ),
+        (answer(correctness=0), None, ("scored_differently", "both")),
+        (crash(*METRICS), None, ("app_failed", "ValueError: no index")),
+        (answer("Never.", None, correctness=0), None, ("answer_got_worse", ("disagrees_with_reference",), "unknown")),
     ],
 )
 def test_each_worse_case_gets_its_cause(after, cause, explanation):
     (change,) = decision_on((GOOD, after)).changes
 
-    assert (change.direction, change.cause, sentence(change.explanation)) == ("worse", cause, explanation)
+    assert (change.direction, change.cause, told(change.explanation)) == ("worse", cause, explanation)
 
 
 def test_with_no_ids_and_no_reference_the_judges_findings_show_the_lost_passage():
@@ -116,7 +95,7 @@ def test_with_no_ids_and_no_reference_the_judges_findings_show_the_lost_passage(
 
     (change,) = decision_on((before, after), reference=(), relevant_ids=()).changes
 
-    assert sentence(change.explanation) == "The passage that answered this is no longer retrieved."
+    assert told(change.explanation) == ("passage_lost",)
 
 
 def test_a_reference_is_found_as_whole_words_only():
@@ -134,24 +113,19 @@ def test_cases_that_kept_their_passages_and_answers_clear_the_writer():
 
 
 @pytest.mark.parametrize(
-    ("lost", "invented", "cause", "text"),
+    ("lost", "invented", "cause", "evidence"),
     [
-        (
-            8,
-            0,
-            "retrieval",
-            "All 8 worse questions got poorer passages; for each, the text with the answer is no longer",
-        ),
-        (12, 1, "retrieval", "12 of the 13 worse questions got poorer passages"),
-        (0, 8, "generation", "All 8 worse questions got a poorer answer from passages as good as before."),
-        (8, 6, "both", "Of the 14 worse questions, 8 got poorer passages, and 6 got a poorer answer"),
+        (8, 0, "retrieval", ("poorer_passages", 8, 8, 8)),
+        (12, 1, "retrieval", ("poorer_passages", 13, 12, 12)),
+        (0, 8, "generation", ("poorer_answers", 8, 8)),
+        (8, 6, "both", ("poorer_passages_and_answers", 14, 8, 6)),
     ],
 )
-def test_the_cause_of_the_run(lost, invented, cause, text):
+def test_the_cause_of_the_run(lost, invented, cause, evidence):
     decision = decision_on(*[(GOOD, LOST)] * lost, *[(GOOD, INVENTED)] * invented, *[(GOOD, GOOD)] * 30)
 
     assert (decision.verdict, decision.cause) == ("fail", cause)
-    assert sentence(decision.cause_evidence).startswith(text)
+    assert told(decision.cause_evidence) == evidence
 
 
 def test_a_stage_that_only_varies_is_not_blamed():
@@ -175,7 +149,7 @@ def test_a_pass_has_no_cause_and_crashes_have_none():
     assert decision_on((GOOD, LOST), (LOST, GOOD), *[(GOOD, GOOD)] * 30).cause is None
     crashes = decision_on(*[(GOOD, crash(*METRICS))] * 5, *[(GOOD, GOOD)] * 95)
     assert (crashes.verdict, crashes.cause) == ("fail", None)
-    assert sentence(crashes.cause_evidence) == "All 5 worse questions ended in an error."
+    assert told(crashes.cause_evidence) == ("mostly_errors", 5, 5)
     assert crashes.changes[0].new_error == "ValueError: no index"
 
 
@@ -197,11 +171,11 @@ def test_a_refusal_shows_no_stand_in_score():
 
 def test_the_explanation_speaks_of_the_worst_trial():
     before, after = (
-        run_of([entry("q", *own, critical=True)], findings=FINDINGS)
+        run_of([entry(f"q{n}", *own) for n in range(5)], findings=FINDINGS)
         for own in ((INVENTED, GOOD, GOOD), (GOOD, INVENTED, INVENTED))
     )
 
-    (change,) = decide(after, before).changes
+    change = decide(after, before).changes[0]
 
     assert (change.baseline_trial, change.trial, change.unsupported) == (1, 1, (INVENTION,))
 

@@ -2,7 +2,7 @@ import pytest
 
 from gate.verdict import decide
 from tests.support.runs import ERROR, SKIP, crash, entry, make_run, run_of, with_entries
-from tests.support.verdicts import codes, ones, said
+from tests.support.verdicts import codes, ones, reason
 
 
 @pytest.mark.parametrize(
@@ -19,16 +19,15 @@ def test_the_reason_quotes_the_commonest_error():
     errors = ["TimeoutError", "KeyError: 'text'", "KeyError: 'text'"]
     run = with_entries(run, *(entry(f"q00{i}", crash("mrr", error=error)) for i, error in enumerate(errors)))
 
-    assert said(decide(run, None), "errors") == (
-        "The app failed on 3 of 10 questions, more than the 5% allowed (max_errors), "
-        "most often with \"KeyError: 'text'\"."
-    )
+    found = reason(decide(run, None), "errors")
+    assert [found[key] for key in ("of_app", "errors", "total", "commonest")] == [True, 3, 10, "KeyError: 'text'"]
 
 
 def test_a_judges_errors_are_a_share_of_the_cases_that_the_metric_applies_to():
     run = make_run({"correctness": [ERROR] * 3 + [1] + [SKIP] * 96, "mrr": ones(100)})
 
-    assert said(decide(run, None), "errors").startswith("correctness could not be scored on 3 of 4 questions")
+    found = reason(decide(run, None), "errors")
+    assert (found.metric, found["errors"], found["total"]) == ("correctness", 3, 4)
 
 
 def test_crashes_are_a_share_of_all_cases():
@@ -36,7 +35,7 @@ def test_crashes_are_a_share_of_all_cases():
     crashing = with_entries(run, *(entry(id, crash("context_recall", "token_f1")) for id in ("q000", "q001")))
 
     assert codes(decide(crashing, run)) == ["confirmed_breaks", "some_errors"]
-    assert "2 of 100 questions could not be scored" in said(decide(crashing, run), "some_errors")
+    assert [reason(decide(crashing, run), "some_errors")[key] for key in ("errors", "total")] == [2, 100]
 
 
 def test_a_trial_in_error_is_left_out_when_others_were_scored():
@@ -49,7 +48,7 @@ def test_answered_alone_is_nothing_scored_unless_it_is_all_that_was_asked():
     skipped = decide(make_run({"correctness": [SKIP] * 3}), None)
 
     assert (skipped.verdict, codes(skipped)) == ("error", ["nothing_scored"])
-    assert said(skipped, "nothing_scored") == "No question could be scored: the case has no reference."
+    assert reason(skipped, "nothing_scored")["commonest"] == SKIP.skipped
     assert decide(make_run({"answered": ones(3)}), None).verdict == "warn"
 
 

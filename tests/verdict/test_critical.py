@@ -1,9 +1,8 @@
 import pytest
 
-from gate.report import headline
 from gate.verdict import decide
 from tests.support.runs import ERROR, crash, entry, make_run, refusal, with_entries
-from tests.support.verdicts import codes, ones, reason, rerun, said
+from tests.support.verdicts import codes, ones, reason, rerun
 
 RIGHT, WRONG = {"correctness": 1}, {"correctness": 0}
 MAIN = make_run({"correctness": ones(100)}, cases={0: {"critical": True}})
@@ -26,7 +25,7 @@ def test_a_case_that_passes_a_rerun_is_named_as_flaky_and_not_counted(first):
     decision = critical(first, first, RIGHT)
 
     assert decision.verdict == "pass"
-    assert said(decision, "flaky").startswith("q000 is flaky")
+    assert reason(decision, "flaky").cases == ("q000",)
     assert decision.changes == ()
     assert decision.metrics["correctness"].broken == 0
 
@@ -70,7 +69,8 @@ def test_a_new_critical_case_that_errors_fails_but_only_warns_with_no_baseline()
     run = MAIN.replace(cases=(*MAIN.cases, entry("new", crash("correctness"), critical=True)))
 
     assert rerun(run, MAIN) == {"new"}
-    assert headline(decide(run, MAIN)) == "The critical question new errored."
+    found = reason(decide(run, MAIN), "critical")
+    assert (found.level, found.cases, found["errored"]) == ("fail", ("new",), True)
     assert decide(run, None).verdict == "warn"
 
 

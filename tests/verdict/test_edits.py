@@ -1,10 +1,10 @@
 import pytest
 
 from gate.records.privacy import hide_run
-from gate.report import headline
+from gate.report import sentence
 from gate.verdict import decide
 from tests.support.runs import ERROR, OTHER_JUDGE, SKIP, entry, make_run, with_entries
-from tests.support.verdicts import codes, loosened, ones, reason, said
+from tests.support.verdicts import codes, ones, reason, told
 
 FIRST_TEN = {index: {"tags": ("billing",)} for index in range(10)}
 
@@ -20,28 +20,29 @@ def change(old, new, wrong=0, **options):
     )
 
 
+RELAXED = "setting_relaxed"
 LOOSENINGS = [
-    (limit(min=0.99), limit(min=0.9), 2, "The minimum for faithfulness was lowered from 0.99 to 0.90."),
-    (limit(min=0.99), {}, 2, "The minimum for faithfulness (0.99) was removed."),
-    (limit(max_drop=0.02), limit(), 2, "max_drop for faithfulness was raised from 0.02 to 0.25."),
-    (limit(max_broken=1), limit(max_broken=2), 2, "max_broken for faithfulness was raised from 1 to 2."),
-    (
-        limit(tags={"billing": {"min": 0.9}}),
-        limit(),
-        2,
-        'The minimum for faithfulness on the questions tagged "billing" (0.90) was removed.',
-    ),
-    ({}, {"gate": {"alpha": 0.001}}, 6, "gate.alpha was lowered from 0.05 to 0.001."),
-    ({}, {"gate": {"tolerance": 0.1}}, 6, "gate.tolerance was raised from 0.02 to 0.10."),
-    ({"cases": {0: {"critical": True}}}, {}, 1, "`critical` was removed from q000."),
+    (limit(min=0.99), limit(min=0.9), 2, (RELAXED, "min", 0.99, 0.9, "faithfulness")),
+    (limit(min=0.99), {}, 2, (RELAXED, "min", 0.99, "faithfulness")),
+    (limit(max_drop=0.02), limit(), 2, (RELAXED, "max_drop", 0.02, 0.25, "faithfulness")),
+    (limit(max_broken=1), limit(max_broken=2), 2, (RELAXED, "max_broken", 1, 2, "faithfulness")),
+    (limit(tags={"billing": {"min": 0.9}}), limit(), 2, (RELAXED, "min", 0.9, "faithfulness", "billing")),
+    ({}, {"gate": {"alpha": 0.001}}, 6, (RELAXED, "alpha", 0.05, 0.001)),
+    ({}, {"gate": {"tolerance": 0.1}}, 6, (RELAXED, "tolerance", 0.02, 0.1)),
+    ({"cases": {0: {"critical": True}}}, {}, 1, ("no_longer_critical", ["q000"])),
 ]
 
 
-@pytest.mark.parametrize(("old", "new", "wrong", "sentence"), LOOSENINGS)
-def test_a_loosening_is_called_out_and_fails_only_when_it_is_what_passes(old, new, wrong, sentence):
+def loosened(decision):
+    assert all(map(sentence, decision.loosened))
+    return tuple(map(told, decision.loosened))
+
+
+@pytest.mark.parametrize(("old", "new", "wrong", "fact"), LOOSENINGS)
+def test_a_loosening_is_called_out_and_fails_only_when_it_is_what_passes(old, new, wrong, fact):
     harmless, hiding, accepted = change(old, new), change(old, new, wrong), change(old, new, wrong, accept=True)
 
-    assert (harmless.verdict, loosened(harmless)) == ("pass", (sentence,))
+    assert (harmless.verdict, loosened(harmless)) == ("pass", (fact,))
     assert (hiding.verdict, codes(hiding)[0]) == ("fail", "loosened_to_pass")
     assert (accepted.verdict, accepted.accepted) == ("warn", True)
 
@@ -62,7 +63,8 @@ def test_weights_that_lift_overall_over_its_floor():
 
     decision = change(floor, {**floor, "weights": {"faithfulness": 0.01}}, wrong=2)
 
-    assert (decision.verdict, loosened(decision)) == ("fail", ("The new weights lift overall from 0.99 to 1.00.",))
+    lifted = pytest.approx(0.99, abs=0.005), pytest.approx(1, abs=0.005)
+    assert (decision.verdict, loosened(decision)) == ("fail", (("weights_lift_overall", *lifted),))
 
 
 def test_allowing_more_errors_to_get_past_them():
@@ -76,9 +78,9 @@ def test_a_metric_removed_or_redefined_and_fewer_trials():
     run = make_run({"mrr": ones(9)}, options={"mrr": {"k": 50}})
 
     assert loosened(decide(run, run, main)) == (
-        "The definition of mrr changed (k).",
-        "The metric ndcg was removed, and its limit.",
-        "gate.trials was lowered from 3 to 1.",
+        ("metric_redefined", "mrr", ["k"]),
+        ("metric_removed", "ndcg", True),
+        (RELAXED, "trials", 3, 1),
     )
 
 
@@ -88,8 +90,8 @@ def test_regrouping_and_untagging_are_called_out():
     decision = change(old, {**old, "cases": {**FIRST_TEN, 0: {"group": "g"}}})
 
     assert loosened(decision) == (
-        "1 question was put in a new group: q000.",
-        "1 question was taken out of a tag that has a limit: q000.",
+        ("cases_edited", "regrouped", ["q000"]),
+        ("cases_edited", "untagged", ["q000"]),
     )
 
 
@@ -144,8 +146,7 @@ def test_accept_lets_an_intended_regression_through_and_says_so():
     decision = change({}, {}, wrong=10, accept=True)
 
     assert (decision.verdict, decision.accepted, decision.cause) == ("warn", True, "generation")
-    assert headline(decision).startswith("Accepted as intended: 10 questions got worse")
-    assert "faithfulness fell from 1.00 to 0.90" in headline(decision)
+    assert (reason(decision, "regression").level, reason(decision, "regression").accepted) == ("warn", True)
     assert not change({}, {}, accept=True).accepted
 
 
@@ -158,7 +159,7 @@ def test_mains_means_under_the_old_judge_are_shown_and_not_compared():
     result = decision.metrics["faithfulness"]
     assert (decision.verdict, result.recorded, result.baseline, decision.overall.recorded) == ("pass", 1, 0.5, 1)
     assert decision.metrics["mrr"].recorded is None
-    assert "it was keyless" in said(decision, "judge_changed")
+    assert reason(decision, "judge_changed")["was"] == "keyless"
 
 
 def test_a_comparison_with_nothing_in_it_is_no_plain_pass():

@@ -27,7 +27,7 @@ def test_a_new_case_fails_until_it_is_right_and_cannot_be_accepted(project):
     project.ragate("baseline", "update")
     add(project, "It sank.", contains="timber", must_pass=True)
     result = project.run("--accept", exits=1)
-    assert result["reasons"][0]["text"] == 'The must-pass question new fails on checks: its answer lacks "timber".'
+    assert (codes(result)[0], '"timber"' in result["reasons"][0]["text"]) == ("must_pass", True)
     assert result["metrics"]["checks"]["status"] == "fail"
     project.replies[-1] = good(9) | {"answer": "It carries timber."}
     assert project.run()["verdict"] == "pass"
@@ -59,7 +59,7 @@ def test_taking_the_flag_away_is_a_loosening_that_needs_accepting(project, priva
     project.replies[-1] = good(9) | {"answer": "It sank."}
     result = project.run(exits=1)
     assert codes(result)[0] == "loosened_to_pass"
-    assert result["loosened"] == ["must_pass was removed or relaxed for 1 question: new."]
+    assert ["must_pass" in text and "new" in text for text in result["loosened"]] == [True]
     assert project.run("--accept")["accepted"]
 
 

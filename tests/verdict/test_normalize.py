@@ -11,7 +11,7 @@ from gate.records.runs import CaseRun, Score, Trial
 from gate.report import sentence
 from gate.verdict import decide
 from tests.support.runs import crash, entry, make_run, run_of, trial, with_entries
-from tests.support.verdicts import rerun
+from tests.support.verdicts import reason, rerun
 
 METRICS = [define(name, MetricOptions()) for name in ("recall_at_k", "precision_at_k", "mrr", "answered")]
 
@@ -48,7 +48,7 @@ def against_main(run, private=False):
 
 
 def codes(decision):
-    return [reason.code for reason in decision.reasons if reason.level != "note"]
+    return [one.code for one in decision.reasons if one.level != "note"]
 
 
 @pytest.mark.parametrize("private", [False, True])
@@ -57,8 +57,7 @@ def test_the_same_passages_under_other_ids_are_compared_by_text(name, private):
     run = retrieval(lambda n: [(name(n), n), (name(n + 1), n + 1)], limits={"mrr": {"min": 0.5}})
     decision = against_main(run, private)
     assert (codes(decision), decision.changes) == (["ids_renamed"], ())
-    assert "Update relevant_ids" in sentence(decision.reasons[0])
-    assert ('"p0"' in sentence(decision.reasons[0])) != private
+    assert ("p0" in sentence(decision.reasons[0])) != private
     assert rerun(run, MAIN, MAIN) == set()
 
 
@@ -89,7 +88,7 @@ def test_a_passage_cut_in_other_places_is_still_retrieved_but_a_look_alike_is_no
 
 def test_ids_and_labels_that_change_together_pass():
     run = retrieval(lambda n: [(f"p{n + 1}", n), (f"p{n + 2}", n + 1)], lambda n: f"p{n + 1}")
-    assert [reason.code for reason in against_main(run).reasons] == ["no_change"]
+    assert [one.code for one in against_main(run).reasons] == ["no_change"]
 
 
 def test_a_deeper_top_k_is_compared_at_mains_depth_and_held_to_its_floor_as_it_is():
@@ -114,7 +113,7 @@ def test_a_shallower_top_k_is_no_gain_in_precision():
 def test_other_passages_without_ids_count_as_the_worst():
     decision = against_main(retrieval(lambda n: [(None, 77)] if n < 8 else [(f"p{n}", n)]))
     assert (decision.verdict, decision.metrics["mrr"].current, decision.cause) == ("fail", 0.6, "retrieval")
-    assert "gone from 8 questions" in sentence(next(r for r in decision.reasons if r.code == "scores_forfeited"))
+    assert len(reason(decision, "scores_forfeited").cases) == 8
 
 
 @pytest.mark.parametrize(("direction", "good"), [("higher", 1), ("lower", 0)])

@@ -4,10 +4,10 @@ from gate.metrics.requests import GroundingFinding, ReferenceFinding
 from gate.records.base import digest
 from gate.records.findings import Claim, Judgement
 from gate.records.privacy import hide_run
-from gate.report import headline, sentence
+from gate.report import headline
 from gate.verdict import carry_snapshots, decide
 from tests.support.runs import OTHER_JUDGE, entry, make_run, run_of, trial
-from tests.support.verdicts import codes, ones, reason
+from tests.support.verdicts import codes, ones, reason, told
 
 CASES = 40
 SURE, WEAK, FAULT = 0.9, 0.42, 0.03
@@ -91,7 +91,7 @@ def test_a_change_cannot_pass_by_no_longer_naming_the_metric():
     decision = decide(make_run({"answer_relevancy": [0.5] * CASES}), main)
 
     assert decision.verdict == "fail"
-    assert "no longer names answer_relevancy" in sentence(decision.loosened[0])
+    assert told(decision.loosened[0]) == ("no_longer_named", ["answer_relevancy"])
 
 
 def test_wording_counts_in_the_cases_that_lost_substance():
@@ -119,7 +119,7 @@ def test_a_gain_in_wording_is_no_improvement():
     decision = decide(make_run({"answer_relevancy": [0.8] * CASES}), make_run({"answer_relevancy": [0.3] * CASES}))
 
     assert codes(decision) == ["wording"]
-    assert "rose from 0.30 to 0.80" in headline(decision)
+    assert [reason(decision, "wording")["movements"][0][key] for key in ("before", "after")] == [0.3, 0.8]
 
 
 def test_no_floor_is_suggested_for_a_metric_of_wording():

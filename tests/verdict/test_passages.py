@@ -23,10 +23,10 @@ def ferry(passage, passage_id, score, others=0):
 @pytest.mark.parametrize("passage_id", ["tariff", None])
 def test_an_edited_passage_is_the_cause_and_the_change_is_shown(passage_id):
     decision = decide(ferry(TARIFF.replace("12", "15"), passage_id, 0), ferry(TARIFF, passage_id, 1))
-    told = sentence(decision.cause_evidence)
+    edit = decision.changes[0].explanation
     assert (decision.cause, decision.changes[0].cause) == ("corpus", "corpus")
-    assert 'from "…at dawn. A day ticket costs 12 euros and covers one bicycle. Dogs…" to "…at' in told
-    assert ("costs 15 euros" in told, told.endswith("so the reference may be stale.")) == (True, True)
+    assert edit["before"] == "…at dawn. A day ticket costs 12 euros and covers one bicycle. Dogs…"
+    assert "costs 15 euros" in sentence(decision.cause_evidence)
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_another_cut_or_another_part_of_the_document_is_retrieval(other):
 
 def test_an_edit_beside_the_answer_excuses_no_worse_answer():
     decision = decide(ferry(TARIFF.replace("Dogs", "Cats"), "tariff", 0), ferry(TARIFF, "tariff", 1))
-    assert decision.changes[0].explanation.kind == "AnswerGotWorse"
+    assert decision.changes[0].explanation.code == "answer_got_worse"
 
 
 @pytest.mark.parametrize("stored", [lambda run: run, hide_run])

@@ -2,7 +2,7 @@ import pytest
 
 from gate.verdict import Comparison, can_stop, decide
 from tests.support.runs import SKIP, entry, make_run, refusal, reworded, run_of, with_entries
-from tests.support.verdicts import codes, ones, reason, said
+from tests.support.verdicts import codes, ones, reason
 
 LOWER = {"toxicity": {"direction": "lower"}}
 
@@ -73,9 +73,8 @@ def test_a_group_is_not_confused_with_a_case_of_the_same_name():
 def test_a_metric_where_lower_is_better():
     clean, toxic = (make_run({"toxicity": [1] * bad + [0] * (50 - bad)}, options=LOWER) for bad in (0, 8))
 
-    assert said(decide(toxic, clean), "regression").startswith(
-        "toxicity rose from 0.00 to 0.16: 8 of 50 questions got worse"
-    )
+    moved = reason(decide(toxic, clean), "regression")["movement"]
+    assert [moved[key] for key in ("lower_is_better", "before", "after", "worse")] == [True, 0, 0.16, 8]
     assert decide(toxic, clean).metrics["toxicity"].broken == 8
     assert decide(clean, toxic).verdict == "pass"
     assert decide(clean, toxic).metrics["toxicity"].improved

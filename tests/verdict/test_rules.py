@@ -98,6 +98,16 @@ def test_a_partial_run_counts_the_other_cases_as_unchanged(wrong, limit, verdict
     assert partial(wrong, wrong, **options).verdict == whole.verdict == verdict
 
 
+def test_crashes_in_a_partial_run_are_a_share_of_the_whole_dataset():
+    main = make_run({"mrr": ones(100)})
+
+    def verdict(crashes):
+        run = run_of([entry(f"q{n:03}", crash("mrr")) for n in range(crashes)], subset=True)
+        return decide(run, main.replace(cases=main.cases[:crashes]), main).verdict
+
+    assert (verdict(3), verdict(6)) == ("warn", "error")
+
+
 def test_a_judge_that_errs_on_just_the_changed_answers_is_no_pass():
     decision = decide(make_run({"correctness": [ERROR] * 4 + ones(96)}), make_run({"correctness": ones(100)}))
 

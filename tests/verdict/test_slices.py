@@ -2,7 +2,7 @@ import pytest
 
 from gate.verdict import decide
 from tests.support.runs import make_run
-from tests.support.verdicts import codes, ones, reason, said
+from tests.support.verdicts import codes, ones, reason
 
 
 def tagged(tags, size=20):
@@ -54,7 +54,7 @@ def test_a_floor_by_tag():
 def test_a_floor_on_a_tag_that_no_case_has_is_a_warning_unless_cases_were_left_out():
     run = make_run({"correctness": ones(20)}, limits={"correctness": {"tags": {"biling": {"min": 0.9}}}})
 
-    assert '"biling"' in said(decide(run, None), "unchecked_limit")
+    assert reason(decide(run, None), "unchecked_limit")["tag"] == "biling"
     assert decide(run.replace(subset=True), None).verdict == "pass"
 
 
@@ -65,4 +65,4 @@ def test_a_tag_for_each_case_does_not_flood_the_report_or_lose_a_floor():
     decision = decide(run, None)
 
     assert (len(decision.slices), decision.verdict) == (101, "fail")
-    assert "leave out 49" in said(decision, "slices_left_out")
+    assert reason(decision, "slices_left_out")["left_out"] == 49

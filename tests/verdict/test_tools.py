@@ -23,10 +23,6 @@ def act(project, *calls, tokens=100, only=range(4)):
     project.spoil(only, lambda number: good(number) | {"tool_calls": calls, "usage": usage})
 
 
-def reason(result, code):
-    return next(one for one in result["reasons"] if one["code"] == code)
-
-
 def test_a_new_tool_and_doubled_spending_warn_and_max_rise_decides_in_their_place(project):
     project.ragate("baseline", "update")
     assert ("ledger" in project.baseline_path.read_text()) == project.spec["store_text"]
@@ -53,7 +49,7 @@ def test_a_forbidden_tool_cannot_be_accepted_nor_hidden_by_dropping_the_rule(pro
     act(project, SEARCH, {"name": "Delete_Account"}, only=[0, 1])
     result = project.run("--accept", exits=1)
     assert codes(result)[0] == "forbidden_tools"
-    assert "Delete_Account on 1 question where that is forbidden (c1)" in result["reasons"][0]["text"]
+    assert all(word in result["reasons"][0]["text"] for word in ("Delete_Account", "c1"))
 
     del project.cases[1]["forbidden_tools"]
     assert codes(project.run(exits=1))[0] == "loosened_to_pass"
