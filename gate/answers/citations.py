@@ -20,7 +20,7 @@ Ranks = frozenset[int]
 """The contexts that a citation names, counted from 1. A source that was not retrieved has none."""
 
 _SOURCE_WORD = re.compile(r"passage|source|document|doc|context|chunk|ref|cite", re.I)
-_DAGGER = re.compile(r"(\d{1,4})†.*")
+_DAGGER = re.compile(r"(?:(?P<rank>\d{1,4})|\d+:(?P<index>\d{1,4}))†(?P<name>.*)")  # OpenAI's index counts from 0
 _FILE_OR_ADDRESS = re.compile(r"https?://[^\s<>()\[\]]+[^\s<>()\[\].,;]|[\w./\\-]+\.[a-z]{2,4}\b(?:#[\w=-]+)?", re.I)
 _AN_ID = re.compile(r"\d$|^[a-z][a-z_/-]+$")
 _BETWEEN_PARTS = re.compile(r"[,;()]| [-–—>] |: ")
@@ -193,7 +193,7 @@ class _Sources:
     def _numbered(self, name: str) -> Ranks:
         """Goes by the number in a name such as "Documento 2" or "2†source"."""
         if dagger := _DAGGER.fullmatch(name):
-            return self._named(dagger[1])
+            return self._named(dagger["name"]) or self._named(dagger["rank"] or str(int(dagger["index"]) + 1))
         if not (found := LABELLED_NUMBER.fullmatch(name)):
             return frozenset()
         # Among ids such as "doc_4", "doc_2" is one that was not retrieved, and not the second. So is any "kb-2".

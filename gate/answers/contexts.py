@@ -32,6 +32,8 @@ Document = dict[str, Any]
 """One context as the app gave it, with its `text` and its `metadata` under those keys."""
 
 _NAME = re.compile(r"[!-~]{1,300}")
+_TITLE = re.compile(r"[^\n]{0,99}[^.!?。\s]")
+_FILE = re.compile(r"[^\n]{1,99}\.[a-z]{2,4}")
 _GENERATED = re.compile(r"[0-9a-f]{8}-?[0-9a-f]{4}-?4[0-9a-f]{3}-?[89ab][0-9a-f]{3}-?[0-9a-f]{12}|[0-9a-f]{64}", re.I)
 
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\W_]+")  # two characters, in a script without spaces
@@ -172,15 +174,28 @@ def _candidates(
     holders: list[dict[str, Any]], retrieved: list[Document], from_tools: Callable[[], list[Document] | None]
 ) -> Iterator[list[Document]]:
     for key in CONTEXT_KEYS:
-        if values := [holder[key] for holder in holders if holder.get(key) is not None]:
+        if values := [holder[key] for holder in holders if holder.get(key) is not None and not _is_tokens(holder, key)]:
             is_joined = len(values) == 1 and isinstance(values[0], str)
             yield split_joined(values[0], retrieved) if is_joined else merge_documents(values)
     for holder in holders:
         for value in (holder.get(key) for key in VAGUE_KEYS):
-            if isinstance(value, list) and all(map(as_document, value)):
+            is_documents = isinstance(value, list) and all(map(as_document, value))
+            if is_documents and not (value and all(map(_only_points, read_documents(value)))):
                 yield read_documents(value)
     if (documents := from_tools()) is not None:
         yield documents
+
+
+def _is_tokens(holder: dict[str, Any], key: str) -> bool:
+    """Tells Ollama's `context`, which is a list of the conversation's tokens."""
+    return key == "context" and isinstance(holder[key], list) and {*map(type, holder[key])} == {int}
+
+
+def _only_points(source: Document) -> bool:
+    """Tells an entry of `sources` or `citations` whose text is no passage: a span of the answer, a title or a file."""
+    is_span = not source.keys().isdisjoint(("start", "document_ids", "sources"))
+    is_title = _TITLE.fullmatch(source["text"]) and not source.keys().isdisjoint(("link", "url"))
+    return bool(is_span or is_title or _FILE.fullmatch(source["text"]))
 
 
 def _of_last_component(holders: list[dict[str, Any]]) -> list[Document] | None:

@@ -12,7 +12,7 @@ _PATTERN_SECONDS = 1.0
 _MOST_WORDS_IN_A_NAME = 4  # those in lower case
 _SOURCE = (
     r"(?:(?:passage|source|do[ck]umento?|doc|context|chunk|excerpt|snippet|ref|reference|citation|cite|fuente|fonte)s?"
-    r"|quellen?|来源|來源|出典|参考)"
+    r"|quellen?|来源|來源|出典|参考|文档|资料)"
 )
 _FILE = r"[^\[\]()\n]{1,120}\.(?:pdf|mdx?|txt|html?|docx?|pptx?|xlsx?|csv|rst)\b(?:[#:,; ][^\[\]()\n]{0,60})?"
 _NUMBERS = r"\d{1,3}(?:\s?[,;–-]\s?\d{1,3})*"
@@ -25,11 +25,10 @@ _WORK = (
 _LINK = re.compile(
     rf"(?<!!)\[(?P<label>(?:[^\[\]\n]|\[[^\[\]\n]*\]){{1,200}})\]\((?P<address>{_ADDRESS})(?: \"[^\"]*\")?\)"
 )
-_MARK = re.compile(
-    rf"""\(\s?(?:(?:see|{_SOURCE}:)\s)?(?P<links>(?:\[[^\n]{{1,200}}?\]\({_ADDRESS}\)[,;]?\s?)+)\)
+_MARK = rf"""(?imx)\(\s?(?:(?:see|{_SOURCE}:)\s)?(?P<links>(?:\[[^\n]{{1,200}}?\]\({_ADDRESS}\)[,;]?\s?)+)\)
     | (?P<link>{_LINK.pattern.replace(" ", "[ ]")})
     | \[\[(?P<double>{_NUMBERS})\]\] | \[\^(?P<footnote>[\w-]{{1,30}})\^?\] | [\[［](?P<numbers>{_NUMBERS})[\]］]
-    | 【(?P<wide>[^【】\n]{{0,80}}[\d†][^【】\n]{{0,80}})】
+    | (?:【|\[(?=[\d:]+†))(?P<wide>[^【】\[\]\n]{{0,80}}[\d†][^【】\[\]\n]{{0,80}})[】\]]
     | <sup>(?P<raised>\[?{_NUMBERS}\]?|<a\s.{{1,300}}?</a>|\[.{{1,300}}?\))</sup>
     | (?P<small>(?:(?<=\w[.,!?])|(?<=[^\W\d]{{4}})(?![²³]))[⁰¹²³⁴-⁹]+)
     | \ue200\w*cite\ue202(?P<private>[^\ue201\n]{{1,160}})\ue201 | \[\#(?P<hashed>\d{{1,3}})\]
@@ -46,17 +45,17 @@ _MARK = re.compile(
     | \((?P<work>{_WORK})\)
     | (?<=[.!?。]\ )(?<!^\d\.\ )
         (?:\((?P<trailing>\d\d?)\)(?=[ ]*$)|\[(?P<closing>(?-i:[A-Z])[^\[\]\n]{{1,60}}(?<![.!?]))\](?![(:]))
-    | \[(?P<other>[^\[\]\n]{{1,120}})\]""",
-    re.I | re.X | re.M,
-)
+    | \[(?P<other>[^\[\]\n]{{1,120}})\]"""
 _OPENS_A_MARK = re.compile(r"[(（\[［【<{#⁰¹²³⁴-⁹\ue200]")
 _ID = re.compile(
     r"[a-z][\w./-]{0,80}(?:\#[\w=-]{1,40}|[_:-]\w{0,30}\d\w{0,30})|.+, (?:pp?\.|page|section) ?\d.*"
     r"|(?:[a-z]{1,3}\d{1,3}(?:, ?|$))+|[\da-f]{8}[\da-f-]*|§ ?[\d.]+|(?-i:[A-Z])\D+ [12]\d{3}|data: .+",
     re.I,
 )
-LABELLED_NUMBER = re.compile(r"(?P<label>[^\W\d_]{1,12})(?P<joint>[\s_#:.-]{0,2})(?P<number>\d{1,4})")
+_LABEL = r"[^\d\s!-/:-@\[-`{-~]{1,12}"
+LABELLED_NUMBER = re.compile(rf"(?P<label>{_LABEL}(?: {_LABEL})?)(?P<joint>[\s_#:.-]{{0,2}})(?P<number>\d{{1,4}})")
 """A number after a word for a source, in any language, as in "Documento 1"."""
+_BETWEEN_NAMES = re.compile(r"\s?[,;]\s?(?:and )?|(?<=\d) (?:and|&|[a-z]{1,3}(?= \d)) ")
 _SLUG = re.compile(r"(?!(?:sic|redacted|omitted|truncated|optional|required)$)[a-z][a-z_/-]{2,80}")
 _PLACE = re.compile(r"(?:pp?\.|pages?|section|§)\s?[\d.\s–-]+", re.I)
 _SOURCE_WORD = re.compile(
@@ -73,7 +72,6 @@ _NEEDS_AN_OBJECT = re.compile(
     re.I,
 )
 _CITES = re.compile(rf"\b(?:according to|(?:stated|noted|described|mentioned|shown) in|per|see|{_SOURCE}:?)\s*$", re.I)
-_ENDS_IN_A_WORD = re.compile(r"[A-Za-z\d]\Z")
 _VARIABLE = re.compile(r"(?<![\w.])(?:[a-z]{1,2}|\w+[_.][a-z]\w*|[a-z]+[A-Z]\w*|arg[sv]|arr)$")
 
 _HEADINGS = (
@@ -142,7 +140,7 @@ def _own_marks(blanked: str, ids: Collection[str], pattern: str) -> list[Mark]:
 
 def _usual_marks(text: str, blanked: str, ids: Collection[str]) -> list[Mark]:
     marks, doubtful = list[Mark](), list[Mark]()
-    for found in _MARK.finditer(blanked):
+    for found in re.finditer(_MARK, blanked):
         follows_mark = bool(marks) and not text[marks[-1].end : found.start()].strip(" ,")
         before = "." if follows_mark else blanked[max(found.start() - 60, 0) : found.start()]
         after = blanked[found.end() : found.end() + 3]
@@ -181,7 +179,7 @@ def _read_mark(found: re.Match[str], text: str, before: str, after: str, ids: Co
         return None
     names = (inside,) if inside in ids else tuple(split_names(inside))
     is_doubtful = kind == "other" and not any(name in ids for name in names)
-    if is_doubtful and (is_object or _ENDS_IN_A_WORD.search(before) or not _is_name(inside, before, after, ids)):
+    if is_doubtful and (is_object or not _is_name(inside, before, after, ids)):
         return None
     return Mark(found.start(), found.end(), written, names, is_content=bool(_CITES.search(before)))
 
@@ -191,9 +189,11 @@ def _is_name(inside: str, before: str, after: str, ids: Collection[str]) -> bool
 
     Mere words do so only at a sentence's end, as a document's title or in the form that the contexts' ids have.
     """
+    if re.search(r"[A-Za-z\d]\Z", before) and re.fullmatch(r"[!-@\[-~]+", inside):  # code, as in rows[n-1]
+        return False
     if _ID.fullmatch(inside):
         return True
-    first, *others = re.split(r"[,;] ?", inside)
+    first, *others = _BETWEEN_NAMES.split(inside)
     if LABELLED_NUMBER.fullmatch(first) and all(one.isdecimal() or LABELLED_NUMBER.fullmatch(one) for one in others):
         return bool(before.rpartition("\n")[2].strip())  # "[Step 1] Open it" is no citation
     if not re.match(r"[.!?。]| ?$| ?\n", after):
@@ -227,7 +227,7 @@ def link_addresses(text: str) -> list[str]:
 def split_names(inside: str) -> Iterator[str]:
     """Yields each source that the inside of a mark names, without page numbers and words such as "Source:"."""
     inside = re.sub(r"<[^<>]*>|[\[\]]", "", inside).translate(str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789"))
-    for part in re.split(r"\s?[,;]\s?(?:and )?|(?<=\d) (?:and|&) ", inside):
+    for part in _BETWEEN_NAMES.split(inside):
         name = _SOURCE_WORD.sub("", part.strip()).removeprefix("see ")
         if span := re.fullmatch(r"(\d{1,2})\s?[–-]\s?(\d{1,2})", name):
             yield from map(str, range(int(span[1]), int(span[2]) + 1))

@@ -43,7 +43,7 @@ _CALL_LISTS = ("tool_call_chunks", "tool_calls", "toolCalls")
 _PAUSED = "the agent paused for a person's input, before it answered"
 _AT_A_CALL = "the agent stopped at a tool call, before it answered"
 _CUT_OFF = "the model's answer was cut off"
-_STOP_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason")
+_STOP_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason")
 _ENDING_EVENTS = ("abort", "interrupt", "tool-approval-request", "mcp_approval_request")
 _UNFINISHED = {
     **dict.fromkeys(("toolcalls", "tooluse", "pauseturn"), _AT_A_CALL),

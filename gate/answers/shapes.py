@@ -130,7 +130,9 @@ def first_of(mapping: dict[str, Any], keys: tuple[str, ...]) -> Any:
 
 def message_role(message: Any) -> str:
     """Returns a message's role or a content block's type, and an empty text for anything else."""
-    role = (message.get("role") or message.get("type")) if isinstance(message, dict) else None
+    if not isinstance(message, dict):
+        return ""
+    role = "thinking" if message.get("thought") is True else message.get("role") or message.get("type")
     return role if isinstance(role, str) else ""
 
 
@@ -185,6 +187,7 @@ def _candidates(mapping: dict[str, Any]) -> list[Any]:
     found.append(last)
     found += [_first(mapping.get(key)) for key in ("choices", "candidates", "answers", "replies")]
     found += [_with_types(mapping.get("content")), _with_types(mapping.get("parts")), mapping.get("text")]
+    found.append(mapping.get("refusal"))
     found += [mapping[key] for key in ("message", "delta", "data", "outputs") if isinstance(mapping.get(key), dict)]
     if "interrupts" in mapping:  # LangGraph's invoke(version="v2")
         found.append(mapping.get("value"))
@@ -236,6 +239,5 @@ def _in_list(items: list[Any], depth: int) -> Found | None:
 
 
 def _block_text(block: dict[str, Any]) -> str:
-    is_text = message_role(block) in ("text", "output_text") and not block.get("thought")
-    text = block.get("text") if is_text else block.get("refusal")
+    text = block.get("text" if message_role(block) in ("text", "output_text") else "refusal")
     return text if isinstance(text, str) else ""

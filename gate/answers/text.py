@@ -28,14 +28,18 @@ _CODE = re.compile(
     re.M | re.S,
 )
 
-_NAME = r"(?:\w+:)?(?:think|thinking|thoughts?|reasoning|reflection|scratchpad|analysis)"
-# Models write a tag as <think>, [THINK] or ◁think▷, as special tokens, or as a channel of that name.
-_OPENING = rf"<{_NAME}(?: [^<>\n]*)?>|\[think\]|◁think▷|<\|(?:begin_of|start)_{_NAME}\|>|<\|channel\|?>{_NAME}"
-_CLOSING = rf"</{_NAME}>|\[/think\]|◁/think▷|<\|end(?:_of)?_{_NAME}\|>|<channel\|>|<\|channel\|>final<\|message\|>"
+_NAME = r"(?:\w+[:_])?(?:think|thinking|thoughts?|reasoning|reflection|scratch_?pad|analysis|monologue)(?:_process)?"
+# Models write a tag as <think>, [THINK] or ◁think▷, as a special token, or as a channel of that name.
+_OPENING = (
+    rf"[<◁][|｜]?(?:(?:begin|start)[_▁](?:of[_▁])?)?(?!end){_NAME}(?: [^<>\n]*)?[|｜]?[>▷]"
+    rf"|\[think(?:ing)?\]|<\|channel\|?>{_NAME}"
+)
+_CLOSING = rf"[<◁\[][|｜]?(?:/|end[_▁](?:of[_▁])?){_NAME}[|｜]?[>▷\]]|<channel\|>|<\|channel\|>final<\|message\|>"
 # A tag in the middle of a sentence is being talked about.
-_TAGGED = re.compile(rf"(?:^|(?<=[.!?。>\]]))[ \t]{{0,8}}(?:{_OPENING}).*?(?:{_CLOSING}|\Z)", re.I | re.M | re.S)
+_TAGGED = rf"(?ims)(?:^|(?<=[.!?。>\]\ufeff]))[ \t]{{0,8}}(?:{_OPENING}).*?(?:{_CLOSING}|\Z)"
 # Some chat templates put the opening tag in the prompt, so that the reply has only the closing one.
-_UNOPENED = re.compile(r"\A(?:(?!<think>).)*?(?:(?:^|(?<=[.!?。]))[ \t]*</think>|</think>(?=\r?\n))", re.M | re.S)
+_UNOPENED = rf"(?ims)(?:(?!{_OPENING}).)*?(?:(?:^|(?<=[.!?。]))[ \t]*(?:{_CLOSING})|(?:{_CLOSING})(?=\r?\n))"
+_AROUND_THE_ANSWER = r"(?i)</?(?:final_answer|final|answer|response|output)>|<\|\w+\|>|\ufeff"
 # Reasoning without tags of its own: an agent's scratchpad, a folded section, a fenced block, Ollama's printout, or
 # gpt-oss's channels with their special tokens stripped.
 _LABELLED = re.compile(
@@ -45,7 +49,6 @@ _LABELLED = re.compile(
     r"|\A\s*thinking\.\.\.\r?\n.*?\.\.\.done thinking\.|\Aanalysis.*?assistantfinal",
     re.I | re.S,
 )
-_FINAL = re.compile(r"\s*<(answer|final_answer|final)>(.*?)(?:</\1>)?\s*", re.I | re.S)
 
 
 def plain_characters(text: str) -> str:
@@ -91,19 +94,13 @@ def without_reasoning(text: str) -> str:
     """Removes reasoning, whether its tag is closed or not. A text that has none comes back unchanged."""
     if labelled := _LABELLED.match(text):
         text = text[labelled.end() :].strip()
-    if not any(sign in text for sign in "<[◁"):
+    if not re.search(r"[<◁]|\[/?(?i:think)", text):
         return text
-    start = 0
-    if "</think>" in text and (unopened := _UNOPENED.match(blank_code(text))):
-        start = unopened.end()
-    kept = []
+    unopened = re.match(_UNOPENED, blank_code(text)) if re.search(_CLOSING, text, re.I) else None
+    kept, start, tagged = [], unopened.end() if unopened else 0, re.compile(_TAGGED)
     # Code is looked for afresh after each block, because reasoning may leave a fence open.
-    while opened := _TAGGED.search(blank_code(text[start:])):
+    while opened := tagged.search(blank_code(text[start:])):
         kept.append(text[start : start + opened.start()])
-        block = _TAGGED.match(text[start:], opened.start()) or opened
-        start += block.end()
-    if not start:
-        return text
-    shown = " ".join(filter(None, (part.strip(" ") for part in (*kept, text[start:])))).strip()
-    final = _FINAL.fullmatch(shown)
-    return final[2].strip() if final else shown
+        start += (tagged.match(text[start:], opened.start()) or opened).end()
+    shown = " ".join(filter(None, (part.strip(" ") for part in (*kept, text[start:]))))
+    return re.sub(_AROUND_THE_ANSWER, "", shown).strip() if start else text

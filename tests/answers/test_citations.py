@@ -42,6 +42,8 @@ def unknown(found):
         ("[id: r-1]", "[doc_id: p-7]", ""),
         ("[Returns, Refunds]", "[ID:2]", ""),
         ("【1†source】", "<sup>2</sup>", ""),
+        ("【7:0†source】", "[2†L4-L9]", ""),
+        ("【7:5†returns.md】", "[Search result 2]", ""),
         ("[returns.md]", "[Price List.pdf#page=4]", ""),
         ("(Source: returns.md, Deadlines)", "(Source: p-7)", ""),
         ("(Source: Returns, Refunds)", "(source: price%20list.pdf#page=4)", ""),

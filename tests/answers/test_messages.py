@@ -118,6 +118,7 @@ RESULT = {"functionResponse": {"name": "search", "response": {"result": PASSAGE}
         {"answer": PARTS},
         {"candidates": [{"content": {"role": "model", "parts": PARTS}, "finishReason": "STOP"}]},
         {STREAM: [{"candidates": [{"content": {"role": "model", "parts": [part]}}]} for part in PARTS]},
+        {STREAM: PARTS},
         {"output": {"message": {"role": "assistant", "content": [{"reasoningContent": {}}, {"text": "At nine."}]}}},
     ],
 )

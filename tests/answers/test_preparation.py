@@ -26,6 +26,10 @@ def prepare_text(text):
         "<|channel>thought\nIt may not.<channel|>It sails daily.",
         "<|START_THINKING|>It may not.<|END_THINKING|>It sails daily.",
         "It sails daily.\n<think>Or does it",
+        "\ufeff<|think|>Hm.<|/think|>It sails daily.",
+        "<thinking_process>Hm.</thinking_process><response>It sails daily.</response>",
+        "<|begin_of_thought|>Hm.<|end_of_thought|><|begin_of_solution|>It sails daily.<|end_of_solution|>",
+        "It may not\n<channel|>It sails daily.",
         "<reasoning>Hm.</reasoning><answer>It sails daily.</answer>",
         "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>It sails daily.",
     ],
@@ -106,6 +110,9 @@ def test_boilerplate_takes_no_other_words_with_it_and_is_never_the_whole_answer(
         ("It sails daily.\n\n---\n## References\n1. Timetable\n2. Fares", []),
         ("It sails daily [Documento 2].", ["2"]),
         ("It sails daily [Источник 1, 3].", ["Источник 1", "3"]),
+        ("It sails daily[Tài liệu 2].", ["Tài liệu 2"]),
+        ("It sails daily [स्रोत 2].", ["स्रोत 2"]),
+        ("It sails daily [Fuentes 1 y 2].", ["1", "2"]),
     ],
 )
 def test_marks_leave_the_claim_and_stay_with_its_sentence(text, names):
@@ -157,6 +164,7 @@ def test_an_answer_that_is_only_reasoning_is_empty():
         "It was designed by [Ingrid Moe](http://127.0.0.1/moe).",
         "Read `a[1]`, b[2] or rows[0].",
         "Pass argv[1] to it.",
+        "The last is rows[n-1].",
         "[Step 1] Book a seat.",
         "According to [1], it sails daily.",
         "It returns [1, 2, 3].",

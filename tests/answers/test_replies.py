@@ -49,6 +49,7 @@ def test_shapes(data):
     [
         ({"answer": 1990}, "1990"),
         ({"answer": None}, ""),
+        ({"choices": [{"message": {"role": "assistant", "content": None, "refusal": "I won't."}}]}, "I won't."),
         ({"answer": "A", "error": None}, "A"),
         ({STREAM: ["It ", "is ", "so", "It is so"]}, "It is so"),
         ({STREAM: ["It", "It is", "It is so"]}, "It is so"),
@@ -65,6 +66,20 @@ def test_saying_nothing_of_contexts_differs_from_retrieving_none():
     assert read({"answer": "A", "sources": ["a.pdf"]}).contexts is None
     assert read({"answer": "A", "contexts": []}).contexts == ()
     assert read({"answer": "A", "context": " "}).contexts == ()
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"citations": [{"text": "At nine", "start": 0, "end": 7, "document_ids": ["times"]}]},
+        {"sources": [{"text": "Timetable, part 2", "link": "https://ferry.example/times"}]},
+        {"sources": [{"document": "Summer times.pdf", "page": 2}]},
+        {"context": [128006, 882, 271]},
+    ],
+    ids=["a span of the answer", "a title", "a file", "tokens"],
+)
+def test_what_is_no_passage_is_no_context(fields):
+    assert read({"answer": "At nine.", **fields}).contexts is None
 
 
 def test_a_context_without_text_keeps_its_rank():
