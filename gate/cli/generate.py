@@ -15,9 +15,9 @@ from gate.cli.session import Terminal, optional_spec, spec_option, warn
 from gate.datasets import file_to_extend, parse_dataset
 from gate.errors import MissingSecretError, RagateError
 from gate.files import check_writable
-from gate.generation import Batch, Material, as_rows, draft_by_rule
 from gate.generation.corpus import Corpus, find_documents, read_corpus
-from gate.generation.drafts import is_generated
+from gate.generation.drafts import Batch, as_rows, draft_by_rule, is_generated
+from gate.generation.passages import Material
 from gate.generation.prompts import Audience
 from gate.generation.writer import Commission, Journal, Writer
 from gate.judges import LlmOptions

@@ -15,13 +15,16 @@ from gate.datasets.cells import Grades, as_grade, as_whole_numbers
 from gate.datasets.choices import ChoiceError, is_path
 from gate.datasets.formats import SUFFIXES
 from gate.datasets.roles import Role
+from gate.datasets.rows import Table, place_of
+from gate.datasets.sheets import read_delimited
 from gate.errors import FilePlace, NoSuchFileError, OptionError, RagateError
-from gate.reading import read_text
+from gate.reading import clean, fold, read_text
 from gate.records.base import Options
 
 NEVER_DATASETS = re.compile(r"\.baseline\.json$|^ragate(?:[.-].*)?\.ya?ml$|^~\$")
 """The names of ragate's own files, and of the lock file beside an open workbook."""
 
+_QRELS_COLUMNS = (("queryid", "qid"), ("corpusid", "docid", "documentid", "pid"), ("score",))
 _Path = Annotated[str, Field(min_length=1)]
 
 
@@ -132,16 +135,28 @@ def _find_qrels(queries: str, folder: Path) -> str | None:
 def read_qrels(path: Path, file: str) -> tuple[Mapping[str, Grades], tuple[str, ...]]:
     """Returns the relevant documents of each query that the file judges, and the notes on how it was read."""
     text, notes = read_text(path, file)
+    table = read_delimited(text, file, _QRELS_COLUMNS[0]) if "score" in text[:5000].lower() else Table(file)
+    names = [next((name for name in table.columns if fold(name) in known), "") for known in _QRELS_COLUMNS]
+    judgements = (
+        [(row.place, [row.text(name) for name in names]) for row in table.rows]
+        if all(names)
+        else _by_position(text, file)
+    )
     relevant: dict[str, Grades] = {}
-    filled = [(number, line.strip()) for number, line in enumerate(text.split("\n"), start=1) if line.strip()]
-    for number, line in filled:
-        cells = [cell.strip(' "') for cell in line.split(next((each for each in "\t,;" if each in line), None))]
-        if len(cells) == 4:  # TREC has a spare column
-            del cells[1]
-        grade = as_grade(cells[2]) if len(cells) == 3 else None
-        if grade is not None:
-            relevant.setdefault(without_decimal_zero(cells[0]), {}).update({cells[1]: grade} if grade else {})
-        elif number != filled[0][0]:  # the first line may be a header
-            fix = "write query-id, corpus-id and score, with tabs between"
-            raise RagateError("is not a judgement", place=FilePlace.of(file, detail=f" row {number}"), fix=fix)
+    for place, cells in judgements:
+        if len(cells) != 3 or not all(cells) or (grade := as_grade(cells[2])) is None:
+            raise RagateError(
+                "is not a judgement", place=place, fix="write query-id, corpus-id and score, with tabs between"
+            )
+        relevant.setdefault(without_decimal_zero(cells[0]), {}).update({cells[1]: grade} if grade else {})
     return dict(zip(relevant, as_whole_numbers(list(relevant.values())), strict=True)), notes
+
+
+def _by_position(text: str, file: str) -> list[tuple[FilePlace, list[str]]]:
+    """Splits qrels with no known header. TREC's have a spare column, and the first line may hold other names."""
+    lines = []
+    for number, line in enumerate(clean(text).split("\n"), start=1):
+        cells = [cell.strip(' "') for cell in line.strip().split(next((each for each in "\t,;" if each in line), None))]
+        if any(cells):
+            lines.append((place_of(file, f"row {number}"), [cells[0], *cells[2:]] if len(cells) == 4 else cells))
+    return lines[1:] if lines and as_grade(lines[0][1][-1]) is None else lines

@@ -4,7 +4,7 @@ import glob
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -12,29 +12,11 @@ from pathlib import Path
 
 from gate.answers.quotes import letters_of, quote_test
 from gate.errors import RagateError
-from gate.generation.formats import (
-    Block,
-    html_text,
-    pdf_text,
-    read_html,
-    read_markdown,
-    read_pdf,
-    read_plain,
-    read_rst,
-)
+from gate.generation.formats import READERS, Block, html_text, pdf_text
 from gate.reading import clean, decode, read_bytes
 from gate.records.base import digest
 from gate.records.cases import Case, Quote
 from gate.records.runs import CorpusState, Page, QuotePlace
-
-_READERS: dict[str, Callable[[str], Iterable[Block]]] = {
-    **dict.fromkeys((".md", ".markdown", ".mdx"), read_markdown),
-    **dict.fromkeys((".txt", ".text"), read_plain),
-    ".rst": read_rst,
-    **dict.fromkeys((".html", ".htm"), read_html),
-    ".pdf": read_pdf,
-}
-SUFFIXES = tuple(_READERS)
 
 _OTHER_FOLDERS = re.compile(r"\..*|node_modules|venv|site-packages|__pycache__|__MACOSX|_build|_site|.*\.egg-info")
 _OTHER_FILES = re.compile(r"\..*|(?:licen[cs]e|copying|cmakelists|robots)\.\w+|(?:requirements|constraints)\S*\.txt")
@@ -52,10 +34,10 @@ class Document:
     @cached_property
     def letters(self) -> str:
         """All that it says, in the form in which quotes are looked for."""
-        return letters_of(html_text(self.source) if _READERS.get(self.suffix) is read_html else self.source)
+        return letters_of(html_text(self.source) if self.suffix in (".html", ".htm") else self.source)
 
     def blocks(self) -> list[Block]:
-        return [block for block in _READERS.get(self.suffix, read_plain)(self.source) if block.text.strip()]
+        return [block for block in READERS.get(self.suffix, READERS[".txt"])(self.source) if block.text.strip()]
 
 
 @dataclass(frozen=True)
@@ -115,7 +97,7 @@ def _matches(pattern: str, folder: Path) -> Iterator[tuple[Path, bool]]:
             continue
         if not path.is_dir():
             is_named = path.suffix == Path(pattern).suffix != "" and path.suffix not in _OFFICE_SUFFIXES
-            yield path, is_literal or _is_document(path) or (is_named and path.suffix.lower() not in _READERS)
+            yield path, is_literal or _is_document(path) or (is_named and path.suffix.lower() not in READERS)
         elif is_literal or not _OTHER_FOLDERS.fullmatch(path.name):
             yield from ((each, _is_document(each)) for each in _walk(path))
 
@@ -127,7 +109,7 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 
 def _is_document(path: Path) -> bool:
-    return path.suffix.lower() in _READERS and not _OTHER_FILES.fullmatch(path.name.lower())
+    return path.suffix.lower() in READERS and not _OTHER_FILES.fullmatch(path.name.lower())
 
 
 def _idle_patterns(patterns: Sequence[str], folder: Path) -> Iterator[str]:

@@ -1,6 +1,6 @@
-"""Cases in the making, the rows that they become, and the ones that are made without a model.
+"""Drafts of cases, the rows that they become, and the drafts that are made by rule.
 
-Such a question shares its rarest words with its quote, so any working retriever finds it, however the text is chunked.
+A question that is made by rule shares its rarest words with its quote, so any working retriever finds it.
 """
 
 import re
@@ -13,7 +13,7 @@ from typing import Any, Literal
 from gate.answers.quotes import letters_of, words_of
 from gate.answers.sentences import without_markdown
 from gate.errors import RagateError
-from gate.generation.passages import Material, Passage, SentenceSpan, give_another_turn
+from gate.generation.passages import Material, Passage, SentenceSpan
 from gate.judges.keyless.text import stem
 from gate.judges.keyless.words import FUNCTION_WORDS
 from gate.records.base import digest
@@ -33,6 +33,10 @@ DropReason = Literal[
 
 _SAME = 0.8
 _SIMILAR = 0.5
+_PHRASE_WORDS = 8
+_FEWEST_LETTERS, _MOST_CHARACTERS = 20, 400
+_CLAUSE_END = re.compile(r"[,;:.!?](?:\s|$)|[()|\"“”，。、]|\s[–—-]+\s")
+_LEFT_OVER_MARKUP = re.compile(r"(?::[a-z]+)+:(?=`)|<[^<>]*>|(?<=\])\[[^\[\]]*\]|^\s*>", re.M)
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ class Batch:
     """What it reached or ran out of, or the error that stopped it."""
 
 
-def topic_words(text: str) -> frozenset[str]:
+def _topic_words(text: str) -> frozenset[str]:
     return frozenset(stem(word) for word in words_of(text) if word not in FUNCTION_WORDS)
 
 
@@ -78,7 +82,7 @@ class Asked:
 
     def admit(self, draft: Draft) -> bool:
         """Adds the draft, unless an earlier one has its quotes, nearly its words, or half its words and its answer."""
-        words, answer = topic_words(draft.question), topic_words(draft.reference)
+        words, answer = _topic_words(draft.question), _topic_words(draft.reference)
         if frozenset(quote.text for quote in draft.evidence) in self._evidence:
             return False
         for other_words, other_answer in self._questions:
@@ -89,7 +93,7 @@ class Asked:
         return True
 
     def _add(self, question: str, reference: str, evidence: Sequence[Quote]) -> None:
-        self._questions.append((topic_words(question), topic_words(reference)))
+        self._questions.append((_topic_words(question), _topic_words(reference)))
         if evidence:
             self._evidence.add(frozenset(quote.text for quote in evidence))
 
@@ -138,12 +142,6 @@ def _groups(drafts: Sequence[Draft]) -> dict[Draft, str]:
     return {draft: f"passage-{key}" for draft, key in keys.items() if sizes[key] > 1}
 
 
-_PHRASE_WORDS = 8
-_FEWEST_LETTERS, _MOST_CHARACTERS = 20, 400
-_CLAUSE_END = re.compile(r"[,;:.!?](?:\s|$)|[()|\"“”，。、]|\s[–—-]+\s")
-_LEFT_OVER_MARKUP = re.compile(r"(?::[a-z]+)+:(?=`)|<[^<>]*>|(?<=\])\[[^\[\]]*\]|^\s*>", re.M)
-
-
 def draft_by_rule(material: Material, existing: Sequence[Case], count: int) -> Batch:
     """Takes one question from each passage in turn, until there are `count` or the passages have no more."""
     batch, asked, turns = Batch(), Asked(existing), Counter[Passage]()
@@ -158,8 +156,10 @@ def draft_by_rule(material: Material, existing: Sequence[Case], count: int) -> B
             batch.kept.append(choices[0])
         else:
             batch.dropped["near duplicate"] += 1
-        if len(batch.kept) == kept:
-            give_another_turn(waiting, passage.source)
+        # A document whose passage gave no case has the next turn too.
+        if len(batch.kept) == kept and (other := next((one for one in waiting if one.source == passage.source), None)):
+            waiting.remove(other)
+            waiting.appendleft(other)
     batch.ended = "passages" if len(batch.kept) < count else "count"
     return batch
 

@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -70,14 +70,14 @@ class Block(NamedTuple):
     """A heading's depth, from 1."""
 
 
-def paragraph(text: str, linked: int, visible: int) -> Block:
+def _paragraph(text: str, linked: int, visible: int) -> Block:
     """Makes a paragraph's block, given how many of its visible characters are in links. A row of links navigates."""
     if sum(map(len, _TEMPLATE_CODE.findall(text))) > len(text) / 2:
         return Block("code", text)
     return Block("navigation" if linked > _MOSTLY * visible or _MENU.fullmatch(text) else "prose", text)
 
 
-def read_markdown(text: str) -> Iterator[Block]:
+def _read_markdown(text: str) -> Iterator[Block]:
     if front := _FRONT_MATTER.match(text):
         text = text[front.end() :]
         yield from (Block("heading", title, 1) for title in _TITLE.findall(front[2])[:1])
@@ -93,11 +93,11 @@ def read_markdown(text: str) -> Iterator[Block]:
         elif token.type == "table_open":
             yield Block("table", source)
         elif token.type == "code_block" and token.map and _follows_a_box(lines, token.map[0]):
-            yield from read_markdown(textwrap.dedent(source))
+            yield from _read_markdown(textwrap.dedent(source))
         elif token.type in ("fence", "code_block"):
             yield Block("code", source)
         elif token.type == "html_block":
-            yield from read_html(source)
+            yield from _read_html(source)
 
 
 def _follows_a_box(lines: list[str], start: int) -> bool:
@@ -109,7 +109,7 @@ def _markdown_paragraph(source: str) -> Iterator[Block]:
     for part in _BUILDER_LINE.split(source):
         if text := part.strip():
             linked = sum(len(link[1]) for link in _LINK.finditer(text))
-            yield paragraph(text, linked, linked + len(_LINK.sub("", text).strip()))
+            yield _paragraph(text, linked, linked + len(_LINK.sub("", text).strip()))
 
 
 @cache
@@ -120,7 +120,7 @@ def _markdown() -> "MarkdownIt":
     return MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
 
 
-def read_rst(text: str) -> Iterator[Block]:
+def _read_rst(text: str) -> Iterator[Block]:
     from docutils.frontend import get_default_settings
     from docutils.parsers.rst import Parser
     from docutils.utils import new_document
@@ -144,7 +144,7 @@ def _rst_blocks(parent: "Element", depth: int) -> Iterator[Block]:
         elif isinstance(node, nodes.paragraph | nodes.term):
             linked = sum(len(link.astext()) for link in node.findall(nodes.reference))
             linked += sum(len(role.astext()) for role in node.findall(nodes.problematic) if ":doc:" in role.astext())
-            yield paragraph(node.rawsource or node.astext(), linked, len(node.astext()))
+            yield _paragraph(node.rawsource or node.astext(), linked, len(node.astext()))
         elif isinstance(node, nodes.table):
             rows = ([" ".join(cell.astext().split()) for cell in row.children] for row in node.findall(nodes.row))
             yield Block("table", "\n".join(map(" | ".join, rows)))
@@ -160,10 +160,10 @@ def _sphinx_directive(source: str) -> Iterator[Block]:
     """Reads the body of a directive that docutils does not know, such as `function`, `versionadded` or `tab`."""
     if (head := _DIRECTIVE.match(source)) and not _WITHOUT_PROSE.search(head[1]):
         yield Block("code", head[2])
-        yield from read_rst(textwrap.dedent(source[head.end() :]))
+        yield from _read_rst(textwrap.dedent(source[head.end() :]))
 
 
-def read_plain(text: str) -> Iterator[Block]:
+def _read_plain(text: str) -> Iterator[Block]:
     """Takes blank lines as the ends of paragraphs, and a short line that is no sentence as a heading."""
     for given in filter(str.strip, _BLANK_LINE.split(text)):
         part = given.strip()
@@ -173,7 +173,7 @@ def read_plain(text: str) -> Iterator[Block]:
         if underlined := _UNDERLINED.match(part):
             yield Block("heading", underlined[1].strip(), 1)
             part = part[underlined.end() :].strip()
-        if (block := paragraph(part, 0, len(part))).kind == "navigation":
+        if (block := _paragraph(part, 0, len(part))).kind == "navigation":
             yield block
         elif "\n" not in part and 0 < len(part.split()) <= _HEADING_WORDS and part[-1] not in ".,;:!。":
             yield Block("heading", part.strip("#= "), 2)
@@ -195,7 +195,7 @@ def html_text(markup: str) -> str:
     return "\n\n".join(block.text for block in _blocks(_without(body, _UNSEEN))) if body else ""
 
 
-def read_html(markup: str) -> Iterator[Block]:
+def _read_html(markup: str) -> Iterator[Block]:
     """Reads the page's main content."""
     from selectolax.lexbor import LexborHTMLParser
 
@@ -224,7 +224,7 @@ def _blocks(parent: "LexborNode") -> Iterator[Block]:
         if _INLINE.fullmatch(tag):
             inline.append(node)
         elif node.is_element_node:
-            yield from _paragraph(inline)
+            yield from _inline_text(inline)
             inline = []
             if heading := _HEADING.fullmatch(tag):
                 yield Block("heading", _squeezed(node.text()), int(heading[1]))
@@ -235,7 +235,7 @@ def _blocks(parent: "LexborNode") -> Iterator[Block]:
                 yield Block("table", "\n".join(rows))
             else:
                 yield from _blocks(node)
-    yield from _paragraph(inline)
+    yield from _inline_text(inline)
 
 
 def _holds_data(table: "LexborNode") -> bool:
@@ -246,10 +246,10 @@ def _holds_data(table: "LexborNode") -> bool:
     return is_plain and len(table.css("tr")) > 1 and all(len(cell.text()) < _LONGEST_CELL for cell in table.css("td"))
 
 
-def _paragraph(nodes: "list[LexborNode]") -> Iterator[Block]:
+def _inline_text(nodes: "list[LexborNode]") -> Iterator[Block]:
     if text := _squeezed("".join(node.text() for node in nodes)):
         links = (link for node in nodes if node.is_element_node for link in node.css("a[href]"))
-        yield paragraph(text, sum(len(_squeezed(link.text())) for link in links), len(text))
+        yield _paragraph(text, sum(len(_squeezed(link.text())) for link in links), len(text))
 
 
 def _squeezed(text: str) -> str:
@@ -272,7 +272,7 @@ def pdf_text(data: bytes, place: str) -> str:
     return re.sub("[\x02\ufffe\r]", "", "\f".join(pages))
 
 
-def read_pdf(text: str) -> Iterator[Block]:
+def _read_pdf(text: str) -> Iterator[Block]:
     """Finds paragraphs and headings by the lengths of the lines, and leaves out running headers and page numbers."""
     pages = [[line.strip() for line in page.split("\n") if line.strip()] for page in text.split("\f")]
     margins = Counter(form for lines in pages for form in {*map(_unnumbered, lines[:_MARGIN] + lines[-_MARGIN:])})
@@ -309,3 +309,12 @@ def _pdf_blocks(lines: list[str]) -> Iterator[Block]:
                 held = []
     if held:
         yield Block("prose", " ".join(held))
+
+
+READERS: dict[str, Callable[[str], Iterable[Block]]] = {
+    **dict.fromkeys((".md", ".markdown", ".mdx"), _read_markdown),
+    **dict.fromkeys((".txt", ".text"), _read_plain),
+    ".rst": _read_rst,
+    **dict.fromkeys((".html", ".htm"), _read_html),
+    ".pdf": _read_pdf,
+}

@@ -3,7 +3,7 @@
 import math
 import re
 import sqlite3
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -227,13 +227,6 @@ class Material:
         texts = (" ".join(words_of("\n".join((*each.headings, each.text)))) for each in self.passages)
         index.executemany("INSERT INTO passages(rowid, words) VALUES (?, ?)", enumerate(texts))
         return index
-
-
-def give_another_turn(waiting: deque[Passage], source: str) -> None:
-    """Moves the document's next passage to the front, after one of its passages gave no case."""
-    if passage := next((each for each in waiting if each.source == source), None):
-        waiting.remove(passage)
-        waiting.appendleft(passage)
 
 
 def _spread(passages: Sequence[Passage], load: Counter[str | None], seed: int) -> list[Passage]:

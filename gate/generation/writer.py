@@ -16,7 +16,7 @@ from pydantic import ValidationError
 from gate.answers.quotes import words_of
 from gate.errors import CaseError, RagateError
 from gate.files import discard, state_folder
-from gate.generation import checks, prompts
+from gate.generation import prompts
 from gate.generation.drafts import Asked, Batch, Draft, DropReason, Kind
 from gate.generation.passages import Material, Passage
 from gate.generation.prompts import Audience, Review, WriterPrompt
@@ -29,7 +29,7 @@ _UNANSWERABLE = 0.1
 _TWO_PASSAGES = 0.25
 """Of the orders. The model may find no natural question for a pair, and then writes a plain fact."""
 _CANDIDATES = 12
-REQUESTS_A_CASE = 2
+_REQUESTS_A_CASE = 2
 _GRACE = 16
 """Requests beyond two for each kept case, after which a model that is not up to the work is asked no more."""
 _ROUND = 48
@@ -185,8 +185,8 @@ class Writer:
         size = min(
             count - made,
             _ROUND,
-            count - math.ceil(requests / REQUESTS_A_CASE),
-            REQUESTS_A_CASE * made + _GRACE - requests,
+            count - math.ceil(requests / _REQUESTS_A_CASE),
+            _REQUESTS_A_CASE * made + _GRACE - requests,
         )
         if self._commission.budget_usd and usd_a_case:
             affordable = (self._commission.budget_usd - (usage.cost_usd or 0)) / usd_a_case
@@ -236,9 +236,9 @@ class Writer:
     async def _draft(self, order: Order) -> Result:
         reply = await self._ask_once(self._prompt(order))
         if isinstance(reply, prompts.Written):
-            return checks.read_written(reply, order.passages)
+            return prompts.read_written(reply, order.passages)
         if isinstance(reply, prompts.WrittenGap):
-            return checks.read_gap(reply, order.passages[0])
+            return prompts.read_gap(reply, order.passages[0])
         return self._failure()
 
     async def _review_together(self, drafts: Sequence[Draft]) -> None:
@@ -256,11 +256,11 @@ class Writer:
         if self._stored_review(draft) is None:
             await self._review_together([draft])
         review = self._stored_review(draft)
-        return checks.apply_review(draft, review) if review else self._failure()
+        return prompts.apply_review(draft, review) if review else self._failure()
 
     async def _review_gap(self, draft: Draft) -> Result:
         review = await self._ask_once(prompts.review_gap(draft, self._nearest(draft)))
-        return checks.apply_gap_review(draft, review) if review else self._failure()
+        return prompts.apply_gap_review(draft, review) if review else self._failure()
 
     def _nearest(self, draft: Draft) -> list[Passage]:
         """Searches all documents for the passages that might answer a question which is meant to have no answer."""

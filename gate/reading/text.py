@@ -8,7 +8,7 @@ from typing import NamedTuple
 import chardet
 
 from gate.errors import NoSuchFileError, RagateError
-from gate.reading.names import nearest
+from gate.reading.values import nearest
 
 MAX_FILE_BYTES = 200_000_000
 

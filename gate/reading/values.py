@@ -1,7 +1,11 @@
-"""Scalars that keep the text they were typed as, until someone knows what they are for."""
+"""Scalars that keep the text they were typed as, and the matching of names that people type."""
 
+import difflib
 import math
 import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, Self
 
 from gate.errors import RagateError
@@ -12,6 +16,7 @@ MAX_ROWS = 100_000
 _INTEGER = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,17})")
 _DECIMAL = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]*)\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))(?:[eE][-+]?[0-9]+)?")
 _BOOLEANS = {"true": True, "false": False}
+_NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
 class Plain(str):
@@ -73,3 +78,17 @@ def typed(value: Any, depth: int = 0) -> Any:
     if isinstance(value, list):
         return [typed(item, depth + 1) for item in value]
     return value
+
+
+@lru_cache(maxsize=4096)  # each row of a file repeats the same names
+def fold(name: str) -> str:
+    """Reduces a name to its letters, so that `Expected Answer` and `expectedAnswer` compare equal."""
+    spelled = unicodedata.normalize("NFKC", name).casefold().replace("#", "number")  # "Question #" is no question
+    return _NOT_A_LETTER.sub("", spelled) or name.strip()
+
+
+def nearest(name: str, known: Iterable[str], *, cutoff: float = 0.6) -> str | None:
+    """Finds the known name that `name` is most likely a misspelling of."""
+    by_fold = {fold(each): each for each in known}
+    matches = difflib.get_close_matches(fold(name[:100]), by_fold, n=1, cutoff=cutoff)
+    return by_fold[matches[0]] if matches else None

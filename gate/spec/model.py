@@ -1,12 +1,13 @@
-"""The spec's keys."""
+"""The spec's keys, and the walk through their types."""
 
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Self
+from types import UnionType
+from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BaseModel, Field, JsonValue, field_validator, model_validator
 
 from gate.datasets import DatasetOptions
 from gate.errors import FilePlace, OptionError, RagateError
@@ -17,6 +18,12 @@ from gate.targets import TargetOptions
 
 DEFAULT_BRANCH = "ragate-baselines"
 
+Keys = tuple[str | int, ...]
+"""The way to a value: `("limits", "faithfulness", "min")`."""
+
+# A name becomes a file's and a folder's name on every system, and part of an HTML comment, which `--` could end.
+_SAFE_NAME = re.compile(r"(?=.{1,64}$)[A-Za-z0-9]+(?:[._-][A-Za-z0-9]+)*")
+_WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.I)
 # What `git check-ref-format --branch` forbids. The spec must load where git is not installed.
 _BAD_BRANCH = re.compile(r"^[-/]|^(?:@|HEAD)$|[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|(?:^|/)\.|\.lock(?:/|$)|[/.]$")
 
@@ -35,9 +42,8 @@ class BaselineOptions(Options):
     @classmethod
     def _is_branch_name(cls, branch: str | None) -> str | None:
         if branch and _BAD_BRANCH.search(branch):
-            raise OptionError(
-                f'is "{branch}", which git does not allow as a branch name', f"write one like {DEFAULT_BRANCH}"
-            )
+            fix = f"write one like {DEFAULT_BRANCH}"
+            raise OptionError(f'is "{branch}", which git does not allow as a branch name', fix)
         return branch
 
     @model_validator(mode="after")
@@ -45,14 +51,6 @@ class BaselineOptions(Options):
         if sum(place is not None for place in (self.branch, self.file, self.dir)) != 1:
             raise OptionError(f"must name exactly one of branch, file and dir, as in {{branch: {DEFAULT_BRANCH}}}")
         return self
-
-
-Keys = tuple[str | int, ...]
-"""The way to a value: `("limits", "faithfulness", "min")`."""
-
-# A name becomes a file's and a folder's name on every system, and part of an HTML comment, which `--` could end.
-_SAFE_NAME = re.compile(r"(?=.{1,64}$)[A-Za-z0-9]+(?:[._-][A-Za-z0-9]+)*")
-_WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.I)
 
 
 class SpecFile(Options):
@@ -99,10 +97,8 @@ class SpecFile(Options):
     @classmethod
     def _is_safe(cls, name: str) -> str:
         if not _SAFE_NAME.fullmatch(name) or _WINDOWS_DEVICE.fullmatch(name):
-            raise OptionError(
-                "is not safe as a file name",
-                f"use up to 64 letters and digits, joined by single - _ or ., such as {safe_name(name)}",
-            )
+            fix = f"use up to 64 ASCII letters and digits, joined by single - _ or ., such as {safe_name(name)}"
+            raise OptionError("is not safe as a file name", fix)
         return name
 
     @field_validator("citation_pattern")
@@ -111,9 +107,8 @@ class SpecFile(Options):
         try:
             groups = re.compile(pattern or "()").groups
         except re.error as error:
-            raise OptionError(
-                f"is not a regular expression ({error})", "put it in single quotes, and \\ before ( or ["
-            ) from None
+            fix = "put it in single quotes, and \\ before ( or ["
+            raise OptionError(f"is not a regular expression ({error})", fix) from None
         if not groups:
             raise OptionError("has no group", r"put brackets around the source's number or name, as in '<ref (\w+)>'")
         return pattern
@@ -190,3 +185,53 @@ def place_of(keys: Keys, lines: dict[Keys, int], file: str) -> FilePlace:
     while keys and keys not in lines:
         keys = keys[:-1]
     return FilePlace.of(file, lines.get(keys))
+
+
+def alternatives(annotation: Any) -> list[Any]:
+    """Lists the members of a union, without their constraints."""
+    if annotation is JsonValue:
+        return [JsonValue]
+    if get_origin(annotation) is Annotated:
+        return alternatives(get_args(annotation)[0])
+    if get_origin(annotation) in (Union, UnionType):
+        return [each for member in get_args(annotation) for each in alternatives(member)]
+    return [annotation]
+
+
+def fixed_keys(options: list[Any]) -> dict[str, Any]:
+    """Lists the keys that a mapping may have, with their types. There are none if the user chooses its keys."""
+    keys: dict[str, Any] = {}
+    for option in options:
+        if isinstance(option, type) and issubclass(option, BaseModel):
+            own: dict[str, Any] = {
+                name: field.annotation for name, field in option.model_fields.items() if not field.exclude
+            }
+            keys |= {name: keys[name] | kind if name in keys else kind for name, kind in own.items()}
+        elif get_origin(option) is dict:
+            key_type, value_type = get_args(option)
+            keys |= dict.fromkeys(choices([key_type]), value_type)
+    return keys
+
+
+def element_type(options: list[Any], container: type) -> Any:
+    """Finds the type of a dict's values or of a tuple's items."""
+    for option in options:
+        if get_origin(option) is container:
+            return get_args(option)[1 if container is dict else 0]
+    return None
+
+
+def choices(options: list[Any]) -> list[str]:
+    """Lists the values that the `Literal` types among `options` allow."""
+    return [value for option in options if get_origin(option) is Literal for value in get_args(option)]
+
+
+def every_key(annotation: Any, above: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+    """Yields the path to each key at any depth, with `NAME` for a name that the user chooses."""
+    options = alternatives(annotation)
+    keys = fixed_keys(options)
+    for key, inner in keys.items():
+        yield (*above, key)
+        yield from every_key(inner, (*above, key))
+    if not keys and (inner := element_type(options, dict)):
+        yield from every_key(inner, (*above, "NAME"))

@@ -216,6 +216,11 @@ def test_bad_qrels(load, tmp_path, qrels, message):
         load("queries.jsonl", QUERIES)
 
 
+def test_qrels_are_read_by_the_names_of_their_columns(load, tmp_path):
+    (tmp_path / "qrels.tsv").write_text("Judged in March\nscore\tnote\tcorpus-id\tquery-id\n2\tsure\td1\t3\n")
+    assert [(case.id, case.relevant_ids) for case in load("queries.jsonl", QUERIES).cases] == [("3", ("d1",))]
+
+
 def test_an_upload_opens_no_other_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "qrels.tsv").write_text("1\td1\t1\n")

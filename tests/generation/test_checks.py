@@ -1,10 +1,9 @@
 import pytest
 
-from gate.generation.checks import read_written
 from gate.generation.drafts import Draft
 from gate.generation.formats import Block
 from gate.generation.passages import Passage
-from gate.generation.prompts import Written
+from gate.generation.prompts import Written, read_written
 
 
 def result(quote, question="Which?", reference="That."):

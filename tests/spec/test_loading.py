@@ -11,8 +11,7 @@ from gate.datasets import load_dataset
 from gate.errors import RagateError
 from gate.records.rules import DEFAULT_WEIGHTS, GateOptions, Limit, MetricOptions
 from gate.spec import default_spec, load_spec, parse_spec
-from gate.spec.coercion import every_key
-from gate.spec.model import SpecFile
+from gate.spec.model import SpecFile, every_key
 
 SPEC = """\
 name: support-bot  # the café's

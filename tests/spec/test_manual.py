@@ -9,8 +9,7 @@ import yaml
 from gate.datasets import parse_dataset
 from gate.datasets.roles import NAMES
 from gate.spec import parse_spec
-from gate.spec.coercion import every_key
-from gate.spec.model import SpecFile
+from gate.spec.model import SpecFile, every_key
 
 DOCS = Path(__file__).parents[2] / "docs"
 

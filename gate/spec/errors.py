@@ -1,17 +1,33 @@
-"""Turns pydantic's errors into ones that name the line, the key and the fix.
-
-Values are not repeated, because one may be a secret.
-"""
+"""Words the errors for a spec's unknown keys and invalid values. Values are not repeated, since one may be a secret."""
 
 import re
+from collections.abc import Collection
 from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from gate.datasets.roles import TEXT_CHECKS, role_of
 from gate.errors import OptionError, RagateError
-from gate.spec.model import Keys, dotted, place_of
+from gate.reading import Entries, fold, nearest
+from gate.spec.model import Keys, SpecFile, dotted, every_key, place_of
 
+CHECKS_ARE_PER_CASE = (
+    'give each case its own, as in `contains: ["two years"]`, and they are scored as the metric `checks`'
+)
+
+_OTHER_WORDS = {
+    "target": ("app",),
+    "dataset": ("tests",),
+    "judge": ("llm",),
+    "limits": ("thresholds",),
+    "min": ("threshold",),
+    "path": ("file",),
+    "python": ("function",),
+    "body": ("json", "payload"),
+    "rubric": ("criteria", "prompt"),
+}
+"""What other tools call some of the keys."""
 _EXPECTED = {
     "string": ("must be a text", "put it in quotes"),
     "int": ("must be a whole number", None),
@@ -33,6 +49,44 @@ _EXAMPLES = {
     "limits": "write, for example, limits: {faithfulness: {min: 0.85}}",
 }
 _NUMBER_AND_UNIT = re.compile(r"[$€]?(-?\d{1,9}(?:[.,]\d{1,9})?) ?(%|s|secs?|seconds|MB|USD)?", re.I)
+
+
+def advise(written: str, entries: Entries, known: Collection[str], keys: Keys) -> str:
+    """Words the fix for the key `written`, found in the block `entries` at `keys`, which takes the keys `known`."""
+    other_word = next((key for key, words in _OTHER_WORDS.items() if fold(written) in words), None)
+    if advice := _usual_mistake(written, entries, known, keys):
+        return advice
+    if match := other_word if other_word in known else nearest(written, known, cutoff=0.8):
+        return f'did you mean "{match}"?'
+    if places := _blocks_with(other_word or written, keys):
+        return f'write "{other_word}" {places}' if other_word else f"it belongs {places}"
+    match = nearest(written, known, cutoff=0.7)
+    return f'did you mean "{match}"?' if match else f"use one of {', '.join(known)}"
+
+
+def _usual_mistake(written: str, entries: Entries, known: Collection[str], keys: Keys) -> str | None:
+    if ":" in written:
+        return "put a space after the colon"
+    if written in entries.bare and written.isdigit():
+        return "write numbers with a decimal point, not a comma"
+    if fold(written) in ("apikey", "key") and "api_key_env" in known:
+        return 'keep the key in an environment variable, and give its name as "api_key_env"'
+    if fold(written) in ("temperature", "topp", "seed", "maxtokens") and "parameters" in known:
+        return "it belongs under `judge.parameters`"
+    if keys == ("dataset", "columns"):
+        if role := role_of(written):
+            return f'did you mean "{role}"?'
+        if role := role_of(str(entries[written])):
+            return f"the role comes first: {{{role}: {written[:60]}}}"
+    return CHECKS_ARE_PER_CASE if role_of(written) in TEXT_CHECKS else None
+
+
+def _blocks_with(key: str, keys: Keys) -> str:
+    """Names the shallowest blocks that take `key`, and prefers those within the block where it was written."""
+    homes = [path[:-1] for path in every_key(SpecFile) if fold(path[-1]) == fold(key) and "columns" not in path[:-1]]
+    homes = [home for home in homes if home[:1] == keys[:1] or not home] or homes
+    shallowest = [home for home in homes if len(home) == min(map(len, homes))]
+    return " or ".join(f"under `{dotted(home)}`" if home else "at the top, not indented" for home in shallowest)
 
 
 def explain(error: ValidationError, lines: dict[Keys, int], file: str) -> RagateError:
