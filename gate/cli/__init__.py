@@ -84,7 +84,7 @@ def _say(text: str) -> None:
 
 
 def _explain(error: Exception) -> str:
-    from gate.report.terminal import as_log_text
+    from gate.report import as_log_text
     from gate.secrets import Redactor
 
     fault = f"ragate itself failed ({type(error).__name__}: {error}); set RAGATE_DEBUG=1 to see where, and report it"

@@ -21,8 +21,7 @@ from gate.cli.session import (
 from gate.errors import RagateError
 from gate.pipeline import Job, run_to_end
 from gate.pipeline.lookup import find_run
-from gate.report import wording
-from gate.report.terminal import as_log_text
+from gate.report import as_log_text, wording
 from gate.spec import Spec
 from gate.spec.overrides import SUFFIX, read_overrides
 

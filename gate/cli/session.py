@@ -15,7 +15,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextC
 from gate.pipeline import Job
 from gate.records.decisions import EXIT_CODES
 from gate.records.outcomes import Outcome
-from gate.report.terminal import as_log_text, summary
+from gate.report import as_log_text
+from gate.report.terminal import summary
 from gate.spec import Spec, default_spec, load_spec
 
 DEFAULT_SPEC = Path("ragate.yml")

@@ -12,7 +12,7 @@ from gate.pipeline.gate import NotRecordedError
 from gate.reading import read_text
 from gate.records.decisions import Reason
 from gate.records.outcomes import Outcome
-from gate.report import UserTemplate, render_comment, render_junit, result_data
+from gate.report import UserTemplate, View, render_comment, render_junit, result_data
 from gate.report.html import html_chunks
 from gate.report.result import json_chunks
 from gate.secrets import Redactor
@@ -96,13 +96,14 @@ def write_outputs(outcome: Outcome, out: Path, template: UserTemplate | None = N
     result.json goes last, so that even a killed process leaves a verdict only with everything that backs it.
     """
     clear_reports(out)
+    view = View(outcome)
     try:
         if outcome.run:
             write_run(out / "run.json", outcome.run)
-        write_atomically(out / "report.html", html_chunks(outcome))
-        write_atomically(out / "report.md", render_comment(outcome, template=template))
-        write_atomically(out / "junit.xml", render_junit(outcome))
-        write_atomically(out / "result.json", chain(json_chunks(result_data(outcome)), ["\n"]))
+        write_atomically(out / "report.html", html_chunks(view))
+        write_atomically(out / "report.md", render_comment(view, template=template))
+        write_atomically(out / "junit.xml", render_junit(view))
+        write_atomically(out / "result.json", chain(json_chunks(result_data(view)), ["\n"]))
     except BaseException:
         clear_reports(out)
         raise

@@ -6,9 +6,11 @@ from gate.report.junit import render_junit
 from gate.report.result import result_data
 from gate.report.sentences import sentence
 from gate.report.text import as_log_text
+from gate.report.view import View
 
 __all__ = [
     "UserTemplate",
+    "View",
     "as_log_text",
     "headline",
     "render_comment",

@@ -3,7 +3,7 @@
 import json
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -49,7 +49,7 @@ class Remark(NamedTuple):
     quote: str = ""
 
 
-def remarks(slot: str, finding: Finding) -> Iterator[Remark]:
+def _remarks(slot: str, finding: Finding) -> Iterator[Remark]:
     """Yields a finding's remarks. Of several references, it shows the best, because that one was scored."""
     match finding:
         case RetrievalFinding(relevant=relevant):
@@ -136,14 +136,63 @@ class Side:
         return [*map(sentence, miscitations(self.run, self.entry.case, self.trial).faults())]
 
     @property
-    def remarks(self) -> list[Remark]:
+    def findings(self) -> list[tuple[Remark, ...]]:
+        """Lists the judge's remarks, those of each request together."""
         findings = ((slot, self.run.finding(self.trial, slot)) for slot in self.trial.findings)
-        return [one for slot, finding in findings if finding for one in remarks(slot, finding)]
+        return [tuple(_remarks(slot, finding)) for slot, finding in findings if finding]
+
+    @property
+    def remarks(self) -> list[Remark]:
+        return [remark for finding in self.findings for remark in finding]
 
 
 def _call(call: ToolCall, with_arguments: bool) -> str:
     arguments = (f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in call.args.items())
     return f"{call.name}({', '.join(arguments)})" if with_arguments else call.name
+
+
+@dataclass(frozen=True)
+class PassageChange:
+    """A passage that either side retrieved. Ranks count from 1."""
+
+    old: Context | None = None
+    new: Context | None = None
+    old_rank: int | None = None
+    rank: int | None = None
+    edited: bool = False
+    """Both sides have its id, with other texts."""
+
+    @property
+    def fate(self) -> Literal["lost", "gained", "edited", "kept"]:
+        return "lost" if self.new is None else "gained" if self.old is None else "edited" if self.edited else "kept"
+
+
+def passage_changes(old: Sequence[Context], new: Sequence[Context], *, readable: bool) -> list[PassageChange]:
+    """Lists the lost passages, and then the new side's in its order. The same text under another id is kept.
+
+    Unless both sides are `readable`, they are matched by their hashes.
+    """
+
+    def text(context: Context) -> str:
+        return " ".join(context.text.split()) if readable else hide(context).text
+
+    def name(context: Context) -> str | None:
+        return (context if readable else hide(context)).id
+
+    keys: tuple[Callable[[Context], Hashable], ...] = (lambda context: (name(context), text(context)), text, name)
+    waiting, ranks = dict(enumerate(old, 1)), {}
+    for key in keys:
+        for rank, context in enumerate(new, 1):
+            own = None if rank in ranks else key(context)
+            if own and (found := next((was for was, other in waiting.items() if key(other) == own), None)):
+                ranks[rank] = found, waiting.pop(found)
+    passages = [PassageChange(old=context, old_rank=rank) for rank, context in waiting.items()]
+    for rank, context in enumerate(new, 1):
+        old_rank, before = ranks.get(rank, (None, None))
+        passages.append(
+            PassageChange(before, context, old_rank, rank, before is not None and text(before) != text(context))
+        )
+    return passages
 
 
 def is_forbidden(context: Context) -> bool:

@@ -140,9 +140,11 @@ class UserTemplate:
                 )
 
 
-def render_comment(outcome: Outcome, *, template: UserTemplate | None = None, report_url: str | None = None) -> str:
+def render_comment(
+    outcome: Outcome | View, *, template: UserTemplate | None = None, report_url: str | None = None
+) -> str:
     """Returns GitHub Markdown of at most `MAX_CHARACTERS`. A long comment shows less; its markup is never cut."""
-    context = _variables(View(outcome), report_url)
+    context = _variables(View.of(outcome), report_url)
     if template:
         template.check()
         with _explained(template):

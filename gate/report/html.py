@@ -21,7 +21,7 @@ from gate.records.rules import ANSWERED
 from gate.records.runs import RunSummary, Trial
 from gate.rendering import environment
 from gate.report import wording
-from gate.report.cases import CaseView, Remark, ShownScore, Side, is_forbidden, remarks
+from gate.report.cases import CaseView, Remark, ShownScore, Side, is_forbidden
 from gate.report.history import POSTED, Trend
 from gate.report.result import json_chunks
 from gate.report.standings import StandingsView
@@ -39,11 +39,13 @@ _SCRIPTS = {
     "compare": ("page.js",),
     "problem": ("page.js",),
 }
-
 _SMALLEST_REACH = 0.1  # a tiny change must not fill the line
 _HALF_WIDTH = 46
 
 K = TypeVar("K", bound=Hashable)
+
+
+# The frame of every page
 
 
 def render_page(page: str, context: Mapping[str, Any], data: Mapping[str, Any], *, served: bool) -> str:
@@ -51,7 +53,10 @@ def render_page(page: str, context: Mapping[str, Any], data: Mapping[str, Any], 
 
 
 def page_chunks(page: str, context: Mapping[str, Any], data: Mapping[str, Any], *, served: bool) -> Iterator[str]:
-    """Yields a page in pieces. `data` is for its script. A `served` page links to the server, and may call it."""
+    """Yields a page in pieces, with a policy that runs only its own script, which gets `data`.
+
+    A `served` page links to the server, and may call it.
+    """
     style, script = _joined(_STYLES), f'"use strict";\n{_joined(_SCRIPTS[page])}'
     own = "'self'" if served else "'none'"
     policy = (
@@ -110,6 +115,9 @@ def _breakable(name: str) -> Markup:
     return Markup("_<wbr>").join(shown(name).split("_"))
 
 
+# report.html and compare.html
+
+
 class Plot(NamedTuple):
     """Where a change and its interval fall on a card's line, in per cent of its width. No change is at 50."""
 
@@ -118,16 +126,16 @@ class Plot(NamedTuple):
     high: float
 
 
-def render_html(outcome: Outcome, *, served: bool = False, offered_judge: str | None = None) -> str:
+def render_html(outcome: Outcome | View, *, served: bool = False, offered_judge: str | None = None) -> str:
     return "".join(html_chunks(outcome, served=served, offered_judge=offered_judge))
 
 
-def html_chunks(outcome: Outcome, *, served: bool = False, offered_judge: str | None = None) -> Iterator[str]:
+def html_chunks(outcome: Outcome | View, *, served: bool = False, offered_judge: str | None = None) -> Iterator[str]:
     """Yields the pieces of one file that needs no network. A `served` report is a page of `ragate serve`.
 
     `offered_judge` names the model that the server offers to judge the baseline's answers again with.
     """
-    view = View(outcome)
+    view = View.of(outcome)
     run, baseline = view.run, view.baseline
     # With a labelled run named as the baseline, someone is comparing experiments, and there is no main.
     is_experiment = baseline is not None and baseline.relation == "given" and bool(baseline.run.label)
@@ -189,6 +197,10 @@ def trend_data(runs: Sequence[RunSummary], names: Mapping[str, str] | None = Non
         "series": [{"name": shown(line.name), "values": line.values, "texts": line.texts} for line in trend.series],
         "unanswered": any(run.means.get(ANSWERED, 1) < 1 for run in trend.runs),
     }
+
+
+# The cases, as the page's script reads them. Texts, scores, remarks and findings repeat from case to case, so each is
+# stored once and named by its position. The browser compares the two sides, for the one case that is open.
 
 
 class _Pool(Generic[K]):
@@ -286,11 +298,10 @@ class _Writer:
 
     def _trial(self, side: Side, trial: Trial) -> dict[str, Any]:
         run, answer, text, own = side.run, trial.answer, self.text, Side(side.run, side.entry, trial)
-        findings = ((slot, run.finding(trial, slot)) for slot in trial.findings)
         data: dict[str, Any] = {
             "answer": text(answer.text),
             "contexts": answer.contexts and [[text(one.id or ""), text(one.text)] for one in answer.contexts],
-            "findings": [self.finding(tuple(remarks(slot, finding))) for slot, finding in findings if finding],
+            "findings": [*map(self.finding, own.findings)],
         }
         extras = {
             "forbidden": [rank for rank, one in enumerate(answer.contexts or ()) if is_forbidden(one)],

@@ -27,8 +27,8 @@ class _Test:
     seconds: float = 0.0
 
 
-def render_junit(outcome: Outcome) -> str:
-    view = View(outcome)
+def render_junit(outcome: Outcome | View) -> str:
+    view = View.of(outcome)
     said = view.reasons
     output = "\n".join([view.title, *(f"{one.level}: {one.text}" for one in said), view.cause]).strip()
     suites = {

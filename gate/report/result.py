@@ -21,9 +21,9 @@ _RUN_FIELDS = {"id", "created_at", "seconds", "commit", "label", "meta", "store_
 _BATCH = 200  # items of a list
 
 
-def result_data(outcome: Outcome) -> dict[str, Any]:
+def result_data(outcome: Outcome | View) -> dict[str, Any]:
     """Returns plain JSON values. Every key is always there, and is null or empty where nothing was evaluated."""
-    view = View(outcome)
+    view = View.of(outcome)
     run, baseline, overall = view.run, view.baseline, view.overall and view.overall.value
     fields = to_jsonable_python(view.decision_fields())
     return {
@@ -35,7 +35,7 @@ def result_data(outcome: Outcome) -> dict[str, Any]:
         "verdict_overall": overall,
         "overall_detail": fields["overall"],
         "metrics": {name: {**own, "reason": view.unscored.get(name)} for name, own in fields["metrics"].items()},
-        "failure_analysis": {group: list(ids) for group, ids in outcome.diagnosis.failures.items()},
+        "failure_analysis": {group: list(ids) for group, ids in view.outcome.diagnosis.failures.items()},
         "advice": to_jsonable_python([*view.remedies, *view.group_advice]),
         "usage": (run.usage if run else Usage()).model_dump(mode="json"),
         "run": run and _run(run),

@@ -3,13 +3,9 @@
 Only `Text` reaches rich, so nothing is read as markup.
 """
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
-from itertools import compress
-from typing import Literal, NamedTuple
 
 from rich import box
 from rich.console import Group, RenderableType
@@ -18,13 +14,11 @@ from rich.table import Table
 from rich.text import Text
 
 from gate.metrics import definition_of
-from gate.records.cases import Context
 from gate.records.outcomes import Outcome
-from gate.records.privacy import hide
 from gate.records.rules import OVERALL
 from gate.records.runs import Run
 from gate.report import wording
-from gate.report.cases import Cases, CaseView, Remark, Side, Status, is_forbidden
+from gate.report.cases import Cases, CaseView, PassageChange, Remark, Side, Status, is_forbidden, passage_changes
 from gate.report.sentences import explanation
 from gate.report.standings import Figure, StandingsView
 from gate.report.table import MetricRow
@@ -34,15 +28,12 @@ from gate.report.view import View
 Line = tuple[Text, Text]
 """A label, and the text that stands beside it."""
 
-__all__ = ["as_log_text", "standings_summary", "summary"]
-
 _COLOURS = {"pass": "green", "warn": "yellow", "fail": "red", "error": "red", "skipped": "blue", "note": "dim"}
 _TONES = {"good": "green", "better": "green", "fair": "yellow", "poor": "red", "worse": "red", "": "", None: ""}
 _FEW_CASES = 3
 _MOST_CASES = 10
 _MOST_NOTES = 8
-
-STATUS_COLOURS: dict[Status, str] = {
+_STATUS_COLOURS: dict[Status, str] = {
     "breaks a hard rule": "red",
     "broke": "red",
     "no answer": "red",
@@ -52,7 +43,6 @@ STATUS_COLOURS: dict[Status, str] = {
     "held": "green",
     "": "dim",
 }
-
 _EDITS = {"added": "new, so not compared", "edited": "reworded, so not compared", "": ""}
 _BRIEF = 240
 _AGREEING = 80  # a reason for agreeing mostly quotes what stands above
@@ -71,10 +61,12 @@ _TOPICS = {
     ("missing", None): "Only in the reference",
     ("extra", None): "Only in the answer",
 }
-
-_ALIKE = 0.5
+_ALIKE = 0.5  # the share of words under which an answer was rewritten, and its differences would be noise
 _MOST_WORDS = 2000  # matching is quadratic at worst
 _WORDS_AROUND = 3
+
+
+# The pieces
 
 
 def safe(text: str, length: int | None = 600) -> str:
@@ -91,7 +83,7 @@ def in_lines(text: str, style: str = "") -> Text:
     return Text(as_log_text(wording.without_digests(text)).expandtabs(4), style)
 
 
-def plain_table() -> Table:
+def _plain_table() -> Table:
     return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
 
 
@@ -109,6 +101,9 @@ def paragraphs(parts: Iterable[Iterable[RenderableType]]) -> RenderableType:
     """Puts a blank line before each part that is not empty."""
     groups = [Group(*lines) for part in parts if (lines := list(part))]
     return Group(*(piece for group in groups for piece in (Text(), group)))
+
+
+# An outcome
 
 
 def summary(outcome: Outcome) -> RenderableType:
@@ -145,7 +140,7 @@ def _verdict(view: View) -> Iterable[RenderableType]:
     return [labelled(lines + [_reason("note", text) for text in [*filter(None, notes)][:_MOST_NOTES]])]
 
 
-def _reason(level: str, text: str) -> tuple[Text, Text]:
+def _reason(level: str, text: str) -> Line:
     return Text(level, _COLOURS.get(level, "yellow")), plain(text)
 
 
@@ -163,7 +158,7 @@ def _table(view: View) -> Iterator[RenderableType]:
         "Limit": any(row.limit for row in rows),
         "": any(_status(row) for row in rows),
     }
-    table = plain_table()
+    table = _plain_table()
     for title in filter(shown.get, shown):
         is_words = title in ("Metric", "Limit", "")
         table.add_column(title, justify="left" if is_words else "right", no_wrap=title != "Limit", overflow="fold")
@@ -205,7 +200,7 @@ def _chosen_cases(cases: Cases) -> list[list[RenderableType]]:
     others: dict[Status, list[str]] = defaultdict(list)
     for view in views[shown:]:
         others[view.status].append(view.id)
-    tally = [(Text(key or "also run", STATUS_COLOURS[key]), plain(wording.listed(ids))) for key, ids in others.items()]
+    tally = [(Text(key or "also run", _STATUS_COLOURS[key]), plain(wording.listed(ids))) for key, ids in others.items()]
     return [*([case_beside_main(cases, view, brief=True)] for view in views[:shown]), [labelled(tally)] * bool(tally)]
 
 
@@ -254,6 +249,9 @@ def _footer(view: View, run: Run) -> Iterator[RenderableType]:
     yield labelled([(Text(label, "dim"), plain(text, "dim")) for label, text in facts.items()])
 
 
+# Three or more runs
+
+
 def standings_summary(view: StandingsView) -> RenderableType:
     """Puts the table first and the conclusion last."""
     first, *others = view.conclusion
@@ -271,7 +269,7 @@ def standings_summary(view: StandingsView) -> RenderableType:
 
 
 def _runs_table(titles: list[str], names: list[str]) -> Table:
-    table = plain_table()
+    table = _plain_table()
     for title in titles:
         table.add_column(title, no_wrap=True)
     for name in names:
@@ -299,9 +297,12 @@ def _differing(view: StandingsView) -> Iterator[RenderableType]:
         yield table
 
 
+# One case
+
+
 def case_beside_main(cases: Cases, view: CaseView, *, brief: bool = False, own_label: str = "now") -> RenderableType:
     """Shows the whole case. `brief` shortens the passages, and leaves out what the judge had nothing against."""
-    case, status, colour = view.case, view.status or _EDITS[view.edit], STATUS_COLOURS[view.status]
+    case, status, colour = view.case, view.status or _EDITS[view.edit], _STATUS_COLOURS[view.status]
     labels = ", ".join([*["critical"] * case.critical, *["unanswerable"] * case.unanswerable, *case.tags])
     title = [plain(case.id, "bold cyan"), Text(status, f"bold {colour}"), plain(labels, "dim")]
     parts = [
@@ -352,13 +353,11 @@ def _both_answers(view: CaseView, own_label: str) -> Iterator[Line]:
         yield _line("both", new if view.now.run.store_text else "the same answer")
     elif not view.now.run.store_text:
         yield _line(own_label, new if view.now.trial.answer.error else "another answer than main's")
-    elif view.readable and (stretches := word_changes((old := in_lines(_said(view.main))).plain, new.plain)):
-        yield _line("main", with_changes_marked(old, stretches, 0, "bold red"))
-        yield _line(own_label, with_changes_marked(new, stretches, 1, "bold green"))
-        yield _line("differs", word_diff(stretches))
     else:
-        yield _line("main", in_lines(_said(view.main)))
-        yield _line(own_label, new)
+        old = in_lines(_said(view.main))
+        yield from (_line("main", old), _line(own_label, new))
+        if view.readable and (differences := _word_diff(old.plain, new.plain)):
+            yield _line("differs", differences)
 
 
 def _why(view: CaseView) -> Iterator[Line]:
@@ -393,7 +392,7 @@ def _passages(view: CaseView, brief: bool) -> Iterator[Line]:
         yield _line(label, _passage(view, one, brief), style)
 
 
-def _passage(view: CaseView, passage: "PassageChange", brief: bool) -> Text:
+def _passage(view: CaseView, passage: PassageChange, brief: bool) -> Text:
     side, context = (view.now, passage.new) if passage.new else (view.main, passage.old)
     assert side is not None and context is not None
     moved = f"was #{passage.old_rank}" * (passage.old_rank not in (None, passage.rank))
@@ -405,9 +404,8 @@ def _passage(view: CaseView, passage: "PassageChange", brief: bool) -> Text:
     if not side.run.store_text or (brief and passage.fate == "kept" and context.id):
         return title
     was = passage.old.text if passage.edited and view.readable and passage.old else ""
-    if stretches := word_changes(safe(was, None), safe(context.text, None)):
-        return Text("\n").join([title, word_diff(stretches)])
-    body = plain(context.text, "dim" if passage.fate == "kept" else "", _BRIEF if brief else None)
+    differences = _word_diff(safe(was, None), safe(context.text, None))
+    body = differences or plain(context.text, "dim" if passage.fate == "kept" else "", _BRIEF if brief else None)
     return Text("\n").join(filter(None, [title, body]))
 
 
@@ -464,86 +462,22 @@ def _remark(remark: Remark) -> Text | None:
     )
 
 
-class Stretch(NamedTuple):
-    """Some words of the old text, and those that stand in their place in the new. Either may be none."""
-
-    old: list[str]
-    new: list[str]
-
-
-def word_changes(old: str, new: str) -> list[Stretch] | None:
-    """Cuts both texts into stretches that are the same or differ. It is `None` where marking words would not help."""
+def _word_diff(old: str, new: str) -> Text | None:
+    """Writes the changes as `git diff --word-diff` does, with a few words around each, if the texts are alike."""
     was, now = old.split(), new.split()
     matcher = SequenceMatcher(None, was, now, autojunk=max(len(was), len(now)) > _MOST_WORDS)
     shared = sum(block.size for block in matcher.get_matching_blocks())
     if not shared or shared < _ALIKE * min(len(was), len(now)):
         return None
-    return [Stretch(was[a:b], now[c:d]) for _, a, b, c, d in matcher.get_opcodes()]
-
-
-def with_changes_marked(text: Text, stretches: Sequence[Stretch], side: int, style: str) -> Text:
-    """Gives the style to those of the text's words that the other side lacks."""
-    differs = (one.old != one.new for one in stretches for _ in one[side])
-    for word in compress(re.finditer(r"\S+", text.plain), differs):
-        text.stylize(style, *word.span())
-    return text
-
-
-def word_diff(stretches: Sequence[Stretch]) -> Text:
-    """Writes the changes as `git diff --word-diff` does, which needs no colour, with a few words around each."""
-    if all(old == new for old, new in stretches):
+    if was == now:
         return Text("only in spacing", "dim")
     pieces = []
-    for position, (old, new) in enumerate(stretches):
-        if old != new:
-            pieces += [Text(f"[-{' '.join(old)}-]", "red")] * bool(old)
-            pieces += [Text(f"{{+{' '.join(new)}+}}", "green")] * bool(new)
-            continue
-        head = old[:_WORDS_AROUND] if position else []
-        tail = old[-_WORDS_AROUND:] if position < len(stretches) - 1 else []
-        pieces.append(Text(" ".join(old if len(old) <= len(head) + len(tail) + 1 else [*head, "…", *tail]), "dim"))
+    for kind, a, b, c, d in matcher.get_opcodes():
+        if kind == "equal":
+            head = was[a:b][:_WORDS_AROUND] if a or c else []
+            tail = was[a:b][-_WORDS_AROUND:] if b < len(was) or d < len(now) else []
+            pieces.append(Text(" ".join(was[a:b] if b - a <= len(head + tail) + 1 else [*head, "…", *tail]), "dim"))
+        else:
+            pieces += [Text(f"[-{' '.join(was[a:b])}-]", "red")] * (b > a)
+            pieces += [Text(f"{{+{' '.join(now[c:d])}+}}", "green")] * (d > c)
     return Text(" ").join(pieces)
-
-
-@dataclass(frozen=True)
-class PassageChange:
-    """A passage that either side retrieved. Ranks count from 1."""
-
-    old: Context | None = None
-    new: Context | None = None
-    old_rank: int | None = None
-    rank: int | None = None
-    edited: bool = False
-    """Both sides have its id, with other texts."""
-
-    @property
-    def fate(self) -> Literal["lost", "gained", "edited", "kept"]:
-        return "lost" if self.new is None else "gained" if self.old is None else "edited" if self.edited else "kept"
-
-
-def passage_changes(old: Sequence[Context], new: Sequence[Context], *, readable: bool) -> list[PassageChange]:
-    """Lists the lost passages, and then the new side's in its order. The same text under another id is kept.
-
-    Unless both sides are `readable`, they are matched by their hashes.
-    """
-
-    def text(context: Context) -> str:
-        return " ".join(context.text.split()) if readable else hide(context).text
-
-    def name(context: Context) -> str | None:
-        return (context if readable else hide(context)).id
-
-    keys: tuple[Callable[[Context], Hashable], ...] = (lambda context: (name(context), text(context)), text, name)
-    waiting, ranks = dict(enumerate(old, 1)), {}
-    for key in keys:
-        for rank, context in enumerate(new, 1):
-            own = None if rank in ranks else key(context)
-            if own and (found := next((was for was, other in waiting.items() if key(other) == own), None)):
-                ranks[rank] = found, waiting.pop(found)
-    passages = [PassageChange(old=context, old_rank=rank) for rank, context in waiting.items()]
-    for rank, context in enumerate(new, 1):
-        old_rank, before = ranks.get(rank, (None, None))
-        passages.append(
-            PassageChange(before, context, old_rank, rank, before is not None and text(before) != text(context))
-        )
-    return passages

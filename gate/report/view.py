@@ -82,6 +82,11 @@ class View:
         self.run, self.baseline = outcome.run, outcome.baseline
         self.cases = Cases(outcome)
 
+    @staticmethod
+    def of(shown: "Outcome | View") -> "View":
+        """Lets the reports of one outcome share a view, and so what it has worked out."""
+        return shown if isinstance(shown, View) else View(shown)
+
     # The verdict
 
     @property

@@ -21,10 +21,9 @@ from gate.errors import RagateError
 from gate.report.html import render_page
 from gate.report.text import one_line
 
-_LONGEST = 1000
-
 TOKEN_VARIABLE = "RAGATE_SERVE_TOKEN"
 
+_LONGEST = 1000
 _TOKEN = re.compile(r"[!-~]{16,}")
 _HOST = re.compile(r"(?:\[(?P<v6>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::\d+)?")
 _MAKE_ONE = 'python -c "import secrets; print(secrets.token_urlsafe())" makes one'
@@ -46,9 +45,6 @@ class Refusal(BaseModel):
 class RefusalError(HTTPException):
     """A refused request. A program is told the field at fault, and a person the `subject`, if any."""
 
-    title: str | None = None
-    """A heading for the page."""
-
     def __init__(
         self, status: int, field: str | None, problem: str, headers: Mapping[str, str] | None = None, subject: str = ""
     ) -> None:
@@ -57,10 +53,13 @@ class RefusalError(HTTPException):
 
 
 class NoSuchRunError(RefusalError):
-    title = "No such run"
-
     def __init__(self, field: str, problem: str) -> None:
         super().__init__(404, field, problem)
+
+    @classmethod
+    def of(cls, field: str, run_id: str) -> Self:
+        why = "The history drops its oldest runs, and a baseline file keeps only the scores of earlier baselines."
+        return cls(field, f'There is no stored run with the id "{run_id}". {why}')
 
 
 def refuse(request: Request, error: Exception) -> Response:
@@ -73,8 +72,8 @@ def refuse(request: Request, error: Exception) -> Response:
     for_person = error.for_person if isinstance(error, RefusalError) and (is_from_page or wants_page) else error.detail
     detail = one_line(for_person, _LONGEST)
     if wants_page:
-        title = error.title if isinstance(error, RefusalError) else None
-        context = {"title": title or HTTPStatus(error.status_code).phrase, "detail": detail}
+        title = "No such run" if isinstance(error, NoSuchRunError) else HTTPStatus(error.status_code).phrase
+        context = {"title": title, "detail": detail}
         return HTMLResponse(render_page("problem", context, {}, served=True), error.status_code, error.headers)
     # FastAPI's own 400 is for a body that it could not decode.
     field = error.field if isinstance(error, RefusalError) else "body" if error.status_code == 400 else None

@@ -13,7 +13,8 @@ from gate.pipeline.lookup import local_summaries, stored_outcome
 from gate.pipeline.review import as_comparison
 from gate.report.history import ESTIMATE, POSTED, metric_names
 from gate.report.html import render_html, render_page, trend_data
-from gate.server.site import Site, ThisSite, no_such_run
+from gate.server.access import NoSuchRunError
+from gate.server.site import Site, ThisSite
 from gate.server.uploads import current
 
 _PAGE_ROWS = 50
@@ -72,7 +73,7 @@ def run_page(site: ThisSite, run: str) -> HTMLResponse:
     known = [past.summary for past in site.history()]
     outcome = asyncio.run(stored_outcome(site.spec, site.env, site.whole_id(run, "run"), known))
     if outcome is None:
-        raise no_such_run(run, "run")
+        raise NoSuchRunError.of("run", run)
     return HTMLResponse(render_html(site.with_spec(outcome), served=True))
 
 

@@ -28,11 +28,10 @@ from gate.report.history import POSTED, SAMPLE
 from gate.spec import Spec, parse_spec
 from gate.verdict import decide
 
-_NOT_YET = "the judge has not been asked yet"
-_OTHER_JUDGE = "this server does not have the judge or the evaluators that scored the newer run"
-
 SampleVersion = Literal["before", "after"]
 
+_NOT_YET = "the judge has not been asked yet"
+_OTHER_JUDGE = "this server does not have the judge or the evaluators that scored the newer run"
 _NOT_ADVICE = "This is model-written sample data, not medical advice. Some of its answers are wrong on purpose."
 SAMPLE_LABELS: dict[SampleVersion, str] = {"before": "before the retrieval fix", "after": "after the retrieval fix"}
 

@@ -33,7 +33,6 @@ from gate.spec import Spec
 MOST_WAITING = 64
 _MOST_TICKETS = 1000
 _CURRENT_SECONDS = 600
-
 _RUN_ID = re.compile(r"[0-9a-f]{4,64}")
 _FRESH_SECONDS = 60
 _MOST_PAIRS = 20
@@ -60,6 +59,11 @@ class Ticket:
 
 
 class EvaluationQueue:
+    """Runs evaluations one at a time, in the order asked, on a thread of their own.
+
+    So there is one model in memory, the judge's `concurrency` holds for the whole server, and the pages keep answering.
+    """
+
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
         self._one_at_a_time = asyncio.Lock()
@@ -151,7 +155,7 @@ class Site:
     def run(self, run_id: str, field: str) -> Run:
         if run := stored_run(self.spec, self.env, self.whole_id(run_id, field)):
             return run
-        raise no_such_run(run_id, field)
+        raise NoSuchRunError.of(field, run_id)
 
     def whole_id(self, typed: str, field: str) -> str:
         """Takes an id, or its start, as it was typed or pasted. Nothing but an id is ever looked up."""
@@ -197,11 +201,6 @@ class Site:
             return self.redact(error.for_person)
         fault = f"ragate itself failed ({type(error).__name__}: {error})"
         return self.redact(str(error) if isinstance(error, RagateError) else fault)
-
-
-def no_such_run(run_id: str, field: str) -> RefusalError:
-    why = "The history drops its oldest runs, and a baseline file keeps only the scores of earlier baselines."
-    return NoSuchRunError(field, f'There is no stored run with the id "{run_id}". {why}')
 
 
 async def _site_of(request: Request) -> Site:

@@ -2,7 +2,7 @@ import re
 import shutil
 
 from gate.records.cases import Context
-from gate.report.terminal import passage_changes
+from gate.report.cases import passage_changes
 from tests.support.project import APP, good, misretrieved
 
 
