@@ -1,18 +1,17 @@
 """The Jinja environment over the templates that ship with ragate."""
 
-from collections.abc import Mapping
 from typing import Any
 
-from jinja2 import ChoiceLoader, DictLoader, FileSystemBytecodeCache, PackageLoader, StrictUndefined
+from jinja2 import FileSystemBytecodeCache, PackageLoader, StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from gate.version import VERSION
 
 
-def environment(extra: Mapping[str, str] | None = None, **options: Any) -> ImmutableSandboxedEnvironment:
-    """A sandbox that loads `extra` (users' templates, by name) and then `templates/`."""
+def environment(**options: Any) -> ImmutableSandboxedEnvironment:
+    """Makes a sandbox that loads `templates/`."""
     return ImmutableSandboxedEnvironment(
-        loader=ChoiceLoader([DictLoader(dict(extra or {})), PackageLoader("gate.templates", "")]),
+        loader=PackageLoader("gate.templates", ""),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -78,12 +78,14 @@ def read_template(spec: Spec) -> UserTemplate | None:
     if spec.comment_template is None:
         return None
     try:
-        template = UserTemplate((spec.folder / spec.comment_template).read_text("utf-8-sig"), spec.comment_template)
-    except (OSError, UnicodeError) as error:
+        template = UserTemplate(
+            read_text(spec.folder / spec.comment_template, spec.comment_template).text, spec.comment_template
+        )
+    except RagateError as error:
         raise RagateError(
             f"{spec.comment_template} cannot be read",
             place=spec.where("comment_template"),
-            fix="name a UTF-8 file, by its path from the spec",
+            fix="name a text file, by its path from the spec",
         ) from error
     template.check()
     return template

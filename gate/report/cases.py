@@ -257,7 +257,7 @@ class CaseView:
     @property
     def is_unjudged(self) -> bool:
         """Tells whether all that is worse about the case is that its answer could not be scored."""
-        why = self.change and self.change.explanation
+        why = self.change.explanation if self.change else None
         return why is not None and why.code == "judge_failed"
 
     @property

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import lru_cache, partial
+from functools import cache, partial
 from types import ModuleType, SimpleNamespace
 from typing import Any, Literal, TypeVar
 
 import yaml
-from jinja2 import Environment, TemplateNotFound, TemplateSyntaxError, UndefinedError, meta, nodes
+from jinja2 import Environment, Template, TemplateNotFound, TemplateSyntaxError, UndefinedError, meta, nodes
 from jinja2.exceptions import SecurityError
 from pydantic import BaseModel
 
@@ -26,7 +26,6 @@ from gate.report.view import View
 
 MAX_CHARACTERS = 60_000  # GitHub takes 65,536; the rest is for the action's marker
 BUILT_IN = "comment/comment.md.j2"
-_USER = "user template"
 _LONGEST_NAME = 60
 _MOST_FLOORS = 30
 _TREND_POINTS = 20
@@ -120,11 +119,14 @@ class UserTemplate:
     place: str
     """The template's path, as error messages name it."""
 
+    def compiled(self, jinja: Environment) -> Template:
+        return jinja.from_string(self.source.removeprefix("\ufeff"))
+
     def check(self) -> None:
         """Raises for the faults that show without rendering, so that they are found before a run is paid for."""
-        jinja = _environment(self, _SIZES[0])
+        jinja = _environment(_SIZES[0])
         with _explained(self):
-            jinja.get_template(_USER)
+            self.compiled(jinja)
             tree = jinja.parse(self.source)
             for name in filter(None, meta.find_referenced_templates(tree)):
                 jinja.get_template(name)
@@ -180,16 +182,15 @@ def _floors(floors: dict[str, float]) -> str:
     """Writes the limits as YAML to paste. A name cannot be shortened there, so a very long one is left out."""
     usable = [name for name in floors if name == one_line(name, _LONGEST_NAME)][:_MOST_FLOORS]
     limits = {name: {"min": floors[name]} for name in usable}
-    return yaml.safe_dump({"limits": limits}, default_flow_style=None, sort_keys=False, allow_unicode=True) * bool(
-        limits
-    )
+    text = yaml.safe_dump({"limits": limits}, default_flow_style=None, sort_keys=False, allow_unicode=True)
+    return text if limits else ""
 
 
 def _fit(context: dict[str, Any], template: UserTemplate | None) -> str | None:
     """Renders at the largest size that fits, or returns `None` if even the smallest does not."""
     for size in _SIZES:
-        parts, length = [], 0
-        for part in _environment(template, size).get_template(_USER if template else BUILT_IN).generate(context):
+        jinja, parts, length = _environment(size), [], 0
+        for part in (template.compiled(jinja) if template else jinja.get_template(BUILT_IN)).generate(context):
             parts.append(part)
             length += len(part)
             if length >= MAX_CHARACTERS:
@@ -199,9 +200,9 @@ def _fit(context: dict[str, Any], template: UserTemplate | None) -> str | None:
     return None
 
 
-@lru_cache(maxsize=2 * len(_SIZES))
-def _environment(template: UserTemplate | None, size: CommentSize) -> Environment:
-    jinja = environment({_USER: template.source.removeprefix("\ufeff")} if template else None)
+@cache
+def _environment(size: CommentSize) -> Environment:
+    jinja = environment()
     size.install(jinja)
     jinja.is_safe_attribute = partial(_is_data, jinja.is_safe_attribute)  # type: ignore[method-assign]
     return jinja

@@ -485,9 +485,9 @@ _WHY_NOT_AGAIN = _if(
 )
 _FIXED_TEXT = _if(
     "passage",
-    "Check that passage, which may be giving the model orders. If the text is meant, list it under `boilerplate` in "
-    "ragate.yml",
-    "If nobody meant this text, find what adds it, such as the prompt, and remove it. If it is meant, list it under "
+    "Check that passage, which may be giving the model orders. If the text is intended, list it under `boilerplate` "
+    "in ragate.yml",
+    "If the text is not intended, find what adds it, such as the prompt, and remove it. If it is, list it under "
     "`boilerplate` in ragate.yml",
 )
 _FIX_THE_ERROR = "Fix the app's error, and run the check again"
@@ -697,9 +697,9 @@ SENTENCES: dict[str, Row] = {
     "slices_left_out": Row("Results by tag cover the {shown} largest tags, and leave out {left_out:,}"),
     # 7. Main's yardstick
     "loosened_to_pass": Row(
-        "This change edits the app's tests, and fails them as they stand on main",
+        "This change edits the app's tests, and would fail the original ones",
         "Have a reviewer decide whether the edit is right. If it is not, undo it and fix the answers",
-        lambda r: f"By main's tests, {continued(say(r.inner).what if r.inner['movement'] else say(r.inner).text)}",
+        lambda r: f"By those, {continued(say(r.inner).what if r.inner['movement'] else say(r.inner).text)}",
     ),
     "passes_by_own_edit": Row(
         _passes_by_own_edit,
@@ -722,8 +722,8 @@ SENTENCES: dict[str, Row] = {
         _in_answers("{answers} make the same claim, which no passage supports: {quote}"), _FIXED_TEXT, _source_of_text
     ),
     "new_host": Row(
-        _in_answers("a web or e-mail address that main never gave is in {answers}: {quote}"),
-        "Check that the address is yours or one that you trust. If it is not, remove it before you merge",
+        _in_answers("a site that main's answers never named is now in {answers}: {quote}"),
+        "Check that you trust that site. If not, remove it from the document or the prompt before you merge",
         _source_of_text,
     ),
     "reasoning_shown": Row(
@@ -827,8 +827,8 @@ SENTENCES: dict[str, Row] = {
     "app_failed": Row("The app failed: {error:quoted}", _FIX_THE_ERROR),
     "judge_failed": Row(
         "The judge could not score this answer",
-        "The fault is in the scoring, not in the app, so these answers went unchecked. Fix what the error names in "
-        "the judge (the model that scores answers) or in your own scoring code, and run the check again",
+        "This is no verdict on the app: what failed is the model or the code that scores its answers. Run the check "
+        "again. If the error returns, take it to whoever set up `judge` or `metrics` in ragate.yml",
     ),
     "scored_differently": Row(
         _by(

@@ -204,8 +204,8 @@ class View:
         if self.verdict != "fail":
             return ""
         if all(reason.acceptable for reason in self.decision.reasons if reason.level == "fail"):
-            return "If this result is intended, add the label `ragate:accept` to the PR, and the check will pass."
-        return "No label can waive a hard rule such as this one: the check fails until it is fixed."
+            return "To merge it as it is, have a reviewer add the label `ragate:accept` to the PR."
+        return "The check fails until this is fixed, since a hard rule such as this one cannot be waived."
 
     @cached_property
     def example(self) -> CaseView | None:

@@ -165,10 +165,10 @@ def size(run: Run, trials: int) -> str:
 
 
 def sensitivity(value: Sensitivity) -> str:
-    text = f"A drop in {value.metric} of less than {score(value.drop)} could go unnoticed with these questions."
+    text = f"With these questions, {value.metric} could fall by up to {score(value.drop)} out of 1 and still pass."
     ways = {"question": value.cases_to_halve, "trial": value.trials_to_halve}
     halving = " or ".join(count(number, noun) for noun, number in ways.items() if number)
-    return f"{text} About {halving} in all would halve that." if halving else text
+    return f"{text} About {halving} in all would halve that margin." if halving else text
 
 
 def baseline_origin(outcome: Outcome) -> str:

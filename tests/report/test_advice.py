@@ -54,7 +54,7 @@ def with_passage(bad):
             "restore the document",
         ),
         (crash(*RIGHT), "errors", "the app's error"),
-        (trial(dict.fromkeys(RIGHT, ERROR)), "errors", "the judge's key"),
+        (trial(dict.fromkeys(RIGHT, ERROR)), "errors", "whoever set up"),
     ],
 )
 def test_each_cause_has_its_own_advice(bad, group, words):

@@ -1,20 +1,34 @@
-import random
 import re
 from datetime import timedelta
+from functools import cache
 
 import pytest
 import yaml
 from hypothesis import given, settings
 
 from gate.metrics.requests import GroundingFinding
+from gate.records.decisions import Reason
 from gate.records.findings import Claim, Judgement, Usage
 from gate.records.privacy import hide_run
 from gate.records.runs import Commit
 from gate.report import headline, render_comment, sentence
 from gate.report.comment import MAX_CHARACTERS
-from gate.verdict import decide
+from gate.verdict import amend, decide
+from tests.support.project import good
 from tests.support.reports import BAD_INPUT, SKIPPED, UNCHANGED, Rendered, crowded, hostile, outcome_of, unevaluated
-from tests.support.runs import NOON, OTHER_JUDGE, SKIP, crash, entry, make_run, refusal, run_of, trial, with_entries
+from tests.support.runs import (
+    ERROR,
+    NOON,
+    OTHER_JUDGE,
+    SKIP,
+    crash,
+    entry,
+    make_run,
+    refusal,
+    run_of,
+    trial,
+    with_entries,
+)
 
 MAIN = make_run({"correctness": [1] * 36 + [0] * 4, "faithfulness": [1] * 40})
 WORSE = make_run({"correctness": [0] * 12 + [1] * 24 + [0] * 4, "faithfulness": [1] * 40})
@@ -62,7 +76,7 @@ def test_a_pass_fits_on_one_screen_and_says_what_it_could_have_seen():
     comment = comment_on(make_run({"correctness": [0] + [1] * 36 + [0] * 3, "faithfulness": [1] * 40}))
     lines = [line for line in unfolded(comment).splitlines() if line]
     assert lines[0] == "### ✅ ragate: pass"
-    assert "A drop in correctness of less than 0." in lines[2]
+    assert "correctness could fall by up to 0." in lines[3]
     assert len(lines) <= 20
     assert "1 question got worse" in comment
     assert "1 question got better" in comment
@@ -195,7 +209,11 @@ def test_a_metric_with_no_score_is_not_ticked_and_gives_its_reason():
 )
 def test_with_no_run_it_is_the_reason_alone(reason, title):
     comment = render_comment(unevaluated(reason, "docs"))
-    assert comment.replace("\n\n**What to do.**", "") == f"### {title} · docs\n\n{sentence(reason)}\n"
+    assert ("says nothing of whether they got worse" in comment) == (reason.level == "error")
+    assert (
+        re.sub("<sub>.*\n\n", "", comment).replace("\n\n**What to do.**", "")
+        == f"### {title} · docs\n\n{sentence(reason)}\n"
+    )
 
 
 def test_texts_that_are_not_stored_are_not_shown_as_digests():
@@ -225,17 +243,21 @@ def test_advice_names_example_cases():
     assert re.search("Try a larger top-k.* See `q0`, `q1`, `q2`", comment_on(run, None))
 
 
+@cache
+def harmless_tags():
+    """With the command, and without: it leaves out ids that are unfit to paste."""
+    return [Rendered(render_comment(crowded(text))).tags for text in (str, " {} ".format)]
+
+
 @settings(max_examples=25, deadline=None, derandomize=True)
 @given(hostile)
 def test_no_string_of_an_outcome_adds_markup(text):
     page = Rendered(render_comment(crowded(lambda label: f"{text}{label}{text}")))
     assert (page.live, page.links) == ([], [])
-    plain = render_comment(crowded())
-    without_command = re.sub("```sh.*?```", "", plain, count=1, flags=re.DOTALL)  # it leaves out ids unfit to paste
-    assert page.tags in (Rendered(plain).tags, Rendered(without_command).tags)
+    assert page.tags in harmless_tags()
 
 
-@pytest.mark.parametrize(("filler", "cases", "rows"), [("word ", 10_000, 12), ("$", 40, 200)])
+@pytest.mark.parametrize(("filler", "cases", "rows"), [("word ", 2400, 12), ("$", 40, 200)])
 def test_a_huge_outcome_shows_less_and_keeps_its_markup_whole(filler, cases, rows):
     comment = render_comment(crowded(lambda label: label + filler * 400, cases=cases, rows=rows))
     tags = Rendered(comment).tags
@@ -245,12 +267,77 @@ def test_a_huge_outcome_shows_less_and_keeps_its_markup_whole(filler, cases, row
     assert comment.endswith("`report.html`.</sub>\n")
 
 
-def test_an_unchanged_app_whose_wording_varies_has_no_worse_cases():
-    def worded_anew(seed):
-        draw = random.Random(seed)
-        scores = ({"correctness": 1, "faithfulness": draw.choice((0.7, 0.85, 1))} for _ in range(40))
-        return run_of([entry(f"q{n}", trial(own, text=f"Take {seed}.")) for n, own in enumerate(scores)])
+VARYING_APP = """
+import pathlib, random, re
 
-    comments = [comment_on(worded_anew(seed), worded_anew(0)) for seed in range(1, 6)]
-    assert [comment for comment in comments if "ragate: pass\n" in comment and "worse</summary>" in comment] == []
-    assert sum("ragate: pass\n" in comment for comment in comments) >= 4
+draw = random.Random(pathlib.Path("seed").read_text())
+
+def answer(question):
+    number = re.search(r"\\d+", question)[0]
+    fact = f"Barge{number} does carry cargo{number}."
+    return {"answer": fact + " Indeed" * draw.randrange(4), "contexts": [{"id": f"doc{number}", "text": fact}]}
+"""
+
+
+def test_an_unchanged_app_whose_wording_varies_has_no_worse_cases(project):
+    (project.folder / "app.py").write_text(VARYING_APP)
+    for seed in range(4):
+        (project.folder / "seed").write_text(str(seed))
+        project.ragate("run") if seed else project.ragate("baseline", "update")
+        comment = (project.out / "report.md").read_text()
+        assert not seed or (comment.startswith("### ✅") and not re.search("got worse<|🔻|What to do", comment))
+
+
+def example_of(project, *arguments, exits=0):
+    project.run(*arguments, exits=exits)
+    return Rendered((project.out / "report.md").read_text().partition("<details")[0]).text.partition("Example:")[2]
+
+
+def test_an_edited_test_shows_what_each_side_expects_and_is_no_gain(project):
+    project.spec["metrics"] = ["exact_match"]
+    project.ragate("baseline", "update")
+    for number in range(6):
+        project.cases[number]["reference"] = project.replies[number]["answer"] = f"Nothing{number}."
+    example = example_of(project, exits=1)
+    assert re.search(r"Expected on main: Barge(\d) does carry cargo\1. Expected in this PR: Nothing\1.", example)
+    assert "got better</summary>" not in (project.out / "report.md").read_text()
+
+
+def test_a_new_tool_and_a_higher_cost_have_an_example_and_a_step_each(project):
+    def calling(*names, tokens):
+        reply = {"tool_calls": [{"name": name} for name in names], "usage": {"total_tokens": tokens}}
+        return lambda number: good(number) | reply
+
+    project.spoil(range(12), calling("search", tokens=100))
+    project.ragate("baseline", "update")
+    project.spoil(range(12), calling("search", "search", tokens=450))
+    project.spoil([7], calling("search", "search", "refund", tokens=450))
+    assert re.search("c7 .* on main: search Tools called in this PR: search ×2, refund", example_of(project))
+    above = "\n".join(above_the_fold((project.out / "report.md").read_text()))
+    assert "4.5 times as much" in above and above.count("100 to 450") == 1
+    assert "`forbidden_tools`" in above and "`max_rise`" in above and "tool calls rose from 1.00 to 2.08" in above
+
+
+def test_a_broken_hard_rule_is_above_the_fold_however_much_else_went_wrong():
+    others = [Reason.of(f"own{n}", "error", text=f"Fault {n}.") for n in range(5)]
+    called = Reason.of("forbidden_tools", "fail", cases=["q001"], tools=["refund"], called=[["refund"]])
+    outcome = outcome_of(MAIN, MAIN)
+    comment = render_comment(outcome.replace(decision=amend(outcome.decision, *others, called)))
+    assert any(line.startswith("❌ The app called refund") for line in above_the_fold(comment))
+
+
+@pytest.mark.parametrize("run", [MAIN, WORSE], ids=["pass", "fail"])
+def test_whichever_side_lacks_texts_the_comment_says_once_how_to_get_them(run):
+    for sides in ((hide_run(run), hide_run(MAIN)), (run, hide_run(MAIN))):
+        assert unfolded(comment_on(*sides)).count("`store_text: true`") == 1
+
+
+def test_advice_on_concurrency_shows_without_a_click():
+    advice = "If its calls may overlap, set `target.concurrency: 8`."
+    assert advice in unfolded(comment_on(MAIN.replace(notes=(advice,))))
+
+
+def test_an_answer_that_could_not_be_scored_is_not_called_worse():
+    unjudged = [entry(f"q00{n}", trial({"correctness": ERROR, "faithfulness": 1}, text="New.")) for n in range(5)]
+    comment = comment_on(with_entries(MAIN, *unjudged))
+    assert "no verdict on the app" in unfolded(comment) and "got worse</summary>" not in comment

@@ -49,8 +49,11 @@ def test_with_no_run_the_verdict_is_the_only_test(verdict, reason):
     assert test.find(verdict).get("message") == sentence(reason)
 
 
+TAGS = [element.tag for element in parse(crowded()).iter()]
+
+
 @settings(max_examples=100, deadline=None, derandomize=True)
 @given(hostile)
 def test_it_is_valid_xml_whatever_the_text(text):
     root = parse(crowded(lambda label: f"{text}\uffff{label}"))
-    assert [element.tag for element in root.iter()] == [element.tag for element in parse(crowded()).iter()]
+    assert [element.tag for element in root.iter()] == TAGS

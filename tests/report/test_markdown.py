@@ -1,3 +1,5 @@
+from functools import cache
+
 import pytest
 from hypothesis import given, settings
 
@@ -18,6 +20,11 @@ PLACES = [
 ]
 
 
+@cache
+def tags_of(markdown):
+    return Rendered(markdown).tags
+
+
 def visible(text):
     return " ".join(one_line(text).replace("\u200b", "").split())
 
@@ -28,7 +35,7 @@ def visible(text):
 def test_no_text_changes_the_structure_or_comes_alive(convert, text):
     for place in PLACES:
         page = Rendered(place.format(convert(text)))
-        assert page.tags == Rendered(place.format(convert("word"))).tags
+        assert page.tags == tags_of(place.format(convert("word")))
         assert page.live == []
 
 

@@ -42,11 +42,12 @@ def test_lesser_losses_are_counted_where_a_mean_fell_and_not_among_breaks():
     )
 
 
-def test_the_gist_opens_the_text():
+def test_a_statement_opens_with_one_sentence_on_what_happened():
     lead = statements(decide(run(12), run()))[0]
 
-    assert (lead.level, lead.code, lead.metric) == ("fail", "regression", "correctness")
-    assert (lead.gist, lead.gist + lead.rest) == ("12 questions got worse than on main", lead.text)
+    assert (lead.level, lead.reason.code, lead.reason.metric) == ("fail", "regression", "correctness")
+    assert lead.said.what.startswith("12 questions got worse than on main")
+    assert lead.text == f"{lead.said.what} That is too many to be chance."
 
 
 def test_a_critical_case_is_named_first():
@@ -79,7 +80,7 @@ def test_failing_by_mains_limits_is_said_once():
 
     (text,) = grave(decide(run(8), run(8, limits=strict)))
 
-    assert "By main's tests, correctness is 0.80" in text
+    assert "By those, correctness is 0.80" in text
     assert text.endswith("The same goes for faithfulness and groundedness.")
 
 

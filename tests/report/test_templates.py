@@ -95,7 +95,7 @@ def test_a_wrong_name_is_found_before_any_run(source, fix):
 
 
 def test_a_template_that_prints_too_much_gives_way_to_the_built_in_one():
-    comment = render("{% for _ in range(99999) %}{{ view.name }}{% endfor %}")
+    comment = render("{% for _ in range(9999) %}{{ view.name }} and some more words.{% endfor %}")
     assert len(comment) <= MAX_CHARACTERS
     assert comment.startswith("### ❌ ragate: fail")
     assert "so this is the built-in comment" in comment

@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 import os
@@ -36,6 +37,10 @@ def test_the_sample_runs_with_a_progress_bar_and_shows_the_gain(tab, tmp_path):
         tab.wait_for_url("**/runs/*")
         assert tab.evaluate("sessionStorage.bar") == "30 of 30"
         expect(tab.locator("#failures")).to_contain_text("Retrieval misses what the answer needs")
+        (exported,) = csv.DictReader(io.StringIO(client.get("/history.csv").text))
+        expect(tab.locator(".overall .figure b")).to_have_text(f"{float(exported['overall']):.2f}")
+        faithfulness = tab.locator(".card", has_text="faithfulness").locator(".figure b")
+        expect(faithfulness).to_have_text(f"{float(exported['faithfulness']):.2f}")
 
         tab.get_by_role("link", name="Evaluate").click()
         tab.wait_for_url("**/new")
@@ -235,6 +240,16 @@ def test_answers_under_an_unknown_name_are_asked_for_and_the_choice_outlasts_bac
     expect(tab.locator(".card", has_text="faithfulness").locator(".figure b")).to_have_text("0.00")
     tab.go_back()
     expect(answers).to_have_value('"Bot said"')
+
+
+def test_no_hint_takes_a_column_of_passages_for_the_reference(tab, client):
+    rows = [
+        {"question": row["query"], "answer": row["answer"], "Fundstellen": row["contexts"] * 2, "Soll": row["answer"]}
+        for row in GOOD
+    ]
+    choose_file(tab, client, "log.json", json.dumps(rows).encode())
+    expect(tab.locator("#reading")).to_contain_text("6 cases to evaluate")
+    expect(tab.locator("[data-role=reference] + small")).not_to_contain_text("Fundstellen")
 
 
 def test_a_column_stays_chosen_while_the_sheet_is_asked_for(tab, client):

@@ -55,6 +55,28 @@ def test_a_breach_is_red_is_counted_as_worse_and_its_rule_is_in_words(project, t
     expect(tab.locator("#show button")).to_contain_text(["Hard rule 1", "Worse 1"])
 
 
+def test_a_forbidden_call_is_counted_as_worse_though_no_score_moved(project, tab, report):
+    project.cases[7]["forbidden_tools"] = ["refund*"]
+    project.spoil(range(12), lambda number: good(number) | {"tool_calls": []})
+    project.ragate("baseline", "update")
+    project.replies[7]["tool_calls"] = [{"name": "refund_all"}]
+    assert project.run(exits=1)["cases"][7]["change"]["direction"] == "worse"
+    expect(report("c7").locator(".calls .badge.rule")).to_have_css("color", RED)
+    tab.keyboard.press("Escape")
+    expect(tab.locator("#show button")).to_contain_text(["Hard rule 1", "Worse 1"])
+
+
+def test_on_a_first_run_no_figure_that_a_hard_rule_fails_is_called_good(project, tab, report):
+    project.spec["metrics"] = ["token_f1", "faithfulness"]
+    for row in project.cases:
+        row |= {"forbidden_ids": ["hr/*"], "tags": ["all"]}
+    leak(project)
+    project.run(exits=1)
+    report()
+    expect(tab.locator(".card", has_text="access").locator(".grade").first).to_have_text("poor")
+    expect(tab.locator(".overall")).not_to_contain_text("good")
+
+
 def test_a_comparison_of_three_puts_the_breach_first(project, tab, report):
     project.cases[7]["forbidden_ids"] = ["hr/*"]
     for name in ("before", "same"):
