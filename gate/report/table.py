@@ -139,7 +139,7 @@ class MetricRow:
     def resized(self) -> bool:
         """Tells whether a size, a time or a cost, which no test covers, changed by a quarter or more."""
         least = max(_LARGE_GROWTH * (self.result.baseline or 0.0), _MACHINE_NOISE * (self.unit == "seconds"))
-        return bool(self.unit) and self.before != self.after and abs(self.result.delta or 0.0) >= least
+        return self.compared and bool(self.unit) and self.before != self.after and abs(self.result.delta or 0.0) >= least
 
     @property
     def _is_lower_better(self) -> bool:

@@ -275,7 +275,8 @@ draw = random.Random(pathlib.Path("seed").read_text())
 def answer(question):
     number = re.search(r"\\d+", question)[0]
     fact = f"Barge{number} does carry cargo{number}."
-    return {"answer": fact + " Indeed" * draw.randrange(4), "contexts": [{"id": f"doc{number}", "text": fact}]}
+    opening = draw.choice(["", "Indeed, ", "As a rule, ", "As far as is known, "])
+    return {"answer": opening + fact, "contexts": [{"id": f"doc{number}", "text": fact}]}
 """
 
 
