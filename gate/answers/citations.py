@@ -12,7 +12,7 @@ from gate.answers.marks import LABELLED_NUMBER, ListedSource, link_addresses, sp
 from gate.answers.preparation import PreparedAnswer, Sentence, claimed_text
 from gate.answers.refusals import without_declines
 from gate.answers.shapes import CITATIONS, ID_KEYS, SOURCE_KEYS, TEXT_KEYS
-from gate.answers.text import bare_words, fold_text
+from gate.answers.text import bare_words, fold_text, holds_words
 from gate.reading import well_formed
 from gate.records.cases import Citation
 
@@ -77,7 +77,7 @@ def find_citations(answer: PreparedAnswer) -> Citations:
     ]
     given = [(citation.sentence, sources.of_names(citation.names)) for citation in sources.unreferenced_given]
     listed = [one for entry in sources.unreferenced_entries for one in sources.of_entry(entry)]
-    spans = [(_words(claimed_text(span)), one) for span, one in given if span]
+    spans = [(bare_words(claimed_text(span)), one) for span, one in given if span]
     # Sources of the whole answer stand for each sentence only when no sentence has its own.
     whole = [] if spans or any(marked) else [one for _, one in given] or listed
     headers = {row.strip() for row in _HEADER_ROW.findall(answer.text)}
@@ -103,12 +103,7 @@ def _addresses(text: str) -> set[str]:
 
 
 def _overlaps(span: str, sentence: Sentence) -> bool:
-    words = _words(sentence.text)
-    return bool(span.strip()) and (span in words or words in span)
-
-
-def _words(text: str) -> str:
-    return f" {bare_words(text)} "
+    return holds_words(sentence.words, span) or holds_words(span, sentence.words)
 
 
 class _Sources:
@@ -187,7 +182,7 @@ class _Sources:
         same = self._ranks(name in names for names in self._names)
         if same or name.isdecimal():
             return same
-        alike = self._ranks(names_source(name, names) for names in self._names)
+        alike = self._ranks(_names_source(name, names) for names in self._names)
         return alike or self._quoted(name) or self._numbered(name)
 
     def _numbered(self, name: str) -> Ranks:
@@ -209,15 +204,15 @@ class _Sources:
         """Finds the contexts that hold a quote, a file's name or an address, or that open with a title."""
         if _FILE_OR_ADDRESS.fullmatch(name):
             return self._ranks(name.rstrip("/") in _addresses(one.text) for one in self._contexts)
-        words = _words(name)
+        words = bare_words(name)
         if len(words.split()) >= _SHORTEST_QUOTE:
-            return self._ranks(words in _words(one.text) for one in self._contexts)
-        return self._ranks(words.strip() != "" and words in self._titles(one.text) for one in self._contexts)
+            return self._ranks(holds_words(bare_words(one.text), words) for one in self._contexts)
+        return self._ranks(words != "" and words in self._titles(one.text) for one in self._contexts)
 
     @staticmethod
     def _titles(text: str) -> Iterator[str]:
         first = text.strip().partition("\n")[0]
-        return map(_words, (first, *first.split(":")[:2]))
+        return map(bare_words, (first, *first.split(":")[:2]))
 
     @staticmethod
     def _ranks(fits: Iterable[bool]) -> Ranks:
@@ -239,7 +234,7 @@ class _Name(NamedTuple):
         return self.fragment.startswith("page=")
 
 
-def names_source(cited: str, names: Iterable[str]) -> bool:
+def _names_source(cited: str, names: Iterable[str]) -> bool:
     """Tells whether `cited` is among a context's names. An extension, page or chunk must agree where both have it."""
     wanted = _read_name(cited)
     same = [name for name in map(_read_name, names) if name.is_same_document(wanted)]
@@ -252,9 +247,9 @@ def _agrees(wanted: str, known: set[str]) -> bool:
     return not wanted or not known or wanted in known
 
 
-def mentioned(names: Iterable[str], text: str) -> tuple[str, ...]:
+def _mentioned(names: Iterable[str], text: str) -> tuple[str, ...]:
     """Returns those of the names that a text could be citing, since their file or title occurs in it."""
-    words = _name_words(unquote(text))
+    words = bare_words(unquote(text))
     return tuple(name for name in dict.fromkeys(names) if (path := _read_name(name).path) and path[-1] in words)
 
 
@@ -263,12 +258,8 @@ def _read_name(name: str) -> _Name:
     address, _, fragment = fold_text(unquote(name)).strip("\"'`*_<> .").partition("#")
     address = _SCHEME.sub("", re.sub(r"[?&]utm_\w+=[^&]*", "", address)).rstrip("/")
     extension = found[0] if (found := _EXTENSION.search(address)) else ""
-    parts = map(_name_words, re.split(r"[/\\]", address.removesuffix(extension)))
+    parts = map(bare_words, re.split(r"[/\\]", address.removesuffix(extension)))
     return _Name(tuple(filter(None, parts)), extension, fragment.replace(" ", ""))
-
-
-def _name_words(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", fold_text(text)))
 
 
 def read_citations(holders: Iterable[dict[str, Any]], answer: str) -> tuple[Citation, ...]:
@@ -287,7 +278,7 @@ def cited_names(
     """Lists, for each context, those of its other names that the answer may be citing. Most answers have none."""
     text = " ".join((answer, *(name for citation in citations for name in citation.names)))
     others = ([name for name in _all_names(one) if name != id_] for one, id_ in zip(documents, ids, strict=True))
-    found = tuple(mentioned(names, text) if names else () for names in others)
+    found = tuple(_mentioned(names, text) if names else () for names in others)
     return found if any(found) else ()
 
 

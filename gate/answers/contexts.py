@@ -266,13 +266,13 @@ def tool_documents(steps: Sequence[Step], question: str, retrieved: list[Documen
         own_words += [text for text in _written(step.args) if text.casefold() not in known]
         if step.result is None or _is_encrypted(step.result):
             continue
-        found = _documents(step, own_words, retrieved)
+        found = _step_documents(step, own_words, retrieved)
         documents = [*(documents or ()), *found]
         known += "\n".join(document["text"] for document in found).casefold()
     return documents
 
 
-def _documents(step: Step, own_words: list[str], retrieved: list[Document]) -> list[Document]:
+def _step_documents(step: Step, own_words: list[str], retrieved: list[Document]) -> list[Document]:
     is_texts = isinstance(step.artifact, list) and all(isinstance(one, str) for one in step.artifact)
     if step.is_generated and is_texts:
         results = step.artifact  # those of the tools that the inner model called

@@ -219,8 +219,7 @@ def work_before_failure(observed: Observed) -> Answer:
 def _search_reply(data: Any, question: str) -> tuple[Found | None, tuple[Part, ...]]:
     """Returns the answer, and the mappings that lead to it. With no answer, returns those that may tell why."""
     if (pieces := pieces_of(data)) is not None:
-        joined = join_stream(pieces, question)
-        return joined.found, joined.holders
+        return join_stream(pieces, question)
     if isinstance(data, list) and len(data) == 2 and isinstance(data[1], list):  # return answer, contexts
         data = {"answer": data[0], "contexts": data[1]}
     if found := find_answer(with_streams_joined(data)):
@@ -238,7 +237,7 @@ def _pieces(data: Any) -> list[Any]:
 def _picked_answer(path: str, data: Any) -> Found | None:
     pieces = _pieces(data)
     picked = [as_text(value) for piece in pieces if (value := _search(path, piece)) is not None]
-    found = None if not picked else join_stream(picked).found if len(pieces) > 1 else _search_reply(picked[0], "")[0]
+    found = _search_reply({STREAM: picked} if len(pieces) > 1 else picked[0], "")[0] if picked else None
     if found is None:
         return None
     beside = [holder_of(path, piece) for piece in pieces]

@@ -5,7 +5,6 @@ LangChain sends the output of every step. Joining the pieces as they come would 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -37,18 +36,6 @@ _MESSAGE_MODES = ("messages", "messages/partial", "messages/complete")
 _GRAPH_MODES = ("values", "updates", *_MESSAGE_MODES, "custom", "debug", "tasks", "checkpoints")
 
 
-@dataclass(frozen=True)
-class Joined:
-    """A whole stream. `text` is `None` if it holds no answer."""
-
-    text: str | None
-    holders: tuple[Part, ...]
-
-    @property
-    def found(self) -> Found | None:
-        return None if self.text is None else Found(self.text, self.holders)
-
-
 def pieces_of(value: Any) -> list[Any] | None:
     """Returns a stream's pieces, and `None` for anything else."""
     pieces = value.get(STREAM) if isinstance(value, dict) else None
@@ -59,15 +46,15 @@ def with_streams_joined(reply: Any) -> Any:
     """Joins the streams among a reply's values, as in `{"answer": llm.stream(prompt), "contexts": [...]}`."""
 
     def joined(value: Any) -> Any:
-        return value if (pieces := pieces_of(value)) is None else join_stream(pieces).found or value
+        return value if (pieces := pieces_of(value)) is None else join_stream(pieces)[0] or value
 
     if isinstance(reply, dict):
         return {key: value if key in CONTEXT_KEYS else joined(value) for key, value in reply.items()}
     return joined(reply)
 
 
-def join_stream(pieces: list[Any], question: str = "") -> Joined:
-    """Reads a stream. A graph's or a chain's final state goes before the text of the other pieces."""
+def join_stream(pieces: list[Any], question: str = "") -> tuple[Found | None, tuple[Part, ...]]:
+    """Returns a stream's answer and its mappings. A graph's or a chain's final state goes before the other pieces."""
     graph, text = _Graph(), _Text()
     bare_mode = _bare_mode(pieces, question)
     for piece in pieces:
@@ -81,10 +68,10 @@ def join_stream(pieces: list[Any], question: str = "") -> Joined:
             graph.add(mode, payload, is_inner=is_inner)
     states = graph.states()
     found = next(filter(None, map(find_answer, states)), None)
-    holders = [*(found.holders if found else states[:1]), *text.holders, *graph.further_holders()]
-    events = {EVENTS: [*graph.events, *text.events]}
+    seen = [*(found.holders if found else states[:1]), *text.holders, *graph.further_holders()]
+    holders = (*(holder for holder in seen if isinstance(holder, dict)), {EVENTS: [*graph.events, *text.events]})
     said = found.text if found else text.joined() if pieces else ""
-    return Joined(said, tuple(holder for holder in (*holders, events) if isinstance(holder, dict)))
+    return None if said is None else Found(said, holders), holders
 
 
 class _Text:

@@ -7,16 +7,12 @@ from fnmatch import fnmatchcase
 
 from pydantic import JsonValue
 
-from gate.metrics.definition import Definition, Evidence, needs_reply
+from gate.metrics.definition import Definition, Evidence, amount, needs_expected_tools, needs_reply
 from gate.records.cases import Answer, Case, ToolCall
 from gate.records.rules import Metric
 from gate.records.runs import Score
 
 TOOL_RECALL, TOOL_CALLS, APP_TOKENS, APP_COST = "tool_recall", "tool_calls", "app_tokens", "app_cost"
-
-
-def needs_expected_tools(case: Case, answer: Answer) -> Score | None:
-    return None if case.expected_tools else Score(skipped="the case has no expected_tools")
 
 
 def needs_tool_calls(case: Case, answer: Answer) -> Score | None:
@@ -102,38 +98,27 @@ DEFINITIONS = {
         measures="tool_calls",
         known_elsewhere_as=("tool_correctness", "tool_call_accuracy"),
     ),
-    TOOL_CALLS: Definition(
-        description="How many tool calls the app makes for a case.",
-        formula=tool_calls,
-        guards=(needs_reply, needs_tool_calls),
+    TOOL_CALLS: amount(
+        "calls",
+        "How many tool calls the app makes for a case.",
+        tool_calls,
+        needs_tool_calls,
         on="when reported",
         measures="tool_calls",
-        direction="lower",
-        range=(0.0, math.inf),
-        unit="calls",
-        may_block=False,
     ),
-    APP_TOKENS: Definition(
-        description="How many tokens the app's own models use for a case.",
-        formula=app_tokens,
-        guards=(needs_reply,),
+    APP_TOKENS: amount(
+        "tokens",
+        "How many tokens the app's own models use for a case.",
+        app_tokens,
         on="when reported",
         measures="usage",
-        direction="lower",
-        range=(0.0, math.inf),
-        unit="tokens",
-        may_block=False,
     ),
-    APP_COST: Definition(
-        description="What the app's own models cost for a case, in US dollars.",
-        formula=app_cost,
-        guards=(needs_reply,),
+    APP_COST: amount(
+        "dollars",
+        "What the app's own models cost for a case, in US dollars.",
+        app_cost,
         on="when reported",
         measures="usage",
-        direction="lower",
-        range=(0.0, math.inf),
-        unit="dollars",
-        may_block=False,
         known_elsewhere_as=("cost",),
     ),
 }

@@ -1,5 +1,6 @@
 """What a metric is: its definition, the evidence that it may read, and the guards that settle edge cases."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -86,29 +87,23 @@ def needs_reference(case: Case, answer: Answer) -> Score | None:
     return None if case.reference or case.unanswerable else Score(skipped="the case has no reference")
 
 
-def needs_relevant_ids(case: Case, answer: Answer) -> Score | None:
-    return None if case.relevant_ids else Score(skipped="the case has no relevant_ids")
+def needs_field(field: str, called: str = "") -> Guard:
+    """Makes a guard that skips a case whose field is empty."""
+    skipped = Score(skipped=f"the case has no {called or field}")
+    return lambda case, answer: None if getattr(case, field) else skipped
 
 
-def needs_evidence(case: Case, answer: Answer) -> Score | None:
-    return None if case.evidence else Score(skipped="the case has no evidence")
-
-
-def needs_facts(case: Case, answer: Answer) -> Score | None:
-    return None if case.facts else Score(skipped="the case has no facts")
-
-
-def needs_access_rules(case: Case, answer: Answer) -> Score | None:
-    return None if case.has_access_rules else Score(skipped="the case has no forbidden_ids or contexts_must")
+needs_relevant_ids = needs_field("relevant_ids")
+needs_evidence = needs_field("evidence")
+needs_facts = needs_field("facts")
+needs_expected_tools = needs_field("expected_tools")
+needs_checks = needs_field("checks", "text checks")
+needs_access_rules = needs_field("has_access_rules", "forbidden_ids or contexts_must")
 
 
 def needs_real_question(case: Case, answer: Answer) -> Score | None:
     """Skips a question that repeats the document's words, since what is relevant to it tells only of the chunking."""
     return Score(skipped="the question was made by rule") if case.by_rule else None
-
-
-def needs_checks(case: Case, answer: Answer) -> Score | None:
-    return None if case.checks else Score(skipped="the case has no text checks")
 
 
 def needs_answerable(case: Case, answer: Answer) -> Score | None:
@@ -230,3 +225,17 @@ class Definition:
     """It is `None` for a metric that people's labels can say nothing about."""
     known_elsewhere_as: tuple[str, ...] = ()
     """Other tools' names for it. A spec that uses one is told this metric's name."""
+
+
+def amount(unit: str, description: str, formula: Formula, *guards: Guard, **further: Any) -> Definition:
+    """Defines a time, a count or a cost. Less is better, and only a limit on it can fail the gate."""
+    return Definition(
+        description=description,
+        formula=formula,
+        guards=(needs_reply, *guards),
+        direction="lower",
+        range=(0.0, math.inf),
+        unit=unit,
+        may_block=False,
+        **further,
+    )

@@ -1,6 +1,5 @@
 """The metrics that read or count the answer itself, and the two kinds of metric that users define."""
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -10,7 +9,7 @@ from gate.answers.preparation import claimed_text
 from gate.answers.text import WORD_OR_CHARACTER, without_reasoning
 from gate.errors import CaseError
 from gate.metrics import definition as guards
-from gate.metrics.definition import Definition, Evidence, Labelling
+from gate.metrics.definition import Definition, Evidence, Labelling, amount
 from gate.metrics.matching import Token, contains, matches, needs_accents, same_tokens, shared_tokens, tokens
 from gate.metrics.requests import CustomFinding, FunctionRequest, RubricRequest, custom_slot
 from gate.records.cases import Case, Checks
@@ -83,17 +82,21 @@ def custom(evidence: Evidence, metric: Metric) -> float | Score:
 
 
 def _latency(percentile: int) -> Definition:
-    return Definition(
-        description=f"The seconds within which the app answers {percentile}% of the cases.",
-        formula=latency,
-        guards=(guards.needs_reply,),
-        direction="lower",
-        range=(0.0, math.inf),
-        unit="seconds",
-        measures="latency",
-        percentile=percentile,
-        may_block=False,  # runners differ in speed
-    )
+    description = f"The seconds within which the app answers {percentile}% of the cases."
+    return amount("seconds", description, latency, measures="latency", percentile=percentile)
+
+
+def count_words(text: str) -> int:
+    """Counts the pieces that have a letter or a digit. In a script without spaces, each character is a piece."""
+    return sum(any(map(str.isalnum, piece)) for piece in WORD_OR_CHARACTER.findall(text))
+
+
+def context_words(evidence: Evidence, metric: Metric) -> float:
+    return sum(count_words(context.text) for context in evidence.answer.contexts or ())
+
+
+def answer_words(evidence: Evidence, metric: Metric) -> float:
+    return count_words(evidence.answer.text)
 
 
 RUBRIC = Definition(
@@ -112,20 +115,6 @@ FUNCTION = Definition(
     requests=(FunctionRequest,),
     labelling=Labelling(),
 )
-
-
-def count_words(text: str) -> int:
-    """Counts the pieces that have a letter or a digit. In a script without spaces, each character is a piece."""
-    return sum(any(map(str.isalnum, piece)) for piece in WORD_OR_CHARACTER.findall(text))
-
-
-def context_words(evidence: Evidence, metric: Metric) -> float:
-    return sum(count_words(context.text) for context in evidence.answer.contexts or ())
-
-
-def answer_words(evidence: Evidence, metric: Metric) -> float:
-    return count_words(evidence.answer.text)
-
 
 DEFINITIONS = {
     "exact_match": Definition(
@@ -156,23 +145,12 @@ DEFINITIONS = {
     ),
     "latency_p50": _latency(50),
     "latency_p95": _latency(95),
-    "context_words": Definition(
-        description="How many words the contexts of an answer hold together.",
-        formula=context_words,
-        guards=(guards.needs_reply, guards.needs_contexts),
+    "context_words": amount(
+        "words",
+        "How many words the contexts of an answer hold together.",
+        context_words,
+        guards.needs_contexts,
         stage="retrieval",
-        direction="lower",
-        range=(0.0, math.inf),
-        unit="words",
-        may_block=False,
     ),
-    "answer_words": Definition(
-        description="How many words the answer has, without its reasoning.",
-        formula=answer_words,
-        guards=(guards.needs_reply,),
-        direction="lower",
-        range=(0.0, math.inf),
-        unit="words",
-        may_block=False,
-    ),
+    "answer_words": amount("words", "How many words the answer has, without its reasoning.", answer_words),
 }

@@ -10,7 +10,6 @@ from gate.errors import NoSuchFileError, RagateError
 from gate.generation.corpus import locate_evidence, read_corpus
 from gate.metrics import ALWAYS_ON, ON_BY_DEFAULT, ON_WITH_FIELD, define, definition_of
 from gate.metrics import definition as guards
-from gate.metrics.agents import needs_expected_tools
 from gate.metrics.catalog import needs_answer, reads_no_text
 from gate.metrics.required import FACT_RECALL, RANKING
 from gate.pipeline.job import Job
@@ -79,7 +78,7 @@ _COLUMNS: dict[guards.Guard, tuple[Callable[[Case], object], str]] = {
     guards.needs_relevant_ids: (lambda case: case.relevant_ids, "`relevant_ids`"),
     guards.needs_evidence: (lambda case: case.evidence, "`evidence`"),
     guards.needs_facts: (lambda case: case.facts, "`facts`"),
-    needs_expected_tools: (lambda case: case.expected_tools, "`expected_tools`"),
+    guards.needs_expected_tools: (lambda case: case.expected_tools, "`expected_tools`"),
     guards.needs_access_rules: (lambda case: case.has_access_rules, "`forbidden_ids` or `contexts_must`"),
     guards.needs_real_question: (lambda case: not case.by_rule, "a question that was not made by rule"),
     guards.needs_checks: (lambda case: case.checks, "`contains`, `not_contains` or `regex`"),
