@@ -7,7 +7,6 @@ from typing import TypeVar
 
 from gate.datasets import lacks_answers, load_dataset, mark_unanswerable
 from gate.errors import NoSuchFileError, RagateError
-from gate.generation.corpus import locate_evidence, read_corpus
 from gate.metrics import ALWAYS_ON, ON_BY_DEFAULT, ON_WITH_FIELD, define, definition_of
 from gate.metrics import definition as guards
 from gate.metrics.catalog import needs_answer, reads_no_text
@@ -131,6 +130,8 @@ def make_plan(job: Job) -> Plan:
 def _look_in_corpus(spec: Spec, cases: Sequence[Case]) -> tuple[CorpusState | None, tuple[str, ...]]:
     if not spec.corpus:
         return None, ()
+    from gate.generation.corpus import locate_evidence, read_corpus  # it takes 80 ms, and few specs need it
+
     corpus = read_corpus(spec.corpus, spec.folder, spec.where("corpus"))
     return locate_evidence(cases, corpus.documents), corpus.notes
 

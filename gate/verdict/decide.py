@@ -91,6 +91,15 @@ def amend(decision: Decision, *known: Fact) -> Decision:
     return decision.replace(verdict=verdict, reasons=tuple(reasons), accepted=accepted, loosened=loosened)
 
 
+def with_own_figures(decision: Decision, run: Run) -> Decision:
+    """Adds the figures of the run's metrics that were kept out of the comparison. `overall` takes them in too."""
+    alone = decide(run)
+    combined = alone.overall
+    if combined and decision.overall:
+        combined = decision.overall.replace(mean=combined.mean, counted=combined.counted)
+    return decision.replace(metrics=alone.metrics | decision.metrics, overall=combined)
+
+
 def with_acceptance(decision: Decision, accept: bool) -> Decision:
     """Decides again with or without `--accept`, which turns each failure into a warning.
 

@@ -12,11 +12,12 @@ MOORING = "Moorings at the north quay cost nine crowns."
 
 
 def cited(number, first="[1]", second="[2]"):
+    mooring = MOORING.replace("north quay", f"quay{number}")  # the same sentence in every answer would be fixed text
     contexts = [
         {"id": f"doc{number}", "text": f"Barge{number} does carry cargo{number}."},
-        {"id": "quay", "text": MOORING},
+        {"id": "quay", "text": mooring},
     ]
-    answer = f"Barge{number} does carry cargo{number} {first}. {MOORING[:-1]} {second}."
+    answer = f"Barge{number} does carry cargo{number} {first}. {mooring[:-1]} {second}."
     return {"answer": answer.replace(" .", "."), "contexts": contexts}
 
 

@@ -1,4 +1,5 @@
 import ast
+import re
 from pathlib import Path
 
 import pytest
@@ -72,6 +73,7 @@ def test_no_other_module_makes_or_alters_a_decision():
         return called == "Decision" or called.endswith(("decision.replace", "decision.model_copy"))
 
     root = Path(gate.__file__).parent
-    makers = [path for path in root.rglob("*.py") if any(map(decides, ast.walk(ast.parse(path.read_bytes()))))]
+    sources = {path: text for path in root.rglob("*.py") if re.search(r"Decision\(|decision\.", text := path.read_text())}
+    makers = [path for path, text in sources.items() if any(map(decides, ast.walk(ast.parse(text))))]
 
     assert makers == [root / "verdict" / "decide.py"]
