@@ -14,15 +14,24 @@ from typing import Any, ClassVar, Literal, Self, TypeVar, Union, get_args, get_o
 from pydantic import BaseModel, ConfigDict, JsonValue
 from pydantic.fields import FieldInfo
 
+_UNTRACKED: set[str] = set()
+
 
 class Record(BaseModel):
     """Immutable data that can be written as JSON."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
 
+    def model_post_init(self, context: Any, /) -> None:
+        """Drops pydantic's set of the fields that were given. Nothing reads it, and it is half of a small record."""
+        object.__setattr__(self, "__pydantic_fields_set__", _UNTRACKED)
+
     def replace(self, **changes: Any) -> Self:
         """Returns a copy with other values, which are not validated."""
-        return self.model_copy(update=changes)
+        copy = self.__copy__()
+        vars(copy).update(changes)
+        copy.model_post_init(None)
+        return copy
 
 
 class Options(Record):

@@ -1,8 +1,9 @@
 """The cases of a test set, their access rules, and the answers that an app gives to them."""
 
 from typing import Annotated, Literal
+from weakref import WeakValueDictionary
 
-from pydantic import Field, JsonValue
+from pydantic import AfterValidator, Field, JsonValue
 
 from gate.records.base import DROPPED, HASHED, PUBLIC, WITHHELD, Declared, DeclaredWithUse, Record, Use
 
@@ -173,6 +174,16 @@ class Context(Declared):
     """Of a passage that breached a rule: a hash of the text that was withheld, by which it is found in other runs."""
 
 
+_PASSAGES: WeakValueDictionary[str, Context] = WeakValueDictionary()
+
+
+def _shared(contexts: tuple[Context, ...] | None) -> tuple[Context, ...] | None:
+    """Keeps one copy of a passage in memory, however many answers of a run and its baseline retrieved it."""
+    return contexts and tuple(
+        known if (known := _PASSAGES.setdefault(one.text, one)) == one else one for one in contexts
+    )
+
+
 class Citation(Declared):
     """One source in the `citations` that an app returned beside its answer."""
 
@@ -188,7 +199,7 @@ class Answer(Declared):
     """What the app said to one question, or why it said nothing."""
 
     text: Annotated[str, HASHED] = ""
-    contexts: Annotated[tuple[Context, ...] | None, HASHED] = None
+    contexts: Annotated[tuple[Context, ...] | None, HASHED, AfterValidator(_shared)] = None
     """In rank order. `None`: the app does not say what it retrieved. Empty: it retrieved nothing."""
     latency: Annotated[float | None, PUBLIC] = None
     error: Annotated[str | None, WITHHELD] = None

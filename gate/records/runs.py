@@ -4,7 +4,7 @@ from collections.abc import Callable
 from operator import is_
 from typing import Annotated
 
-from pydantic import AwareDatetime, Field
+from pydantic import AfterValidator, AwareDatetime, Field
 
 from gate.records.base import HASHED, PUBLIC, WITHHELD, Declared, Record
 from gate.records.cases import Answer, Case
@@ -81,6 +81,17 @@ class Score(Declared):
         return self.value if self.overridden is None else self.overridden
 
 
+_YES_OR_NO: dict[float | None, Score] = {value: Score(value=value) for value in (0.0, 1.0)}
+
+
+def _shared(scores: dict[str, Score]) -> dict[str, Score]:
+    """Keeps one copy of the scores 0 and 1, which are most of a run's."""
+    return {
+        name: _YES_OR_NO.get(one.value, one) if one.skipped is one.error is one.overridden is None else one
+        for name, one in scores.items()
+    }
+
+
 class FallbackScores(Declared):
     """What the spec's `fallback` judge made of an answer, on the judged metrics."""
 
@@ -92,7 +103,7 @@ class Trial(Declared):
     """One answer to a case, with its scores."""
 
     answer: Annotated[Answer, HASHED]
-    scores: Annotated[dict[str, Score], HASHED]
+    scores: Annotated[dict[str, Score], HASHED, AfterValidator(_shared)]
     findings: Annotated[dict[str, str], PUBLIC] = Field(default_factory=dict)
     """Keys into `Run.findings`, by kind of request ("grounding"), or "custom:" and the name of a user's metric."""
     fallback: Annotated[FallbackScores | None, HASHED] = None

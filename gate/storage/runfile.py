@@ -1,21 +1,26 @@
 """Reads and writes a run as JSON. `run.json`, baseline files, the data branch and the history share the format."""
 
+import io
 import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 import gate.metrics.requests  # noqa: F401 (it defines the kinds of finding that a run holds)
 from gate.errors import RagateError
 from gate.files import write_atomically
 from gate.reading import well_formed
+from gate.records.findings import AnyFinding, Finding
 from gate.records.runs import LARGEST_SCORE, RUN_FORMAT, CaseRun, Run, Score
 
+_CASES, _CASES_END, _FINDINGS, _END = b'"cases": [\n', b"],\n", b'"findings": {\n', b"}}\n"
+_FINDING = TypeAdapter(dict[str, AnyFinding])
 _RESTORE = "restore it from version control, or delete it and record a new one with `ragate baseline update`"
 
 
@@ -31,14 +36,14 @@ def run_chunks(run: Run) -> Iterator[bytes]:
     """Yields the run as JSON with one case or finding a line, so that a committed baseline has readable diffs."""
     head = run.model_dump(mode="json", exclude={"cases", "findings"})
     lines = [f"{json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}," for key, value in head.items()]
-    yield "\n".join(["{", *lines, '"cases": [\n']).encode()
+    yield "\n".join(["{", *lines, ""]).encode() + _CASES
     yield from _one_a_line(entry.model_dump_json(exclude_defaults=True) for entry in run.cases)
-    yield b'\n],\n"findings": {\n'
+    yield b"\n" + _CASES_END + _FINDINGS
     yield from _one_a_line(
         f'{json.dumps(key)}: {{"kind":"{finding.kind}",{finding.model_dump_json(exclude_defaults=True)[1:]}'
         for key, finding in sorted(run.findings.items())
     )
-    yield b"\n}}\n"
+    yield b"\n" + _END
 
 
 def _one_a_line(items: Iterable[str]) -> Iterator[bytes]:
@@ -55,10 +60,22 @@ def parse_run(data: bytes, place: str) -> Run:
 
 
 def _as_written(data: bytes) -> Run | None:
-    """Reads a sound run in UTF-8 without first copying it into Python's objects, which takes twice the memory."""
-    with suppress(ValidationError):
-        run = Run.model_validate_json(data)
-        return run if "format" in run.model_fields_set and 1 <= run.format <= RUN_FORMAT else None
+    """Reads what `run_chunks` wrote, a line at a time. Parsing a large run at once takes twice its memory."""
+    lines = io.BytesIO(data)
+
+    def until(end: bytes) -> Iterator[bytes]:
+        return (line.rstrip(b",\n") for line in takewhile(end.__ne__, lines))
+
+    with suppress(ValueError, KeyError, RecursionError):
+        head = _well_formed_json(json.loads(b"".join(takewhile(_CASES.__ne__, lines)) + b'"cases": []}'))
+        if head["format"] in range(1, RUN_FORMAT + 1):
+            cases = tuple(map(CaseRun.model_validate_json, until(_CASES_END)))
+            findings: dict[str, Finding] = {}
+            if next(lines, None) == _FINDINGS:
+                for line in filter(None, until(_END)):
+                    findings |= _FINDING.validate_json(b"{%b}" % line)
+                if data.endswith(_END) and not lines.read():
+                    return Run.model_validate(head).replace(cases=cases, findings=findings)
     return None
 
 

@@ -152,7 +152,8 @@ def test_a_private_run_names_the_case_and_not_the_passage(project):
     project.spec["store_text"] = False
     project.ragate("baseline", "update")
     project.leak()
-    assert "pay retrieved a forbidden passage" in project.run(exits=1)["reasons"][0]["text"]
+    result = project.run(exits=1)
+    assert (codes(result)[0], "pay" in result["reasons"][0]["text"]) == ("access", True)
     assert "hr/" not in (project.out / "run.json").read_text() + project.baseline_path.read_text()
 
 

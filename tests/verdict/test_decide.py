@@ -73,7 +73,9 @@ def test_no_other_module_makes_or_alters_a_decision():
         return called == "Decision" or called.endswith(("decision.replace", "decision.model_copy"))
 
     root = Path(gate.__file__).parent
-    sources = {path: text for path in root.rglob("*.py") if re.search(r"Decision\(|decision\.", text := path.read_text())}
+    sources = {
+        path: text for path in root.rglob("*.py") if re.search(r"Decision\(|decision\.", text := path.read_text())
+    }
     makers = [path for path, text in sources.items() if any(map(decides, ast.walk(ast.parse(text))))]
 
     assert makers == [root / "verdict" / "decide.py"]
