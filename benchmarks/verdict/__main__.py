@@ -2,13 +2,14 @@
 
 import click
 
-from benchmarks.verdict.claims import claims
+from benchmarks.verdict.claims import claims, merges
 from benchmarks.verdict.rates import by_grouping, by_size, by_trials, headline
 from benchmarks.verdict.speed import speed
 
 TABLES = {
     "headline": headline,
     "sizes": by_size,
+    "merges": merges,
     "trials": by_trials,
     "groups": by_grouping,
     "claims": claims,

@@ -84,8 +84,10 @@ def small_merges(step: float) -> Experiment:
             app = app.broken(rng, step, among=app.chances == 1)
             gated = gate(app, cases, baseline, rng, on_main=True)
             flags.append(gated.decision.verdict == "fail" if step else gated.decision.verdict != "pass")
+            if step and flags[-1]:
+                return 1.0
             baseline = as_baseline(gated.run, baseline)
-        return any(flags) if step else fmean(flags)
+        return fmean(flags)
 
     return is_flagged
 
@@ -99,8 +101,13 @@ _EXPERIMENTS: tuple[tuple[str, Experiment, int], ...] = (
     ("A harmless change gets a slice warning, with ten tags", _false_slice, 20),
     ("A harmless change falls under any of the nine suggested floors", _suggested_floor_fails, 10),
     ("Of ten harmless changes in a row, each merged: the share that is warned or blocked", small_merges(0.0), 40),
-    ("Ten changes that each break 2% of cases: one of them fails", small_merges(0.02), 20),
 )
+
+
+def merges(runs: int, seed: int) -> Iterator[str]:
+    rng, times = np.random.default_rng(seed), max(1, runs // 20)
+    stopped = sum(small_merges(0.02)(rng) for _ in range(times))
+    yield f"Of ten changes in a row that each break 2% of 100 cases, one is blocked in {stopped:.0f} of {times} runs."
 
 
 def claims(runs: int, seed: int) -> Iterator[str]:

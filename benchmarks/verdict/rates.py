@@ -42,6 +42,8 @@ class Scenario:
 class Rates:
     blocked: float
     warned: float
+    lists_worse: float
+    """How often the report lists any case as worse."""
     calls: float
     """The answers that were asked for and judged, for each case."""
     plain: float
@@ -58,18 +60,19 @@ def simulate(scenario: Scenario, runs: int, seed: int) -> Rates:
         baseline = first_baseline(app, cases, rng, scenario.trials)
         gated = gate(CHANGES[scenario.change](app, rng), cases, baseline, rng, scenario.trials)
         verdict, fall = gated.decision.verdict, -min(row.delta or 0.0 for row in gated.decision.metrics.values())
-        rows.append((verdict == "fail", verdict == "warn", gated.calls, fall >= _PLAIN_DROP - EPSILON))
+        lists_worse = any(change.direction == "worse" for change in gated.decision.changes)
+        rows.append((verdict == "fail", verdict == "warn", lists_worse, gated.calls, fall >= _PLAIN_DROP - EPSILON))
     return Rates(*map(fmean, zip(*rows, strict=True)))
 
 
 def headline(runs: int, seed: int) -> Iterator[str]:
-    yield "| Change, at 100 cases | Blocked | Warned | Calls a case | Blocked by a plain drop of 0.05 | Simulations |"
-    yield "|---|--:|--:|--:|--:|--:|"
-    for change, cost in {HARMLESS: 1, REDRAWN: 2, TENTH: 4, FIFTH: 10, ERRATIC: 2}.items():
+    yield "| Change, at 100 cases | Blocked | Warned | Lists a worse case | Calls a case | A mean falls by 0.05 | Runs |"
+    yield "|---|--:|--:|--:|--:|--:|--:|"
+    for change, cost in {HARMLESS: 1, REDRAWN: 2, TENTH: 4, FIFTH: 10, ERRATIC: 4}.items():
         times = max(1, runs // cost)
         rates = simulate(Scenario(100, change), times, seed)
-        figures = f"{rates.blocked:.1%} | {rates.warned:.1%} | {rates.calls:.2f} | {rates.plain:.0%}"
-        yield f"| {change} | {figures} | {times:,} |"
+        shares = " | ".join(f"{share:.1%}" for share in (rates.blocked, rates.warned, rates.lists_worse))
+        yield f"| {change} | {shares} | {rates.calls:.2f} | {rates.plain:.0%} | {times:,} |"
 
 
 def by_size(runs: int, seed: int) -> Iterator[str]:

@@ -49,7 +49,7 @@ from gate.answers.shapes import (
 from gate.answers.streams import join_stream, pieces_of, with_streams_joined
 from gate.errors import CaseError
 from gate.reading import well_formed
-from gate.records.cases import Answer, Case, Context, ToolCall
+from gate.records.cases import Answer, Case, Context, ToolCall, shared_contexts
 
 Observed = Mapping[str, Any]
 """What a framework's callbacks saw of a call: `retrievals`, `tool_calls`, and the models' `responses`."""
@@ -140,7 +140,7 @@ class ReplyReader:
         citations = read_citations(found.holders, text)
         return reply.done.replace(
             text=text,
-            contexts=None if documents is None else tuple(contexts),
+            contexts=None if documents is None else shared_contexts(tuple(contexts)),
             citations=citations,
             source_names=cited_names(documents or (), [context.id for context in contexts], text, citations),
             refused=_refused([*found.holders, *_pieces(data)]),

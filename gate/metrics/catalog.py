@@ -23,7 +23,6 @@ ALWAYS_ON = tuple(name for name, definition in BUILT_IN.items() if definition.on
 WHEN_REPORTED = tuple(name for name, definition in BUILT_IN.items() if definition.on == "when reported")
 
 _DECIMALS = 12  # drops float dust, so that a perfect score is exactly 1.0
-_YES_NO = {0.0: Score(value=0.0), 1.0: Score(value=1.0)}  # most scores; sharing them saves a large run's memory
 
 
 def is_defined(metric: Metric) -> bool:
@@ -178,7 +177,7 @@ def _score(metric: Metric, evidence: Evidence) -> Score:
         return Score(error=str(error))
     if isinstance(value, Score):
         return value
-    return _YES_NO.get(value) or Score(value=round(value, _DECIMALS))
+    return Score(value=round(value, _DECIMALS))
 
 
 def _settled(metric: Metric, case: Case, answer: Answer) -> Score | None:

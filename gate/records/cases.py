@@ -177,7 +177,7 @@ class Context(Declared):
 _PASSAGES: WeakValueDictionary[str, Context] = WeakValueDictionary()
 
 
-def _shared(contexts: tuple[Context, ...] | None) -> tuple[Context, ...] | None:
+def shared_contexts(contexts: tuple[Context, ...] | None) -> tuple[Context, ...] | None:
     """Keeps one copy of a passage in memory, however many answers of a run and its baseline retrieved it."""
     return contexts and tuple(
         known if (known := _PASSAGES.setdefault(one.text, one)) == one else one for one in contexts
@@ -199,7 +199,7 @@ class Answer(Declared):
     """What the app said to one question, or why it said nothing."""
 
     text: Annotated[str, HASHED] = ""
-    contexts: Annotated[tuple[Context, ...] | None, HASHED, AfterValidator(_shared)] = None
+    contexts: Annotated[tuple[Context, ...] | None, HASHED, AfterValidator(shared_contexts)] = None
     """In rank order. `None`: the app does not say what it retrieved. Empty: it retrieved nothing."""
     latency: Annotated[float | None, PUBLIC] = None
     error: Annotated[str | None, WITHHELD] = None
