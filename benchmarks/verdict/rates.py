@@ -66,7 +66,7 @@ def simulate(scenario: Scenario, runs: int, seed: int) -> Rates:
 
 
 def headline(runs: int, seed: int) -> Iterator[str]:
-    yield "| Change, at 100 cases | Blocked | Warned | Lists a worse case | Calls a case | A mean falls by 0.05 | Runs |"
+    yield "| Change, at 100 cases | Blocked | Warned | Lists worse cases | Calls a case | A mean falls by 0.05 | Runs |"
     yield "|---|--:|--:|--:|--:|--:|--:|"
     for change, cost in {HARMLESS: 1, REDRAWN: 2, TENTH: 4, FIFTH: 10, ERRATIC: 4}.items():
         times = max(1, runs // cost)
