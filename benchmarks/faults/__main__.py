@@ -12,6 +12,7 @@ import click
 
 from benchmarks.faults.handbook import answer_all
 from benchmarks.faults.variants import FAULTS, HARMLESS, MAIN, Variant
+from benchmarks.judges.models import Models
 from gate.pipeline import Job, evaluate, write_outputs
 from gate.records.decisions import Decision
 from gate.records.outcomes import Baseline, Outcome
@@ -24,7 +25,8 @@ _SPEC = "dataset: cases.jsonl\ntarget: {recorded: answers.jsonl}\njudge: local\n
 @click.command()
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--keep", type=click.Path(file_okay=False, path_type=Path), help="Keep each variant's reports here.")
-def main(data: Path, keep: Path | None) -> None:
+@click.option("--cache", type=click.Path(dir_okay=False, path_type=Path), help="Keep the models' outputs in this file.")
+def main(data: Path, keep: Path | None, cache: Path | None) -> None:
     """Gates each variant of the example app against the unchanged one, with the keyless judge and default rules.
 
     DATA holds corpus/passages.jsonl and corpus/questions.jsonl. Exits with 1 if a target is missed.
@@ -33,7 +35,8 @@ def main(data: Path, keep: Path | None) -> None:
     if not (corpus.is_file() and questions.is_file()):
         raise click.BadParameter(f"{data} must hold corpus/passages.jsonl and corpus/questions.jsonl")
     cases = [json.loads(line) for line in questions.read_text(encoding="utf-8").splitlines()[::_EVERY]]
-    with nullcontext(keep) if keep else TemporaryDirectory() as place:
+    cached = Models(cache).in_every_judge() if cache else nullcontext()
+    with cached, nullcontext(keep) if keep else TemporaryDirectory() as place:
         decisions = _gate_all(Path(place), corpus, cases)
     caught = [fault for fault in FAULTS if decisions[fault.label].verdict == "fail"]
     explained = sum(decisions[fault.label].cause == fault.cause for fault in caught)

@@ -115,7 +115,7 @@ def without_declines(sentence: str, question: str = "") -> str:
     clauses = _read_clauses(sentence, question, None) if _negation().search(_plain_words(sentence)) else []
     if all(clause.kind != "declines" for clause in clauses):
         return sentence
-    rest = "".join(clause.text for clause in clauses if clause.kind not in ("declines", "beside"))
+    rest = "".join(clause.text for clause in clauses if clause.kind == "asserts")
     return _CONJUNCTION.sub("", rest).rstrip(" ,;:，；、-–—")
 
 
