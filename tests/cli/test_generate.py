@@ -51,7 +51,8 @@ def test_four_commands_give_a_gate_that_passes_rechunking_and_fails_lost_pages(f
         return result["verdict"], result["cause"]
 
     write_app(folder, chunk_words=35)
-    assert outcome(0) == ("pass", None)
+    assert outcome(0) == ("warn", None)  # this app answers with its chunks, so its wording has changed too
+    assert json.loads((folder / ".ragate/out/result.json").read_text())["metrics"]["evidence_recall"]["current"] > 0.9
     write_app(folder, indexed=len(PLACES) // 2)
     assert outcome(1) == ("fail", "retrieval")
     assert json.loads((folder / ".ragate/out/result.json").read_text())["verdict_overall"] is None

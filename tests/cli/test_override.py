@@ -44,7 +44,7 @@ def test_an_override_holds_on_both_sides_is_listed_once_and_lapses(project, red,
     project.ragate("compare", "baseline", "last")
 
     result = project.run()
-    assert (result["verdict"], figures(result), len(project.asked())) == ("pass", (1, 1), 12)
+    assert (result["verdict"], figures(result), len(project.asked())) == ("warn", (1, 1), 12)
     assert {case["id"]: case["overridden"] for case in result["cases"] if case["overridden"]} == {
         "c3": {"correctness": 0}
     }
@@ -159,7 +159,7 @@ def test_it_proposes_the_other_scores_that_keep_the_check_red(project, red):
     output = project.ragate("override", "c3", "correctness=1", "--why", WHY)
     (pair,) = re.findall(r"run this again with: (answer_correctness=[\d.]+)", " ".join(output.split()))
     assert "still worse" not in project.ragate("override", "c3", pair, "--why", WHY)
-    assert project.run()["verdict"] == "pass"
+    assert project.run()["verdict"] == "warn"  # it passes only through its own overrides
 
 
 def test_it_does_not_advise_undoing_a_score_that_was_lowered(project, red):
