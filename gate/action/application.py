@@ -31,12 +31,13 @@ from gate.targets import app_environment, check_secrets
 from gate.targets.http import startup_seconds
 from gate.targets.options import fill_text
 
+Address = tuple[str, int]
+
 _ROUTES_VARIABLE = "RAGATE_ROUTES"
 """Names the container's routing table. Only the image sets it, since nothing is forwarded on the runner itself."""
 _CLOCK_SLACK = 1  # a file's times come from a coarser clock than ours
 
-_PLACE = "input requirements"
-_FIX_NO_FILE = "name a requirements file, a pyproject.toml or a Pipfile, by its path in the repository"
+_REQUIREMENTS = "input requirements"
 _ERROR_LINES = 8
 _REQUIRED_VERSION = re.compile(r"Required uv version `([^`]+)`")
 _FIX_INDEXES = (
@@ -51,11 +52,9 @@ _PDM = ("pdm[locked]>=2.26,<3", "export", "--prod", "--without-hashes")
 _PIPENV = ("pipenv>=2024", "requirements")
 _EXPORTS = {"poetry.lock": _POETRY, "pdm.lock": _PDM}
 
-Address = tuple[str, int]
-
 _POLL_SECONDS = 0.1
 _CONNECT_TIMEOUT = 2
-_FIX = (
+_FIX_PORT = (
     "start it in an earlier step, listening on 0.0.0.0 and not on 127.0.0.1; "
     "or use the composite action, which runs on the runner itself"
 )
@@ -68,19 +67,14 @@ def prepare_app(step: Step, job: Job) -> Iterator[Job]:
     with ExitStack() as stack:
         if step.inputs.requirements:
             # On the mount that holds uv's cache, so that packages are linked from it and not copied.
-            folder = tempfile.TemporaryDirectory(prefix="ragate-", dir=_runner_temp(step))
-            scratch = Path(stack.enter_context(folder))
+            mount = step.env.get("RUNNER_TEMP", "")  # an older runner does not mount it
+            parent = mount if mount and Path(mount).is_dir() else None
+            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ragate-", dir=parent)))
             path = step.workspace / step.inputs.requirements
             job = _with_environment(job, install_requirements(path, scratch, app_environment(step.env), step.log.text))
         if routes := step.env.get(_ROUTES_VARIABLE):
             _forward_ports(step, job, default_gateway(Path(routes)), stack)
         yield job
-
-
-def _runner_temp(step: Step) -> str | None:
-    """Returns the runner's temporary folder, which an older runner does not mount."""
-    folder = step.env.get("RUNNER_TEMP", "")
-    return folder if folder and Path(folder).is_dir() else None
 
 
 def _check_secrets(job: Job) -> None:
@@ -157,7 +151,8 @@ def install_requirements(path: Path, scratch: Path, env: Mapping[str, str], log:
     if path.is_dir():
         path /= "pyproject.toml"
     if not path.is_file():
-        raise RagateError(f"there is no file {path}", place=_PLACE, fix=_FIX_NO_FILE)
+        fix = "name a requirements file, a pyproject.toml or a Pipfile, by its path in the repository"
+        raise RagateError(f"there is no file {path}", place=_REQUIREMENTS, fix=fix)
     environment = scratch / "environment"
     settings = {"VIRTUAL_ENV": str(environment), "UV_PROJECT_ENVIRONMENT": str(environment), "NO_COLOR": "1"}
     # UV_SYSTEM_PYTHON, which many workflows set, would put the app's packages among ragate's own.
@@ -289,7 +284,9 @@ def _kill_group(process: subprocess.Popen[bytes]) -> None:
 def _find_uv(env: Mapping[str, str]) -> str:
     uv = shutil.which("uv", path=os.pathsep.join([sysconfig.get_path("scripts"), env.get("PATH", "")]))
     if uv is None:
-        raise RagateError("uv is not installed", place=_PLACE, fix="install it beside ragate with `pip install uv`")
+        raise RagateError(
+            "uv is not installed", place=_REQUIREMENTS, fix="install it beside ragate with `pip install uv`"
+        )
     return uv
 
 
@@ -315,12 +312,17 @@ def default_gateway(routes: Path) -> str | None:
 
 @contextmanager
 def forwarded(local: Address, gateway: str | None, wait_seconds: float) -> Iterator[None]:
-    """Waits until something listens at `local` or on the runner's same port, and makes `local` lead there."""
+    """Waits until something listens at `local` or on the runner's same port, and makes `local` lead there.
+
+    In the container, `localhost` is the container. Unlike a rewritten URL, forwarding leaves the Host header, the
+    certificate's name and the judge's fingerprint alone.
+    """
     candidates = [local, (gateway, local[1])] if gateway else [local]
     found = _wait_for_listener(candidates, wait_seconds)
     if found is None:
         tried = f"nor on the runner ({gateway})" if gateway else "and it has no route to the runner"
-        raise RagateError(f"nothing listens on port {local[1]} in the action's container, {tried}", fix=_FIX)
+        problem = f"nothing listens on port {local[1]} in the action's container, {tried}"
+        raise RagateError(problem, fix=_FIX_PORT)
     if found == local:
         yield
         return

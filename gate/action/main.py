@@ -16,7 +16,7 @@ from gate.action.reporting import (
     clear_saved,
     find_saved,
     post,
-    read_outcome,
+    read_saved,
     read_shards,
     report,
     reused_outcome,
@@ -79,7 +79,7 @@ def _run(step: Step) -> int:
         _report_error(step, error, is_shard=False)
         return EXIT_CODES["error"]
     if task.work == "relay":
-        relay(step)
+        _relay(step)
         return 0
     if task.work == "nothing":
         step.log.text("The pull request is closed, so a change of its labels starts no run.")
@@ -136,8 +136,12 @@ def _load_spec(step: Step) -> Spec:
     return load_spec(step.spec_path)
 
 
-def relay(step: Step) -> None:
-    """Posts each saved outcome on the pull request that the finished workflow run tested."""
+def _relay(step: Step) -> None:
+    """Posts each saved outcome on the pull request that the finished workflow run tested.
+
+    A fork controls the saved files. So they are only parsed as records and rendered by ragate's own template, and the
+    pull request is the one that the event names.
+    """
     run = step.event.payload.workflow_run
     if run is None or run.event != "pull_request":
         step.log.text("The workflow run was not a pull request's, so there is nothing to post.")
@@ -169,7 +173,7 @@ def _find_outcomes(folder: Path) -> list[Path]:
 
 
 def _read_and_render(step: Step, path: Path, run_id: int) -> tuple[Outcome, str]:
-    outcome = read_outcome(path)
+    outcome = read_saved(path, Outcome)
     if not _NAME.fullmatch(outcome.name):
         raise RagateError("does not hold the name of a spec", place=str(path))
     try:

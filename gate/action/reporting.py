@@ -34,7 +34,7 @@ _POSTINGS = {
 }
 
 OUTCOME = "outcome.json"
-UNEVALUATED_SHARD = "shard.json"
+_UNEVALUATED_SHARD = "shard.json"
 """The file that says why a shard has no run."""
 
 _MAX_BYTES = 256 * 2**20
@@ -89,13 +89,14 @@ def _write_files(step: Step, outcome: Outcome, text: str, *, is_shard: bool) -> 
     write_outputs(outcome, out)
     write_atomically(out / "report.md", text)
     # What a shard or an earlier attempt left here must not be taken for this outcome's.
-    for name in (OUTCOME, UNEVALUATED_SHARD, *(() if outcome.run else ("run.json",))):
+    for name in (OUTCOME, _UNEVALUATED_SHARD, *(() if outcome.run else ("run.json",))):
         discard(out / name)
     if is_shard and outcome.run is None:
-        save_unevaluated_shard(out / UNEVALUATED_SHARD, outcome, step.event.sha)
+        shard = _UnevaluatedShard(event_sha=step.event.sha, outcome=outcome)
+        write_atomically(out / _UNEVALUATED_SHARD, shard.model_dump_json())
     elif step.event.pull and not is_shard:
         # The job that posts it does not know this one's secrets.
-        save_outcome(out / OUTCOME, step.log.masked(outcome))
+        write_atomically(out / OUTCOME, step.log.masked(outcome).model_dump_json())
     return {"report": step.relative(out / "report.md"), "result": step.relative(out / "result.json")}
 
 
@@ -138,14 +139,6 @@ class _UnevaluatedShard(Record):
     outcome: Outcome
 
 
-def save_outcome(path: Path, outcome: Outcome) -> None:
-    write_atomically(path, outcome.model_dump_json())
-
-
-def save_unevaluated_shard(path: Path, outcome: Outcome, event_sha: str) -> None:
-    write_atomically(path, _UnevaluatedShard(event_sha=event_sha, outcome=outcome).model_dump_json())
-
-
 def find_saved(folder: Path, filename: str) -> list[Path]:
     """Finds the files of that name at any depth, since each artifact is unpacked into a folder of its own."""
     paths = (Path(parent, filename) for parent, _, files in os.walk(folder) if filename in files)
@@ -153,13 +146,9 @@ def find_saved(folder: Path, filename: str) -> list[Path]:
     return sorted(path for path in paths if not path.is_symlink() and path.is_file())
 
 
-def read_outcome(path: Path) -> Outcome:
-    return _read(path, Outcome)
-
-
 def clear_saved(folder: Path, *, keep_shards: bool) -> None:
     """Removes what an earlier step left for other jobs. A merge keeps the shards' files, which it is about to read."""
-    for name in (OUTCOME,) if keep_shards else (OUTCOME, UNEVALUATED_SHARD, "run.json"):
+    for name in (OUTCOME,) if keep_shards else (OUTCOME, _UNEVALUATED_SHARD, "run.json"):
         discard(folder / name)
 
 
@@ -181,15 +170,15 @@ def read_shards(folder: Path, name: str, commit: Commit | None, event_sha: str) 
 def _worst_unevaluated_shard(folder: Path, name: str, event_sha: str) -> Outcome | None:
     """Finds the worst outcome among the shards that stopped on an error, were skipped or saw no change."""
     outcomes = []
-    for path in find_saved(folder, UNEVALUATED_SHARD):
-        shard = _read(path, _UnevaluatedShard)
+    for path in find_saved(folder, _UNEVALUATED_SHARD):
+        shard = read_saved(path, _UnevaluatedShard)
         if shard.outcome.name == name:
             _check_commit(shard.event_sha, event_sha, str(path))
             outcomes.append(shard.outcome)
     return max(outcomes, key=lambda outcome: severity(outcome.decision.verdict), default=None)
 
 
-def _read(path: Path, kind: type[R]) -> R:
+def read_saved(path: Path, kind: type[R]) -> R:
     """Reads a saved record. Its errors never quote the file, because a fork may have written it."""
     fix = "use the same version of ragate in the job that saved it"
     if path.stat().st_size > _MAX_BYTES:

@@ -10,10 +10,10 @@ from urllib.parse import quote
 
 from gate.errors import RagateError
 from gate.github.api import Api, ApiError, NotFoundError
-from gate.github.events import Artifact, Event, ListedRun, MergeGroup, PullRequest, Reference, WorkflowRun
+from gate.github.events import Artifact, Event, MergeGroup, PullRequest, Reference, WorkflowRun
 from gate.records.runs import Commit
 from gate.storage.change import Change, Origin, Trigger, Warn
-from gate.storage.git import Remote, current_commit, find_checkout, parents
+from gate.storage.git import Remote, find_checkout, parents
 
 _EVENTS_WITH_NEW_CODE = ("pull_request", "pull_request_target", "merge_group", "push")
 # Only these are known to check out the branch that they name. issue_comment, for one, often checks out a pull request.
@@ -40,8 +40,9 @@ def read_change(event: Event, api: Api, *, token: str, workspace: Path, folder: 
             return False
 
     # Without git, actions/checkout unpacks an archive of the event's commit.
-    commit = (current_commit(folder) or Commit(sha=event.sha)).replace(branch=event.branch)
-    if event.pull and (checkout := find_checkout(folder)):
+    checkout = find_checkout(folder)
+    commit = ((checkout and checkout.head()) or Commit(sha=event.sha)).replace(branch=event.branch)
+    if event.pull and checkout:
         commit = commit.replace(tree=checkout.git.ask("rev-parse", "--verify", "HEAD^{tree}"))
     remote = Remote(event.repository_url, token or None)
     origin = Origin(remote, _base_commit(event, commit, folder), event.default_branch, workspace)
@@ -99,8 +100,7 @@ def _included_pulls(api: Api, event: Event) -> Iterator[PullRequest]:
         # A re-run replays the old payload, with the labels of that time.
         yield event.pull if event.attempt == 1 else get_pull(api, event.pull.number)
     elif group := event.payload.merge_group:
-        yield from queued_pull(api, group)
-        yield from pulls_ahead(api, group)
+        yield from queued_pulls(api, group)
     elif event.name == "push" and event.branch == event.default_branch:
         # The merge queue brings several pull requests in one push.
         pushed = dict.fromkeys([event.sha, *(commit.id for commit in reversed(event.payload.commits or ()))])
@@ -117,24 +117,18 @@ def pulls_merged_by(api: Api, sha: str) -> list[PullRequest]:
     return [pull for pull in pulls if pull.merged_at]
 
 
-def queued_pull(api: Api, group: MergeGroup) -> list[PullRequest]:
-    """Returns the pull request that a merge group was made for, which only the name of its branch tells."""
-    entry = _QUEUE_REF.fullmatch(group.head_ref)
-    return [get_pull(api, int(entry["number"]))] if entry else []
-
-
-def pulls_ahead(api: Api, group: MergeGroup) -> list[PullRequest]:
-    """Returns the pull requests ahead in the queue. The group holds their changes too, and no baseline does yet."""
+def queued_pulls(api: Api, group: MergeGroup) -> Iterator[PullRequest]:
+    """Yields the group's own pull request, then those ahead in the queue. Only the branches' names tell them."""
     own = _QUEUE_REF.fullmatch(group.head_ref)
     if not own:
-        return []
+        return
+    yield get_pull(api, int(own["number"]))
     listed = api.items(f"{api.repository_url}/git/matching-refs/heads/{quote(own['queue'])}")
     entries = {branch.object.sha: _QUEUE_REF.fullmatch(branch.ref) for branch in map(Reference.from_api, listed)}
-    pulls, sha = [], group.base_sha
+    sha = group.base_sha
     while entry := entries.pop(sha, None):
-        pulls.append(get_pull(api, int(entry["number"])))
+        yield get_pull(api, int(entry["number"]))
         sha = entry["parent"]
-    return pulls
 
 
 def pull_of_run(api: Api, run: WorkflowRun) -> PullRequest | None:
@@ -149,23 +143,26 @@ def pull_of_run(api: Api, run: WorkflowRun) -> PullRequest | None:
     return None
 
 
-def earlier_runs(api: Api, event: Event) -> list[ListedRun]:
-    """Lists the other runs of this workflow on the pull request's head, with the last to start first."""
+def earlier_runs(api: Api, event: Event) -> list[WorkflowRun]:
+    """Lists the other runs of this workflow on the pull request's head, with the last to start first.
+
+    Their artifacts can be trusted: only a run's own jobs add to them, and GitHub says which commit a run belongs to.
+    """
     assert event.pull is not None
     head = event.pull.head
     query = {"head_sha": head.sha, "event": event.name, "per_page": "100"}
-    runs = list(map(ListedRun.from_api, api.items(f"{api.repository_url}/actions/runs", "workflow_runs", **query)))
+    runs = list(map(WorkflowRun.from_api, api.items(f"{api.repository_url}/actions/runs", "workflow_runs", **query)))
     own = next((run for run in runs if run.id == event.run_id), None)
     others = [run for run in runs if own and run.id != own.id and _identity(run) == _identity(own)]
     others.sort(key=lambda run: (run.run_started_at or "", run.id), reverse=True)
-    return list(islice((run for run in others if run.status in ("completed", "in_progress")), _MAX_RUNS))
+    return [run for run in others if run.status in ("completed", "in_progress")][:_MAX_RUNS]
 
 
-def _identity(run: ListedRun) -> tuple[object, ...]:
+def _identity(run: WorkflowRun) -> tuple[object, ...]:
     return run.workflow_id, run.event, run.head_sha, run.head_branch, run.head_repository
 
 
-def files_of_run(api: Api, run: ListedRun, filename: str) -> Iterator[bytes]:
+def files_of_run(api: Api, run: WorkflowRun, filename: str) -> Iterator[bytes]:
     """Yields each file of that name in the run's artifacts whose names start with `ARTIFACT_PREFIX`."""
     listed = api.items(f"{api.repository_url}/actions/runs/{run.id}/artifacts", "artifacts", per_page="100")
     oldest_first = sorted(map(Artifact.from_api, listed), key=lambda each: each.created_at or "")

@@ -78,22 +78,12 @@ class MergeGroup(Record):
     base_sha: str
 
 
-class WorkflowRun(Record):
+class WorkflowRun(Resource):
     id: int = 0
+    workflow_id: int = 0
     run_attempt: int = 1
     event: str
-    head_sha: str
-    head_branch: str | None = None
-    head_repository: GitHubRepository | None = None
-
-
-class ListedRun(Resource):
-    """A workflow run, as the API lists it."""
-
-    id: int
-    workflow_id: int
-    event: str
-    status: str | None
+    status: str | None = None
     head_sha: str
     head_branch: str | None = None
     head_repository: GitHubRepository | None = None

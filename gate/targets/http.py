@@ -28,7 +28,7 @@ from gate.errors import CaseError, RagateError
 from gate.records.cases import Answer, Case
 from gate.retrying import last_error
 from gate.secrets import Redactor
-from gate.targets.options import HttpOptions, TargetOptions, fill, fill_text, has_fields
+from gate.targets.options import HttpOptions, TargetOptions, fields_in, fill, fill_text
 from gate.targets.process import Launch, Process
 from gate.targets.target import (
     USUAL_CONCURRENCY,
@@ -55,12 +55,11 @@ from gate.targets.transport import (
 )
 from gate.targets.worker.protocol import Conversation
 
-_KEY = "target.http.start"
+_START = "target.http.start"
 _SHUTDOWN_SECONDS = 10
 _LOG_LINES = 8
 _LONGEST_LINE = 200
 _NOT_FOUND = 127
-
 _STARTUP_SECONDS = 20
 _OWN_STARTUP_SECONDS = 120
 _DYING_SECONDS = 1
@@ -98,7 +97,7 @@ class Service:
 
     def not_ready(self, problem: str) -> RagateError:
         fix = "check that it listens at the address in `url`, or raise `target.startup_timeout`"
-        return RagateError(problem + self._end_of_log(), key=_KEY, fix=fix)
+        return RagateError(problem + self._end_of_log(), key=_START, fix=fix)
 
     def failed_to_start(self) -> RagateError:
         fixes = {
@@ -107,11 +106,11 @@ class Service:
         }
         usual = "mend that; if a package is missing, set `target.interpreter` (in the action: `requirements`)"
         problem = self.process.describe_end("before it was ready", quote=self._is_private) + self._end_of_log()
-        return RagateError(problem, key=_KEY, fix=fixes.get(self.process.ended.result(), usual))
+        return RagateError(problem, key=_START, fix=fixes.get(self.process.ended.result(), usual))
 
     def died(self) -> RagateError:
         problem = self.process.describe_end("during the run", quote=False) + self._end_of_log()
-        return RagateError(problem, key=_KEY, fix="mend that, or lower `target.concurrency` if it ran out of memory")
+        return RagateError(problem, key=_START, fix="mend that, or lower `target.concurrency` if it ran out of memory")
 
     def _end_of_log(self) -> str:
         if self._is_private or not self.process.last_lines:
@@ -121,11 +120,14 @@ class Service:
 
 
 def startup_seconds(options: TargetOptions) -> float:
+    """Returns how long the server may take to be ready."""
     usual = _OWN_STARTUP_SECONDS if options.is_run_by_ragate else _STARTUP_SECONDS
     return usual if options.startup_timeout is None else options.startup_timeout
 
 
 class HttpTarget(LiveTarget):
+    """Sends one request for each case. With a `service`, it first starts that."""
+
     def __init__(
         self,
         http: HttpOptions,
@@ -147,12 +149,11 @@ class HttpTarget(LiveTarget):
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         address = self._address()
-        is_taken = await on_daemon_thread(address.is_open) if self._service else False
-        if is_taken:
+        if self._service is not None and await on_daemon_thread(address.is_open):
             # The answers would come from that other server, which may run older code.
             raise RagateError(
                 f"something already listens at {self._redact(address.shown)}",
-                key="target.http.start",
+                key=_START,
                 fix="stop it, or choose another port in `start` and `url`",
             )
         async with self._service.running() if self._service else nullcontext():
@@ -171,7 +172,7 @@ class HttpTarget(LiveTarget):
     def _request(self, case: Case, conversation: Conversation) -> HttpRequest:
         http = self._http
         fields = {"id": case.id, **template_fields(case, conversation)}
-        sends_inputs = http.body is None and not (http.method == "GET" and has_fields(http.url))
+        sends_inputs = http.body is None and not (http.method == "GET" and fields_in(http.url))
         if not (sends_inputs or is_carried_by([http.url, http.headers, http.body], conversation, case)):
             own_memory = "" if conversation.given else ', or send "{{conversation_id}}" to an app that remembers'
             fix = f'put "{{{{history}}}}" in `body`, or "{{{{messages}}}}", which ends with the question{own_memory}'
@@ -188,7 +189,7 @@ class HttpTarget(LiveTarget):
         headers = {
             name: fill_text(value, fields or {}, self._env).strip()
             for name, value in self._http.headers.items()
-            if fields or not has_fields(value)
+            if fields or not fields_in(value)
         }
         for name, value in headers.items():
             if not (_HEADER_NAME.fullmatch(name) and _HEADER_VALUE.fullmatch(value)):

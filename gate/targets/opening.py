@@ -73,7 +73,7 @@ async def open_target(
 def check_target(options: TargetOptions, folder: Path, env: Mapping[str, str]) -> None:
     """Raises an error if the app's folder, interpreter or program is missing. It starts nothing."""
     if options.is_run_by_ragate:
-        launch = Launch.of(options, folder, env, lambda line: None, None)
+        launch = Launch.of(options, folder, env)
         if options.command:
             launch.program(options.command[0])
         else:
@@ -82,7 +82,7 @@ def check_target(options: TargetOptions, folder: Path, env: Mapping[str, str]) -
 
 def check_python_name(name: str, key: str, options: TargetOptions | None, folder: Path, env: Mapping[str, str]) -> None:
     """Raises an error if `module:name` names no module, or one whose source lacks the name. It imports nothing."""
-    launch = Launch.of(options, folder, env, lambda line: None, None)
+    launch = Launch.of(options, folder, env)
     roots = [root / inner for root in (launch.cwd, launch.folder) for inner in ("", "src")]
     module, _, attribute = name.rpartition(":")
     path = module.removesuffix(".py") if module.endswith(".py") or "/" in module else module.replace(".", "/")

@@ -21,6 +21,18 @@ _PLACEHOLDER = re.compile(VARIABLE.pattern + r"|\{\{\s*(?P<field>[\w-]+)\s*\}\}|
 _LOOKALIKE = re.compile(r"\$\{|\{\{\s*\w[^{}]*\}\}")
 
 
+def _checked_template(template: Any) -> Any:
+    """Refuses another tool's placeholder, such as `${{ secrets.KEY }}`, which would be sent as typed."""
+    text = json.dumps(template)
+    if "${{" in text or _LOOKALIKE.search(_PLACEHOLDER.sub("", text)):
+        raise OptionError(
+            "holds a placeholder that ragate does not fill",
+            "write ${NAME} for an environment variable, "
+            "{{question}}, {{history}} or {{messages}} for what is asked, or {{name}} for one of the case's `inputs`",
+        )
+    return template
+
+
 class HttpOptions(Options):
     url: str
     """Where the app answers. It may hold `${VAR}` and `{{question}}`."""
@@ -56,11 +68,7 @@ class HttpOptions(Options):
             raise OptionError("holds a variable without braces, which is not filled", "write it as ${NAME}")
         return headers
 
-    @field_validator("url", "headers", "body", "ready")
-    @classmethod
-    def _has_known_placeholders(cls, template: Any) -> Any:
-        check_template(template)
-        return template
+    _has_known_placeholders = field_validator("url", "headers", "body", "ready")(_checked_template)
 
     @field_validator("start", mode="before")
     @classmethod
@@ -86,7 +94,7 @@ class HttpOptions(Options):
 
     @model_validator(mode="after")
     def _sends_the_question(self) -> Self:
-        if self.body is not None and not has_fields([self.url, self.body]):
+        if self.body is not None and not fields_in([self.url, self.body]):
             raise OptionError("has a `body` that never sends the question", 'put "{{question}}" where it belongs')
         if self.method == "GET" and not isinstance(self.body, dict | None):
             raise OptionError("sends its `body` as the query string with GET", "write the body as a mapping")
@@ -171,11 +179,7 @@ class TargetOptions(Options):
             )
         return command
 
-    @field_validator("input", "config", "context")
-    @classmethod
-    def _has_known_placeholders(cls, template: Any) -> Any:
-        check_template(template)
-        return template
+    _has_known_placeholders = field_validator("input", "config", "context")(_checked_template)
 
     @field_validator("requires_env", mode="before")
     @classmethod
@@ -208,7 +212,7 @@ class TargetOptions(Options):
         kinds = [kind for kind in _KINDS if getattr(self, kind) is not None]
         if len(kinds) != 1:
             found = f"has both {' and '.join(kinds)}" if kinds else "does not say how to reach the app"
-            raise OptionError(f"{found}", f"give exactly one of {', '.join(_KINDS)}")
+            raise OptionError(found, f"give exactly one of {', '.join(_KINDS)}")
         for option, kind in _ONLY_FOR.items():
             if getattr(self, option) is not None and kind not in kinds:
                 raise OptionError(f"has `{option}`, which is only for a `{kind}` target", "remove it")
@@ -216,28 +220,13 @@ class TargetOptions(Options):
             raise OptionError(
                 "has `context_id`, which is not for recorded answers", "write `contexts: hits[*].{id: key, text: body}`"
             )
-        if isinstance(self.input, dict) and not has_fields(self.input):
+        if isinstance(self.input, dict) and not fields_in(self.input):
             raise OptionError("has an `input` that never passes the question", 'put "{{question}}" where it belongs')
         return self
 
 
-def check_template(template: object) -> None:
-    """Refuses another tool's placeholder, such as `${{ secrets.KEY }}`, which would be sent as typed."""
-    text = json.dumps(template)
-    if "${{" in text or _LOOKALIKE.search(_PLACEHOLDER.sub("", text)):
-        raise OptionError(
-            "holds a placeholder that ragate does not fill",
-            "write ${NAME} for an environment variable, "
-            "{{question}}, {{history}} or {{messages}} for what is asked, or {{name}} for one of the case's `inputs`",
-        )
-
-
-def has_fields(template: object) -> bool:
-    """Tells whether the template asks for any field of a case."""
-    return bool(fields_in(template))
-
-
 def fields_in(template: object) -> set[str]:
+    """Returns the names of the case's fields that the template asks for."""
     return set(filter(None, map(_field, _PLACEHOLDER.finditer(json.dumps(template)))))
 
 

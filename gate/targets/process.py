@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import os
+import re
 import shutil
 import signal
 import sys
@@ -20,13 +21,11 @@ from gate.targets.options import TargetOptions
 from gate.targets.target import MAX_REPLY_BYTES, TOO_LARGE, LogLine
 from gate.variables import unset
 
-_WITHHELD_PREFIXES = ("INPUT_", "ACTIONS_")
-_TOKENS = ("GITHUB_TOKEN", "GH_TOKEN", "GITEA_TOKEN")
+_WITHHELD = re.compile(
+    r"(?:INPUT|ACTIONS)_.*|(?:GITHUB|GH|GITEA)_TOKEN|GITHUB_(?:OUTPUT|ENV|PATH|STATE|STEP_SUMMARY)|RAGATE_ROUTES"
+)
 _TOKEN_INPUTS = ("INPUT_GITHUB-TOKEN", "INPUT_GITHUB_TOKEN")
 _SHORTEST_TOKEN = 8
-_FILE_COMMANDS = ("GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY")
-_OF_THE_IMAGE = ("RAGATE_ROUTES",)
-
 _WATCHDOG = Path(__file__).with_name("watchdog.py")
 _STDIN, _STDOUT, _STDERR = range(3)
 _LONGEST_LOG_LINE = 2**16
@@ -51,7 +50,12 @@ class Launch:
 
     @classmethod
     def of(
-        cls, options: TargetOptions | None, folder: Path, env: Mapping[str, str], log: LogLine, remark: LogLine | None
+        cls,
+        options: TargetOptions | None,
+        folder: Path,
+        env: Mapping[str, str],
+        log: LogLine = lambda line: None,
+        remark: LogLine | None = None,
     ) -> Self:
         if os.name != "posix":
             raise RagateError("ragate can run an app only on Linux or macOS", fix="use WSL, or an `http` target")
@@ -117,9 +121,7 @@ def app_environment(env: Mapping[str, str]) -> dict[str, str]:
     return {
         name: value
         for name, value in env.items()
-        if name not in (*_TOKENS, *_FILE_COMMANDS, *_OF_THE_IMAGE)
-        and not name.startswith(_WITHHELD_PREFIXES)
-        and not any(token in value for token in tokens)
+        if not _WITHHELD.fullmatch(name) and not any(token in value for token in tokens)
     }
 
 

@@ -15,7 +15,7 @@ from gate.metrics.asking import history_of
 from gate.metrics.requests import TIMED, CustomFinding, FunctionRequest
 from gate.reading import well_formed
 from gate.records.cases import Answer, Case
-from gate.targets.options import TargetOptions, fill, has_fields
+from gate.targets.options import TargetOptions, fields_in, fill
 from gate.targets.process import Launch, Process
 from gate.targets.target import (
     MAX_REPLY_BYTES,
@@ -100,7 +100,7 @@ class _WorkerProcess:
         self._pending.clear()
 
 
-class Supervisor:
+class _Supervisor:
     """Keeps a worker that has loaded `load`, and gives it `concurrency` calls at once."""
 
     def __init__(self, load: WorkerMessage, options: TargetOptions, launch: Launch, *, key: str, names: str) -> None:
@@ -205,13 +205,15 @@ class Supervisor:
 
 
 class PythonTarget(LiveTarget):
+    """Asks a function, a chain, a graph or an engine, which a worker has imported."""
+
     def __init__(self, options: TargetOptions, env: Mapping[str, str], launch: Launch, reader: ReplyReader) -> None:
         self._options = options
         self._env = env
         self._reader = reader
         configured = [key for key in ("config", "context") if getattr(options, key) is not None]
         load = {"app": options.python, "configured": configured, "names": NAMES._asdict()}
-        self._supervisor = Supervisor(load, options, launch, key="target.python", names=str(options.python))
+        self._supervisor = _Supervisor(load, options, launch, key="target.python", names=str(options.python))
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -244,7 +246,7 @@ def call_arguments(
 ) -> dict[str, Any]:
     """Returns what the worker needs for one call. `carried` says that the spec's own templates pass the turns on."""
     fields, given = template_fields(case, conversation), options.input
-    is_key = isinstance(given, str) and not has_fields(given)
+    is_key = isinstance(given, str) and not fields_in(given)
     templates = [given, options.config, options.context]
     return {
         "inputs": app_inputs(case, conversation),
@@ -259,7 +261,7 @@ def call_arguments(
 class Evaluators:
     """Scores answers with the user's functions, which run in a worker process."""
 
-    def __init__(self, supervisor: Supervisor, fingerprints: dict[str, str]) -> None:
+    def __init__(self, supervisor: _Supervisor, fingerprints: dict[str, str]) -> None:
         self._supervisor = supervisor
         self.fingerprints = fingerprints
         """For each function, a hash of its source file and of the project's modules that it imports."""
@@ -308,7 +310,7 @@ async def open_evaluators(
     shared = options.model_dump(include={"interpreter", "timeout"}) if options else {}
     own = TargetOptions.model_construct(**shared)
     launch = Launch.of(options, folder, env, log, remark)
-    supervisor = Supervisor({"evaluators": list(functions)}, own, launch, key="metrics", names=", ".join(functions))
+    supervisor = _Supervisor({"evaluators": list(functions)}, own, launch, key="metrics", names=", ".join(functions))
     if not functions:
         yield Evaluators(supervisor, {})
         return

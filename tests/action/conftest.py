@@ -1,4 +1,5 @@
 import shutil
+from functools import cache
 
 import pytest
 
@@ -22,19 +23,35 @@ def new_team(tmp_path, github):
 
 @pytest.fixture(scope="session")
 def _settled(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("settled")
-    with FakeGitHub() as github:
-        team = Team.create(folder, github)
-        assert team.run(team.push(project())).code == 0
-    return folder
+    """Makes a repository whose main branch has a baseline, once for each spec."""
+
+    @cache
+    def settle(*watch):
+        folder = tmp_path_factory.mktemp("settled")
+        with FakeGitHub() as github:
+            team = Team.create(folder, github)
+            assert team.run(team.push(project(watch=list(watch) or None))).code == 0
+        return folder
+
+    return settle
+
+
+def _copy(settled, folder, github):
+    for name in ("server", "clone"):
+        shutil.copytree(settled / name, folder / name)
+    return Team(folder, github)
 
 
 @pytest.fixture
 def team(tmp_path, github, _settled):
     """Its main branch has a spec, right answers and a baseline."""
-    for name in ("server", "clone"):
-        shutil.copytree(_settled / name, tmp_path / name)
-    return Team(tmp_path, github)
+    return _copy(_settled(), tmp_path, github)
+
+
+@pytest.fixture
+def watching(tmp_path, github, _settled):
+    """As `team`, with a spec that watches the answers."""
+    return _copy(_settled("answers.jsonl"), tmp_path, github)
 
 
 @pytest.fixture

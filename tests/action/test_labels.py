@@ -16,11 +16,11 @@ ACCEPT = "ragate:accept"
 def job(team):
     """Runs the step and uploads its folder, as the workflow does. `run` edits how GitHub lists the workflow run."""
 
-    def run_job(trigger, env=None, run=None, artifact=None, **inputs):
+    def run_job(trigger, env=None, run=None, **inputs):
         step = team.prepare(trigger, env, **inputs)
         team.github.add_run(step.run_id, trigger.payload["pull_request"], **(run or {}))
         if step.run().outputs.get("report"):
-            step.artifact = team.github.add_artifact(step.run_id, step.out, **(artifact or {}))
+            step.artifact = team.github.add_artifact(step.run_id, step.out)
         return step
 
     return run_job
@@ -56,25 +56,28 @@ def test_a_reused_acceptance_is_what_an_evaluation_under_the_label_gives(team, j
     assert evaluation(job(team.relabel(opened))) == evaluation(fresh)
 
 
-@pytest.mark.parametrize(
-    "earlier",
-    [
-        {"run": {"workflow_id": 8}},
-        {"run": {"head_sha": "c" * 40}},
-        {"run": {"head_repository": {"full_name": "stranger/bot"}}},
-        {"run": {"event": "workflow_dispatch"}},
-        {"artifact": {"expired": True}},
-        {"artifact": {"name": "coverage"}},
-        {"requirements": "absent.txt"},
-    ],
-    ids=str,
-)
-def test_anything_but_this_workflows_verdict_on_this_commit_is_passed_over(team, job, earlier):
+def test_anything_but_this_workflows_verdict_on_this_commit_is_passed_over(team, job):
     opened = team.pull(BROKEN)
-    job(opened, **earlier)
+    out = job(opened, run={"workflow_id": 8}).out
+    others = [
+        ({"head_sha": "c" * 40}, {}),
+        ({"head_repository": {"full_name": "stranger/bot"}}, {}),
+        ({"event": "workflow_dispatch"}, {}),
+        ({}, {"expired": True}),
+        ({}, {"name": "coverage"}),
+    ]
+    for number, (run, artifact) in enumerate(others, 100):
+        team.github.add_run(number, opened.payload["pull_request"], **run)
+        team.github.add_artifact(number, out, **artifact)
     step = job(team.relabel(opened, "docs"))
-    assert step.status == (1, "fail")
-    assert "Evaluating" in step.log
+    assert (step.status, "Evaluating" in step.log) == ((1, "fail"), True)
+
+
+def test_an_error_is_not_reused(team, job):
+    opened = team.pull(BROKEN)
+    job(opened, requirements="absent.txt")
+    step = job(team.relabel(opened, "docs"))
+    assert (step.status, "Evaluating" in step.log) == ((1, "fail"), True)
 
 
 def test_a_pass_is_not_reused_for_another_merge_with_main(team, job):

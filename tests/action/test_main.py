@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from gate.action import reporting, run_action
+from gate.action import reporting
+from gate.action.main import run_action
 from gate.errors import RagateError
 from gate.pipeline import outputs
 from gate.storage.baselines import Baselines
@@ -165,13 +166,14 @@ def answer(question):
     assert not any(secret in text for text in (step.log, step.summary.replace("\\", ""), team.comment, *written))
 
 
-@pytest.mark.parametrize("secret", ["hush_0123*4567_89", "hush line one\nline two", "hush" + "0123456789" * 80])
-def test_a_secret_is_masked_before_it_is_escaped_joined_or_cut(team, secret):
+def test_a_secret_is_masked_before_it_is_escaped_joined_or_cut(team):
     """The dataset's texts are stored as they are, so only the action's own mask stands in their way."""
-    files = {"cases.jsonl": cases().replace("Where", json.dumps(f"With {secret}, where")[1:-1])}
-    team.run(team.push(files))
-    step = team.run(team.pull({"answers.jsonl": answers(wrong=6)}), {"INDEX_TOKEN": secret})
-    assert "With ***, where" in team.comment
+    secrets = ["hush_0123*4567_89", "hush line one\nline two", "hush" + "0123456789" * 80]
+    opening = "With {} or {} or {}, where"
+    team.run(team.push({"cases.jsonl": cases().replace("Where", json.dumps(opening.format(*secrets))[1:-1])}))
+    env = {f"INDEX_{number}_TOKEN": secret for number, secret in enumerate(secrets)}
+    step = team.run(team.pull({"answers.jsonl": answers(wrong=6)}), env)
+    assert opening.format(*["***"] * 3) in team.comment
     for text in (team.comment, step.summary, step.log, (step.out / "outcome.json").read_text()):
         assert "hush" not in text
 
@@ -262,7 +264,7 @@ def test_a_disk_that_fills_after_the_reports_leaves_none_that_passes(team, monke
     def fail(*_):
         raise RagateError("cannot be written (No space left on device)")
 
-    monkeypatch.setattr(reporting, "save_outcome", fail)
+    monkeypatch.setattr(reporting, "write_atomically", fail)
     step = team.run(team.pull({}))
     assert step.status == (2, "error")
     assert not (step.out / "result.json").exists()

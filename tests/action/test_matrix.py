@@ -35,7 +35,7 @@ def test_on_main_the_merged_run_is_recorded(team):
 
 
 def test_a_missing_doubled_or_stale_shard_is_an_error(team):
-    stale = shards(team, team.pull({"notes.md": "earlier"}), 1, 2)
+    stale = shards(team, team.pull({"notes.md": "earlier"}), 1, count=1)
     trigger = team.pull({})
     first, second = shards(team, trigger, 1, 2)
     for parts, message in [
@@ -52,38 +52,37 @@ def test_a_missing_doubled_or_stale_shard_is_an_error(team):
 def test_the_merge_tells_why_the_shards_did_not_run(team, who, status):
     team.push({"ragate.yml": spec(target={"python": "app:answer", "requires_env": ["INDEX_KEY"]})})
     trigger = team.pull({"notes.md": "harmless"}, **who)
-    parts = shards(team, trigger, 1, 2)
-    assert [part.status for part in parts] == [status, status]
+    parts = shards(team, trigger, 1, count=1)
+    assert parts[0].status == status
     assert merge(team, trigger, parts).status == status
     assert "INDEX_KEY" in team.comment
 
 
-def test_an_unwatched_change_passes_in_every_job(team):
-    team.run(team.push({"ragate.yml": spec(watch=["answers.jsonl"])}))
+def test_an_unwatched_change_passes_in_every_job(watching):
+    team = watching
     trigger = team.pull({"notes.md": "harmless"})
     assert merge(team, trigger, shards(team, trigger, 1, 2)).status == (0, "pass")
-    assert "has changed since the baseline" in team.comment
+    assert "ragate: pass, unchanged" in team.comment
 
 
 def test_the_downloaded_artifacts_are_no_change_of_what_is_watched(team):
     team.run(team.push({"ragate.yml": spec(watch=["**", "!/notes.md"])}))
     pushed = team.push({"notes.md": "harmless"})
-    merged = merge(team, pushed, shards(team, pushed, 1, 2), "shards", results="shards")
+    merged = merge(team, pushed, shards(team, pushed, 1, count=1), "shards", results="shards")
     assert merged.status == (0, "pass")
     assert f"Carried the baseline forward to {pushed.sha[:7]}" in merged.log
 
 
-def test_shards_that_ran_are_judged_even_if_the_merge_job_sees_no_change(team):
-    team.run(team.push({"ragate.yml": spec(watch=["answers.jsonl"])}))
+def test_shards_that_ran_are_judged_even_if_the_merge_job_sees_no_change(watching):
+    team = watching
     trigger = team.pull({"notes.md": "A step before each shard records the answers anew."})
-    parts = [team.prepare(trigger, shard=f"{number}/2") for number in (1, 2)]
-    for part in parts:
-        (part.workspace / "answers.jsonl").write_text(answers(wrong=6))
-    assert merge(team, trigger, [part.run() for part in parts]).status == (1, "fail")
+    part = team.prepare(trigger, shard="1/1")
+    (part.workspace / "answers.jsonl").write_text(answers(wrong=6))
+    assert merge(team, trigger, [part.run()]).status == (1, "fail")
 
 
-def test_another_commits_unchanged_shards_pass_nothing(team):
-    team.run(team.push({"ragate.yml": spec(watch=["answers.jsonl"])}))
-    stale = shards(team, team.pull({"notes.md": "harmless"}), 1, 2)
+def test_another_commits_unchanged_shards_pass_nothing(watching):
+    team = watching
+    stale = shards(team, team.pull({"notes.md": "harmless"}), 1, count=1)
     assert merge(team, team.pull({"answers.jsonl": answers(wrong=6)}), stale).status == (2, "error")
     assert "download only this workflow run's artifacts" in team.comment

@@ -9,8 +9,8 @@ import jsonschema
 import pytest
 
 from gate.github import ApiError, Event, Stamp, post_comment
-from gate.github.changes import earlier_runs, files_of_run, get_pull, pull_of_run, pulls_ahead, pulls_merged_by
-from gate.github.events import Artifact, Comment, ListedRun, MergeGroup, PullRequest, Reference, WorkflowRun
+from gate.github.changes import earlier_runs, files_of_run, get_pull, pull_of_run, pulls_merged_by, queued_pulls
+from gate.github.events import Artifact, Comment, MergeGroup, PullRequest, Reference, WorkflowRun
 from tests.support.github import ROUTES
 from tests.support.tools import TOOLS, program
 
@@ -76,7 +76,7 @@ def exchanges(api, github, tmp_path):
     github.add_comment(1, github.bodies()[-1], github.app)
     post_comment(api, 1, "default", "edited, and its double deleted", stamp)
     pulls_merged_by(api, "m")
-    pulls_ahead(api, MergeGroup(head_ref="gh-readonly-queue/main/pr-1-11", base_sha="1" * 40))
+    list(queued_pulls(api, MergeGroup(head_ref="gh-readonly-queue/main/pr-1-11", base_sha="1" * 40)))
     source = {"full_name": "acme/bot"}
     pull_of_run(
         api, WorkflowRun(event="pull_request", head_sha="a" * 40, head_branch="change-1", head_repository=source)
@@ -122,7 +122,6 @@ def test_the_answers_are_described(description, exchanges):
         (Reference, "git-ref"),
         (MergeGroup, "merge-group"),
         (WorkflowRun, "workflow-run"),
-        (ListedRun, "workflow-run"),
         (Artifact, "artifact"),
     ],
 )

@@ -1,4 +1,4 @@
-from gate.github.changes import pull_of_run, pulls_ahead, pulls_merged_by, queued_pull
+from gate.github.changes import pull_of_run, pulls_merged_by, queued_pulls
 from gate.github.events import MergeGroup, WorkflowRun
 
 
@@ -13,13 +13,12 @@ def test_a_merge_group_names_its_pull_request_and_those_ahead(api, github):
         github.add_pull(number)
         github.branches[f"{queue}pr-{number}-{parent}"] = sha
     group = MergeGroup(head_ref=f"refs/heads/{queue}pr-13-{second}", base_sha=second)
-    assert numbers(queued_pull(api, group)) == [13]
-    assert numbers(pulls_ahead(api, group)) == [12, 11]
+    assert numbers(queued_pulls(api, group)) == [13, 12, 11]
 
 
 def test_a_queue_branch_of_another_form_names_none(api, github):
     group = MergeGroup(head_ref="refs/heads/queue/17", base_sha="0" * 40)
-    assert queued_pull(api, group) == pulls_ahead(api, group) == []
+    assert numbers(queued_pulls(api, group)) == []
     assert github.exchanges == []
 
 

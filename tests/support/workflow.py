@@ -14,7 +14,7 @@ from pathlib import Path
 
 import yaml
 
-from gate.action import run_action
+from gate.action.main import run_action
 from tests.support.git import ENV, Clone
 from tests.support.github import REPOSITORY
 

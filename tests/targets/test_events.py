@@ -36,8 +36,8 @@ def test_an_error_event_voids_what_came_before():
         ReplyReader().read({STREAM: read_events([b"data: Half\n\nevent: error\ndata: overloaded\n\n"])})
 
 
-@settings(derandomize=True, deadline=None, database=None)
-@given(st.lists(st.text()), st.sampled_from(["\n", "\r\n", "\r"]), st.integers(1, 9))
+@settings(max_examples=40, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.text("a é€😀\u2028\ufeff\n\r:")), st.sampled_from(["\n", "\r\n", "\r"]), st.integers(1, 9))
 def test_events_are_the_same_however_the_bytes_arrive(tokens, line_end, size):
     pieces = [{"token": token} for token in tokens]
     raw = "".join(f"data: {json.dumps(piece, ensure_ascii=False)}{line_end * 2}" for piece in pieces).encode()

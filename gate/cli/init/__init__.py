@@ -15,6 +15,7 @@ from gate.cli.init.source import Module, last_name
 from gate.cli.init.starter import ADAPTER, PLACEHOLDER, RECORDED, Starter, choose_action
 from gate.cli.init.survey import Project
 from gate.cli.session import spec_arguments, spec_option
+from gate.datasets import ChoiceError
 from gate.errors import RagateError
 from gate.files import write_atomically
 from gate.records.cases import Dataset
@@ -117,15 +118,27 @@ class _Interview:
         found = [given] if given else self._project.find_datasets(has_app=has_app)
         none = {} if given else {"none of these" if found else "none found": None}
         path = self._starter.dataset = self._choose("Dataset", {name: name for name in found}, none)
-        if path is None:
-            return None
         try:
-            dataset = self._project.load(path, live=has_app or not self._project.holds_a_run(path))
+            dataset = self._read(path, live=has_app or not self._project.holds_a_run(path)) if path else None
         except RagateError as error:
             self._note(str(error))
             return None
-        self._note(wording.count(len(dataset.cases), "case"), *dataset.notes)
+        if dataset:
+            self._note(wording.count(len(dataset.cases), "case"), *dataset.notes)
         return dataset
+
+    def _read(self, path: str, *, live: bool) -> Dataset:
+        """Reads the dataset, and settles each choice that the reader needs, such as which column is the reference."""
+        options = self._starter.dataset_options
+        try:
+            return self._project.load(path, live=live, **options)
+        except ChoiceError as error:
+            key, chosen = (error.role, options.setdefault("columns", {})) if error.role else (error.setting, options)
+            if key in chosen or not (self._asks or len(error.candidates) == 1):
+                raise
+            self._note(f"{error.place}: {error.problem}")
+            chosen[key] = self._choose(f"  Its {key}", {each or "none": each for each in error.candidates}, {})
+        return self._read(path, live=live)
 
     def _choose_app(self, apps: list[App], target: str | None) -> App:
         if target:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -46,6 +47,7 @@ class Starter:
     action: str = PLACEHOLDER
     concurrent: bool = False
     dataset: str | None = None
+    dataset_options: dict[str, Any] = field(default_factory=dict)
     corpus: str | None = None
     store_text: bool = False
     """The app answers from documents that are in the repository, so a baseline gives nothing away."""

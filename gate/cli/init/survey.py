@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gate.cli.init.apps import App, find_callables, find_services
 from gate.cli.init.source import Module
@@ -79,8 +79,8 @@ class Project:
                 ranks[name] = not _CURATED_WORDS.search(name), not has_answers, is_a_run == has_app, not is_named
         return sorted(ranks, key=ranks.__getitem__)
 
-    def load(self, name: str, *, live: bool = False) -> Dataset:
-        return load_dataset(DatasetOptions(path=name), self.folder, live=live)
+    def load(self, name: str, *, live: bool = False, **options: Any) -> Dataset:
+        return load_dataset(DatasetOptions(path=name, **options), self.folder, live=live)
 
     def holds_a_run(self, name: str) -> bool:
         """Tells whether the file holds an app's answers. Those that a live run reads as the references do not count."""

@@ -8,13 +8,23 @@ import sys
 from gate.spec import load_spec
 from tests.support.starter import ANSWER, CASES, PAGE
 
+GERMAN = "Frage,Antwort\nWie weit reicht es?,Vierzig Meter.\n"
+
 
 def test_the_user_picks_among_the_candidates(tmp_path):
-    files = {"one.py": ANSWER, "two.py": f"from openai import AzureOpenAI\n{ANSWER}", "a.csv": CASES, "b.csv": CASES}
+    files = {"one.py": ANSWER, "two.py": f"from openai import AzureOpenAI\n{ANSWER}", "a.csv": CASES, "b.csv": GERMAN}
     (tmp_path / "docs").mkdir()
     for name, text in (files | {"docs/range.md": PAGE}).items():
         (tmp_path / name).write_text(text)
-    answers = {"dataset": "2", "no such app": "9", "app": "2", "overlap": "y", "documents": "2", "judge": ""}
+    answers = {
+        "dataset": "2",
+        "reference": "",
+        "no such app": "9",
+        "app": "2",
+        "overlap": "y",
+        "documents": "2",
+        "judge": "",
+    }
     keyboard, terminal = pty.openpty()
     try:
         os.write(keyboard, "\n".join([*answers.values(), "judge-eu", ""]).encode())
@@ -26,4 +36,5 @@ def test_the_user_picks_among_the_candidates(tmp_path):
 
     spec = load_spec(tmp_path / "ragate.yml")
     assert (spec.dataset.path, spec.target.python, spec.target.concurrency) == ("b.csv", "two:answer", 8)
+    assert spec.dataset.columns == {"reference": "Antwort"}
     assert (spec.judge.provider, spec.judge.model, spec.store_text) == ("azure", "judge-eu", None)

@@ -85,3 +85,8 @@ def test_documents_that_lie_beside_the_app_lead_to_generated_cases(init):
 
     assert "Not sure that the app answers from these" in said
     assert "2 cases from 2 documents" in ragate("generate")
+
+
+def test_a_choice_that_has_one_answer_is_written_into_the_spec(init):
+    said, spec = init({"app.py": ANSWER, "truth.csv": "id,question\n7,How far?\n7,How long?\n"})
+    assert (spec.dataset.columns, "2 cases" in said) == ({"id": None}, True)
