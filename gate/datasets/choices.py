@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
-from gate.datasets.rows import FileRow, Table
+from gate.datasets.rows import FileRow, Table, as_json
 from gate.errors import RagateError
 from gate.reading import MAX_DEPTH, Plain, clean
 
@@ -143,7 +143,7 @@ def is_path(expression: str) -> bool:
 def as_data(row: FileRow, only: Collection[str] | None = None) -> dict[str, Any]:
     """Returns the row, or `only` some cells, as JSON data that a path can search. JSON inside a cell is decoded."""
     whole = row.with_cells({**row, **row.original})
-    return {column: _as_json(whole.decoded(column)) for column in whole if only is None or column in only}
+    return {column: as_json(whole.decoded(column)) for column in whole if only is None or column in only}
 
 
 def _values_within(value: Any, steps: Steps = ()) -> Iterator[tuple[Steps, Any]]:
@@ -152,19 +152,6 @@ def _values_within(value: Any, steps: Steps = ()) -> Iterator[tuple[Steps, Any]]
         for step, item in value.items() if isinstance(value, dict) else enumerate(value[:1]):
             yield (*steps, step), item
             yield from _values_within(item, (*steps, step))
-
-
-def _as_json(value: Any, depth: int = 0) -> Any:
-    """Makes numbers comparable in a filter. One that would be written differently again, as `1.10`, stays a text."""
-    if depth > MAX_DEPTH:
-        return None
-    if isinstance(value, dict):
-        return {key: _as_json(item, depth + 1) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_as_json(item, depth + 1) for item in value]
-    if isinstance(value, Plain):
-        return value.value if json.dumps(value.value) == value else str(value)
-    return value
 
 
 def _as_cell(value: Any) -> Any:

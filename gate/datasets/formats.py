@@ -285,7 +285,7 @@ def open_groups(table: Table) -> None:
     """Replaces rows that ask nothing and each list cases, as a category does, by those cases with the row's cells."""
     chosen = table.chosen.get("question") or ""
     while not (re.search(r"[.\[]", chosen) or any(_asks(row, chosen) for row in table.rows[:ROWS_SAMPLED])):
-        lists = {steps: items for row in table.rows[:ROWS_SAMPLED] for steps, items in _lists_in(row)}
+        lists = {steps: items for row in table.rows for steps, items in _lists_in(row)}
         found = [steps for steps, items in lists.items() if _is_case(items[0])] or list(lists)
         if len(found) != 1:
             return

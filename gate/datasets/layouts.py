@@ -236,9 +236,8 @@ def find_rows(table: Table, named: Collection[str]) -> None:
     """Replaces a document by the cases in it, unless a layout knows where they are."""
     if not table.is_document:
         return
-    is_known = any(
-        each.fits(table) for each in LAYOUTS.values() if each.rows or each.is_run or "question" in each.columns
-    )
+    sure = (each for each in LAYOUTS.values() if each.rows or each.when or each.is_run or "question" in each.columns)
+    is_known = any(each.fits(table) for each in sure)
     table.replace_rows(table.rows if is_known else (row for document in table.rows for row in rows_in(document, named)))
 
 

@@ -40,13 +40,6 @@ _IN_A_CELL = re.compile(rf"({'|'.join(_ASSERTIONS)}|{_OTHER_ASSERTIONS})(?:\([\d
 _EXPECTED = re.compile(r"__expected\d*", re.I)
 _LISTED = re.compile(r'\s*"((?:[^"\\]|\\.|"")*+)"\s*(?=,|$)|([^,]+)', re.S)
 _ESCAPED = re.compile(r'\\(["\\])|"(")')
-# What JavaScript's regular expressions spell differently from Python's.
-_FROM_JAVASCRIPT = {
-    r"\(\?<(?=\w)": "(?P<",
-    r"\\k<(\w+)>": r"(?P=\1)",
-    r"\[\^\]": r"[\\s\\S]",
-    r"(?<=\\[wds])-(?=[^\[\]]+\])": r"\\-",
-}
 _MAX_VARIABLES = 10  # in one value, which could otherwise grow with the square of the file
 _VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
@@ -130,7 +123,7 @@ def _expectations(assertions: list[tuple[str, Any]], cells: dict[str, Any], unre
             unread.add(kind)
         elif obstacle := next(filter(None, map(_obstacle, values)), None):
             unread.add(f"{kind} ({obstacle})")
-        elif kind == "regex" and None in (values := [_as_python_regex(each) for each in values]):
+        elif kind == "regex" and any(map(regex_fault, values)):
             unread.add(f"regex {str(value)[:60]} (only JavaScript can read it)")
         else:
             is_list = kind.endswith(("-all", "-any")) and isinstance(value, str)
@@ -165,14 +158,6 @@ def _assertions(row: FileRow) -> Iterator[tuple[str, Any]]:
 def _split(text: str) -> list[str]:
     """Splits a list at its commas, as promptfoo does: not at those within double quotes."""
     return [_ESCAPED.sub(r"\1\2", quoted) if quoted else bare for quoted, bare in _LISTED.findall(text)]
-
-
-def _as_python_regex(pattern: str) -> str | None:
-    """Returns the pattern as Python reads it, or `None` if it uses what only JavaScript has."""
-    translated = pattern
-    for javascript, python in _FROM_JAVASCRIPT.items():
-        translated = re.sub(javascript, python, translated)
-    return next((each for each in (pattern, translated) if regex_fault(each) is None), None)
 
 
 def _filled(value: Any, cells: dict[str, Any]) -> Any:

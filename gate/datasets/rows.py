@@ -4,7 +4,7 @@ import ast
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -60,6 +60,19 @@ def as_flag(cell: object) -> bool | None:
 
 def place_of(file: str, position: RowPosition) -> FilePlace:
     return FilePlace.of(file, position) if isinstance(position, int) else FilePlace.of(file, detail=f" {position}")
+
+
+def as_json(value: Any, as_text: Callable[[str], str] = lambda text: text, depth: int = 0) -> Any:
+    """Converts a cell to JSON data. A number that would be written differently again, as `1.10`, stays a text."""
+    if depth > MAX_DEPTH:
+        return None
+    if isinstance(value, dict):
+        return {key: as_json(item, as_text, depth + 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [as_json(item, as_text, depth + 1) for item in value]
+    if isinstance(value, Plain):
+        return value.value if json.dumps(value.value) == value else as_text(str(value))
+    return as_text(value) if isinstance(value, str) else value
 
 
 def parse_literal(text: str) -> Any:
@@ -187,20 +200,9 @@ class FileRow(dict[str, Any]):
             raise self.error(column, "is not a list", _WRITE_A_LIST)
         return [self.as_reply(column, item) for item in ([value] if items is None else items)]
 
-    def as_reply(self, column: str, value: Any, depth: int = 0) -> Any:
-        """Turns a value from this column into the JSON data of an app's reply.
-
-        A number stays the text it was typed as unless it would be written the same again, so `1.10` is not `1.1`.
-        """
-        if depth > MAX_DEPTH:
-            return None
-        if isinstance(value, dict):
-            return {key: self.as_reply(column, item, depth + 1) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self.as_reply(column, item, depth + 1) for item in value]
-        if isinstance(value, Plain) and json.dumps(number := value.value) == value:
-            return number
-        return self.as_text(column, value) if isinstance(value, str) else value
+    def as_reply(self, column: str, value: Any) -> Any:
+        """Turns a value from this column into the JSON data of an app's reply."""
+        return as_json(value, lambda text: self.as_text(column, text))
 
     def data(self, column: str) -> Any:
         """Reads the cell as JSON data."""

@@ -127,6 +127,7 @@ def test_bad_input_is_explained_and_writes_nothing(project, red):
         (["c3", "answered=1"], "no judge scores answered"),
         (["c3", "correctness=0.5"], "write 0 or 1"),
         (["c3", "correctness=nan"], "write 0 or 1"),
+        (["c5", "correctness=1"], "has that score already"),
         (["c3", "correctness"], "is not METRIC=VALUE"),
         (["c3", "correctness=1", "Correctness=0"], "given twice"),
         (["c3", "correctness=1", "--why", " "], "say what the judge got wrong"),
@@ -166,9 +167,3 @@ def test_it_does_not_advise_undoing_a_score_that_was_lowered(project, red):
     red(metrics=["correctness", "groundedness"])
     output = project.ragate("override", "c3", "groundedness=0", "--why", WHY, "--run", "last")
     assert "is worse than main's on" in output and "run this again" not in output
-
-
-def test_a_score_that_the_newest_answer_has_already_is_refused(project, red):
-    red()
-    assert "--run" in project.ragate("override", "c5", "correctness=1", "--why", WHY, exits=2)
-    assert not list(project.folder.glob("*.overrides.yml"))

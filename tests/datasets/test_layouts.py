@@ -313,11 +313,12 @@ def test_a_score_is_never_the_reference(load, cells):
     assert load("a.jsonl", [{"inputs.question": Q, **cells}], live=True).cases[0].reference == ()
 
 
+@pytest.mark.parametrize("beside", [{}, {"context": ""}])
 @pytest.mark.parametrize("key", ["conversation", "inputs.conversation"])
-def test_azures_conversations(load, key):
+def test_azures_conversations(load, key, beside):
     messages = [{"role": "user", "content": Q}, {"role": "assistant", "content": SAID, "context": TEXTS[0]}]
     cited = messages[1] | {"context": {"citations": [{"id": "terms", "content": TEXTS[0]}]}}
-    dataset = load("a.jsonl", [{key: {"messages": [*messages, messages[0], cited]}}])
+    dataset = load("a.jsonl", [{key: {**beside, "messages": [*messages, messages[0], cited]}}])
     assert [(answer.text, answer.contexts[0].text) for answer in dataset.answers.values()] == [(SAID, TEXTS[0])] * 2
 
 
@@ -370,6 +371,7 @@ def test_promptfoo_makes_a_case_of_each_question_in_a_list(load):
         ({"assert": [{"type": "not-contains", "value": "file://rude.txt"}]}, "rude.txt"),
         ({"assert": [{"type": "not-contains", "value": "{{ rival | lower }}"}]}, "a template"),
         ({"assert": [{"type": "not-contains", "value": "{{unset}}"}]}, "a template"),
+        ({"assert": [{"type": "regex", "value": "(?<year>[0-9]+)"}]}, "only JavaScript"),
         ({"assert": [{"type": "not-contains", "value": "a", "transform": "output.title"}]}, "a transform"),
     ],
 )
