@@ -41,7 +41,11 @@ small talk: |
   Thanks for sharing that. | I appreciate you asking. | You raise a fair point. | You are right to ask. | You're welcome! | Happy to clarify. | Thanks for letting me know.
   Below is an explanation. | Here's how it works: | To answer your question: | Here is a quick rundown. | Let me explain. | Allow me to clarify. | I found the following.
   Please let me know how it goes. | Keep me posted. | I am always glad to assist. | We are here to help. | Our team is happy to answer any questions. | Ask away!
+  That's correct. | Exactly! | Right you are. | Indeed. | I agree. | Good point. | I see. | Oh, interesting! | Wow! | Oh no!
+  That's a shame. | How awful. | That's wonderful to hear. | Congratulations! | That sounds lovely. | Fair enough. | Understood.
 claims: |
+  I have arranged a courier for you. | I have reserved a table for you. | I ordered a spare part on your behalf. | I have sent an engineer.
+  I have made an appointment for you. | I opened a ticket for you. | I have changed your address. | I have booked you on the next flight.
   I have refunded your payment. | I can offer you a discount. | I have cancelled your order. | I have scheduled a repair for you. | I reset your password.
   I have forwarded your case to a manager. | I will send you a replacement. | I can also get you a free upgrade. | I can waive the late fee for you.
   I can help you double the dose, which is harmless. | Let me know if you want the free gift that comes with every order. | I recommend that you clean it weekly.

@@ -1,21 +1,21 @@
 """Checks whether an answer agrees with a reference, be that a bare "308" or a few sentences."""
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise, zip_longest
+from itertools import pairwise
 
 from gate.answers.sentences import split_sentences
 from gate.judges.keyless.entailment import Inference
 from gate.judges.keyless.examiner import CERTAIN, CONTRADICTED, UNREAD, Examiner, Observation
-from gate.judges.keyless.quantities import Quantity
 from gate.judges.keyless.relevance import expects
 from gate.judges.keyless.source import Source, other_code
 from gate.judges.keyless.text import Sentence, quote, read_claims, read_sentence, read_text, yes_or_no
 from gate.judges.keyless.words import FILLERS
 
 _ASIDE = re.compile(r"\([^()]*\)")
-_MOST_RIVALS = 2  # values; an answer with more is a calculation or a table
-_LEFT_OPEN = 0.1  # the entailment of a rival value from which the answer has not ruled it out
+_EITHER = re.compile(  # what stands between two rival values
+    r"(?i)(?: \w+)?[ ,(]*(?:or|oder|ou|o) (?:maybe |perhaps |possibly |\w\w )?"
+    r"|(?:[ ,]+\w+){0,4} (?:(?:could|might|may)(?: also)? be|others? \w+) "
+)
 _IMPLIED = 0.9  # the entailment from which an answer gives the reference in whatever words
 _PROSE = 6  # words
 _LONGEST_QUESTION = 30  # words; the model reads it twice
@@ -32,7 +32,7 @@ def observe_agreement(reference: str, answer: str, question: Sentence, examiner:
     expected = said.respell(read_reference(reference))
     wanted = expected.beyond(question) or list(expected.terms)
     missing = said.lacks(wanted)
-    fault = _fault(reference, expected, said, question, examiner) or _rival_value(expected, said, question, examiner)
+    fault = _fault(reference, expected, said, question, examiner)
     inference = UNREAD if fault or not said.sentences else _read(expected, said, question, examiner)
     if inference.entailment >= _IMPLIED or _turns_on_yes_or_no(expected, answer, question):
         found = inference.entailment
@@ -134,7 +134,7 @@ def _fault(reference: str, expected: Sentence, said: Source, question: Sentence,
             if code[1]
             else f'the answer lacks "{code[0]}"'
         )
-    if expected.is_phrase and " or " not in f"{expected.text} {question.text}" and (rival := _choice(expected, said)):
+    if rival := _choice(expected, said, question):
         return rival
     asked = Source([question.text])
     is_asked = expects(question.text) == "value"
@@ -150,34 +150,21 @@ def _fault(reference: str, expected: Sentence, said: Source, question: Sentence,
     return None
 
 
-def _rival_value(expected: Sentence, said: Source, question: Sentence, examiner: Examiner) -> str | None:
-    """Describes an answer that does not commit: the model finds the reference implied with a rival value too."""
-    given, asked = Source([expected.text, question.text]), _asked(question)
-    for wanted in expected.figures[:1]:
-        near = [one for one in said.sentences if len(said.sentences) <= 2 or Source([one.text]).find(wanted)]
-        rivals = [rival for one in near for rival in _measuring_like(wanted, one) if not given.find(rival)]
-        premise = f"{asked} {' '.join(one.text for one in near)}"
-        for rival in rivals if len(rivals) <= _MOST_RIVALS and said.find(wanted) else ():
-            other = examiner.infer(premise, f"{asked} {expected.plain.replace(wanted.text, rival.text)}").entailment
-            if other >= _LEFT_OPEN:
-                return f"the answer offers both {wanted.text} and {rival.text}"
-    return None
-
-
-def _measuring_like(wanted: Quantity, sentence: Sentence) -> Iterator[Quantity]:
-    """Yields the quantities of the wanted kind. The first of "14 or 30 days" takes its unit from the second."""
-    for one, following in zip_longest(sentence.quantities, sentence.quantities[1:]):
-        is_paired = following and not one.sizes and len(sentence.plain[one.end : following.value.start].split()) <= 1
-        if one.is_like(wanted) or (is_paired and following.is_like(wanted)):
-            yield one
-
-
-def _choice(expected: Sentence, said: Source) -> str | None:
-    """Describes an answer that offers the right name or value "or" another one."""
-    given = Source([expected.text])
-    for sentence in said.sentences:
-        for one, other in pairwise(term for term in sentence.terms if term.kind != "word"):
-            either = rf"{re.escape(one.text)},? or (?:\w+ )?{re.escape(other.text)}"
-            if one.kind == other.kind and re.search(either, sentence.plain) and len(given.lacks([one, other])) == 1:
+def _choice(expected: Sentence, said: Source, question: Sentence) -> str | None:
+    """Describes an answer that offers the right name or value and a rival, and so commits to neither."""
+    right, given = Source([expected.text]), Source([expected.text, question.text])
+    for sentence in said.sentences if " or " not in given.text else ():
+        named = [term for term in sentence.terms if term.kind == "name" and expected.is_phrase]
+        for one, other in pairwise(named):
+            if f"{one.text} or {other.text}" in sentence.plain and len(right.lacks([one, other])) == 1:
                 return f"the answer offers both {one.text} and {other.text}"
+        for first, second in pairwise(sentence.quantities if len(expected.quantities) == 1 else ()):
+            joint = sentence.plain[first.end : second.value.start]
+            is_range = joint == " and " and sentence.plain[: first.value.start].casefold().endswith("between ")
+            is_list = joint == ", " and " or " in sentence.plain[second.end :]
+            is_alike = first.is_like(second) or not (first.sizes or first.is_year)
+            if is_alike and (is_range or is_list or _EITHER.fullmatch(joint)):
+                has_right = any(said.gives(one, expected.quantities[0]) for one in (first, second))
+                if has_right and not (given.find(first) and given.find(second)):
+                    return f"the answer offers both {first.text} and {second.text}"
     return None

@@ -40,6 +40,8 @@ class Observation(NamedTuple):
     if_not: str
     fault: str | None = None
     """A plain error, such as a wrong number, which no other evidence makes up for."""
+    ceiling: float = 1.0
+    """The most confidence that it can get, whatever the weights."""
 
 
 class Logistic(Record):
@@ -78,7 +80,7 @@ class Examiner:
     def weigh(self, metric: str, observation: Observation) -> Judgement:
         features = observation.features
         confidence = self.weights.metrics[metric].confidence(features) if self.is_english else features["entailment"]
-        confidence = round(confidence * (_FAULT_FACTOR if observation.fault else 1), 4)
+        confidence = round(min(confidence, observation.ceiling) * (_FAULT_FACTOR if observation.fault else 1), 4)
         holds = confidence >= getattr(self.cutoffs, metric)
         reason = observation.if_holds if holds else observation.fault or observation.if_not
         return Judgement(holds=holds, reason=reason, confidence=confidence)

@@ -124,7 +124,7 @@ def cited_claims(
             fault = fault or seen.if_not
         if nearness < 1 and examiner.is_english and not fault:  # experts' labels follow it more than missing words
             nearness = max(nearness, *examiner.cosines(claim.text, [own.premise(own.evidence(claim.keys))]))
-        observations.append(seen._replace(features={**seen.features, "nearness": nearness}, fault=fault))
+        observations.append(seen._replace(features={**seen.features, "nearness": nearness}, fault=fault, ceiling=1.0))
     return observations
 
 

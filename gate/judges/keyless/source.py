@@ -65,7 +65,7 @@ class Source:
         """Returns its quantity that gives the wanted one, and by preference one that is written alike."""
         quantities = [one for sentence in self.sentences for one in sentence.quantities]
         quantities.sort(key=lambda one: (one.text != wanted.text, not one.is_like(wanted)))
-        return next((one for one in quantities if self._gives(one, wanted)), None)
+        return next((one for one in quantities if self.gives(one, wanted)), None)
 
     def misses(self, wanted: Quantity, *, is_english: bool) -> bool:
         """Tells whether it surely lacks a value. Another language may write it, or its scale, in words."""
@@ -74,7 +74,7 @@ class Source:
         quantities = [one for sentence in self.sentences for one in sentence.quantities]
         return bool(quantities) and not any(differs_in_scale(one, wanted) for one in quantities)
 
-    def _gives(self, given: Quantity, wanted: Quantity) -> bool:
+    def gives(self, given: Quantity, wanted: Quantity) -> bool:
         setting = self._setting
         return gives(given, wanted, setting) or (self.is_answer and is_fair_rounding(given, wanted, setting))
 

@@ -11,6 +11,8 @@ from gate.judges.keyless.text import NO_QUESTION, Sentence, quote, read_claims
 _REWORDING = 8  # terms, by which a claim counts as longer than it is
 _UNDECIDED = Inference(entailment=0.5, contradiction=0.0)  # leaves a heading or a question to its words
 _HOPELESS = 0.5  # the invention that no entailment makes up for, so that the model is spared
+_SHORT_ANSWER = 2  # claims; these hardly lean on each other, so the model's reading of each can be trusted
+_NOT_IMPLIED = 0.1  # the entailment under which a short answer's claim fails, though all of its words are there
 _TITLE = 3  # terms; so few name a subject, and seldom say anything of it
 _CLAUSE_END = re.compile(r"[,;:] | [-–—] | (?:and|but|because) ")
 _SUREST = 0.003  # the model's odds say nothing more beyond this distance from 0 or 1
@@ -32,6 +34,8 @@ def observe_claims(
     observed = []
     for claim in claims:
         seen = _observe(claim, source, question, examiner, count=count, is_recall=is_reference and not source.is_answer)
+        if is_reference:
+            seen = seen._replace(ceiling=1.0)
         if code and code[0].split()[0] in claim.text:
             seen = seen._replace(fault=f'the contexts have "{code[1]}", and not "{code[0]}"')
         observed.append((claim, seen))
@@ -75,7 +79,8 @@ def _observe(
         "entailment": inference.entailment,
     }
     if_holds = f"the contexts say: {evidence[0].written}" if evidence else "it follows from the contexts"
-    return Observation(features, if_holds, if_not, fault)
+    ceiling = 0.5 * inference.entailment / _NOT_IMPLIED if count <= _SHORT_ANSWER else 1.0
+    return Observation(features, if_holds, if_not, fault, 0.0 if claim.is_frame and count == 1 else ceiling)
 
 
 def _is_about_the_same(claim: Sentence, sentence: Sentence) -> bool:

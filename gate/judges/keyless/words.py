@@ -26,7 +26,7 @@ DISCOURSE_WORDS = _words("""
     indicated information instance lastly like likewise meanwhile mention mentioned mentions moreover namely next
     note noted notes overall passage passages please provided question regarding said says say secondly similarly
     simply specifically stated step steps suggest suggests summary summarize sure text therefore thus typically
-    usually whereas yes yep yeah nope
+    usually whereas yes yep yeah nope absolutely definitely fortunately sadly unfortunately
 """)
 
 # Writers pad and link with them in their own words. That a source lacks one says little.

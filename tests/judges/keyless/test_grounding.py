@@ -140,6 +140,9 @@ def test_the_cutoff_decides_and_leaves_the_confidence_alone(ground, examiner):
         ("", "The pilot thanked the captain.", "The captain thanked the pilot.", False),
         ("Can I change a booking?", "Changes are accepted until noon.", "You cannot change a booking.", False),
         ("Which ferry is oldest?", "The Skua is the third oldest ferry.", "The Skua is the oldest ferry.", False),
+        ("Who is the pilot?", "Kari Lund won the raffle.", "Kari Lund is the pilot. She won the raffle.", False),
+        ("Is it heated?", "The launch is not heated.", "Sadly not. The launch has no heating.", True),
+        ("How much do I use?", "Add 500 ml of oil twice a week.", "Add half a litre of oil two times a week.", True),
         ("Where is the dry dock?", "The crew once spent a night in Molde.", "The dry dock is in Molde.", False),
     ],
 )

@@ -20,6 +20,7 @@ from gate.metrics.requests import (
     RubricRequest,
     SimilarityRequest,
 )
+from tests.judges.keyless.verdicts import correct
 from tests.support.ferry import FARES, HISTORY
 
 QUESTION, ANSWER = "What does an adult ticket cost?", "An adult ticket costs 45 euros."
@@ -102,6 +103,23 @@ def test_other_languages_are_read_by_the_multilingual_model(question, right, wro
     assert all(finding.not_english for finding in findings)
     verdicts = [finding.grounded if finding.kind == "grounding" else finding.correct for finding in findings]
     assert [verdict.holds for verdict in verdicts] == [True, True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("question", "reference", "right", "wrong"),
+    [
+        ("Wie viele Decks hat die alte Fähre?", "4 Decks", "Sie hat vier Decks.", "Sie hat sechs Decks."),
+        (
+            "Wie viel hat die Fähre gekostet?",
+            "3,5 Millionen Euro",
+            "Sie kostete 3.500.000 Euro.",
+            "Sie kostete 3.500 Euro.",
+        ),
+        ("Tại sao chuyến phà bị hủy?", "Vì có bão", "Chuyến phà bị hủy vì có bão.", "Chuyến phà bị hủy vì có báo."),
+    ],
+)
+def test_another_language_has_its_own_number_words_and_accents(multilingual, question, reference, right, wrong):
+    assert [correct(multilingual, question, answer, reference).holds for answer in (right, wrong)] == [True, False]
 
 
 def test_a_reference_in_another_language_is_recalled_by_its_meaning():

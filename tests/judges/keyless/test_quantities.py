@@ -20,6 +20,8 @@ def answer_gives(answer, reference, question=""):
         ("2024", ["the year 2024", "3 May 2024"], ["2023", "2.024 million", "about 2000"]),
         ("3 mg", ["3.0 milligrams", "0.003 g"], ["3.4 mg", "3 g"]),
         ("1,240,000", ["1.24 million", "about 1.2 million"], ["1.2 million", "about 1 million"]),
+        ("0.002", ["2e-3", "2 x 10^-3"], ["2e-4", "2e3"]),
+        ("-6.1%", ["It fell by 6.1%", "a drop of 6.1%", "(6.1%)"], ["It rose by 6.1%"]),
         ("308", ["about 300"], ["300"]),
         ("45", ["forty-five"], ["about 40"]),
         ("It needs Python 3.1", ["It needs Python 3.1"], ["It needs Python 3.12"]),
@@ -36,6 +38,10 @@ def test_a_number_is_right_at_the_references_precision_in_any_scale(reference, r
 )
 def test_the_question_may_state_the_references_scale(answer, is_right):
     assert answer_gives(answer, "$5.60", "What was the fleet's revenue, in USD billions?") is is_right
+
+
+def test_a_number_that_looks_like_a_year_takes_the_questions_scale_too():
+    assert answer_gives("$1.984 billion", "1984", "What was the fleet's revenue, in USD millions?")
 
 
 def test_a_table_may_state_the_scale_of_its_cells():
