@@ -42,8 +42,8 @@ from gate.pipeline.lookup import WORSE, find_run, require_baseline, with_present
 from gate.pipeline.shards import parse_shard
 from gate.records.outcomes import Baseline, Outcome
 from gate.records.rules import OVERALL
+from gate.report import wording
 from gate.report.cases import Cases
-from gate.report.history import unit
 from gate.report.text import as_log_text, one_line
 from gate.spec import Spec, load_spec
 from gate.storage.baselines import Baselines
@@ -220,7 +220,7 @@ def _means_table(baseline: Baseline) -> Table:
     overall = figures.pop(OVERALL, None)
     table = Table("Metric", "Mean", "Scored", box=None, pad_edge=False)
     for name, figure in figures.items():
-        table.add_row(Text(as_log_text(name)), f"{figure:.3f}{unit(name)}", str(len(case_values(baseline.run, name))))
+        table.add_row(Text(as_log_text(name)), wording.score(figure, name), str(len(case_values(baseline.run, name))))
     if overall is not None:
         table.add_row(OVERALL, f"{overall:.3f}", "", style="bold")
     return table

@@ -125,7 +125,7 @@ def _describe_trial(job: Job, tried: Preflight) -> Iterator[tuple[str, str]]:
     yield "Judge", tried.judge.label
     width = max(map(len, tried.trial.scores))
     for name, score in tried.trial.scores.items():
-        shown = f"skipped: {score.skipped}" if score.skipped else wording.score(score.value, tried.plan.metrics[name])
+        shown = f"skipped: {score.skipped}" if score.skipped else wording.score(score.value, name)
         yield "", f"{name.ljust(width)}  {shown}"
 
 

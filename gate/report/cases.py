@@ -312,7 +312,7 @@ class CaseView:
             values = {name: self.now.entry.score(name).value for name in metrics}
             return [f"{name} {wording.score(value)}" for name, value in values.items() if self.fails(name, value)]
         moves = sorted(self.change.scores.items(), key=lambda item: -abs((item[1][0] or 0) - (item[1][1] or 0)))
-        return [f"{name} {' → '.join(wording.score(v, metrics.get(name)) for v in pair)}" for name, pair in moves]
+        return [f"{name} {' → '.join(wording.score(v, name) for v in pair)}" for name, pair in moves]
 
     def fails(self, metric: str, value: float | None) -> bool:
         return value is not None and value < FAILING and wording.grade(value, self.now.run.metrics[metric]) is not None
@@ -471,7 +471,7 @@ class Cases(Mapping[str, CaseView]):
                 shown = ShownScore(None, *(("error", "error") if score.error else (wording.MISSING, "skipped")), why)
             else:
                 signs = "†" * bool(why) + "✎" * (score.overridden is not None)
-                text = wording.score(score.value, view.now.run.metrics[name]) + signs
+                text = wording.score(score.value, name) + signs
                 shown = ShownScore(score.value, text, "poor" if view.fails(name, score.value) else None, why)
             self._shown[key] = shown
         return shown

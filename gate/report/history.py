@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from itertools import pairwise
 from typing import Any
 
-from gate.metrics import BUILT_IN, define
-from gate.records.rules import ANSWERED, OVERALL, Metric, MetricOptions
+from gate.metrics import BUILT_IN
+from gate.records.rules import ANSWERED, OVERALL
 from gate.records.runs import RunSummary
 from gate.report import wording
 from gate.report.text import render_sheet
@@ -60,25 +60,12 @@ class PastRun:
         figures = self.summary.figures
         value = (self.summary.scored_means if figures is None else figures).get(name)
         is_unaffected = name == ANSWERED or (name in BUILT_IN and not BUILT_IN[name].may_block)
-        return "~" * (figures is None and value is not None and not is_unaffected) + written(name, value)
+        return "~" * (figures is None and value is not None and not is_unaffected) + wording.score(value, name)
 
     @property
     def marks(self) -> list[str]:
         marks = {"baseline": self.recorded, "partial": self.summary.partial, f"{self.changed} changed": self.changed}
         return [mark for mark, applies in marks.items() if applies]
-
-
-def written(name: str, value: float | None) -> str:
-    """Writes a figure of a summary, which has only the metric's name. That is enough for a built-in metric."""
-    return wording.score(value, _built_in(name))
-
-
-def unit(name: str) -> str:
-    return wording.unit(_built_in(name))
-
-
-def _built_in(name: str) -> Metric | None:
-    return define(name, MetricOptions()) if name in BUILT_IN else None
 
 
 def what_changed(earlier: RunSummary, later: RunSummary) -> str:
@@ -107,12 +94,12 @@ class Series:
 
     @property
     def texts(self) -> list[str]:
-        return [written(self.name, value) for value in self.values]
+        return [wording.score(value, self.name) for value in self.values]
 
     @property
     def ends(self) -> tuple[str, str]:
         """Writes its oldest figure and its newest."""
-        known = [written(self.name, value) for value in self.values if value is not None]
+        known = [wording.score(value, self.name) for value in self.values if value is not None]
         return known[0], known[-1]
 
 

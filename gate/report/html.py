@@ -165,7 +165,7 @@ def render_standings(view: StandingsView) -> str:
 def plots(rows: Sequence[MetricRow]) -> dict[str, Plot]:
     """Places each change. Scores from 0 to 1 share one scale, so that their changes can be compared by eye."""
     spans = {
-        row.name: (row.result.interval or (delta, delta), delta)
+        row.name: ((row.interval and row.result.interval) or (delta, delta), delta)
         for row in rows
         if (delta := row.result.delta) is not None
     }
@@ -224,7 +224,8 @@ def case_data(view: View) -> dict[str, Any]:
     assert view.run is not None
     writer, compared = _Writer(view), view.outcome.compared
     cases = {id_: writer.case(case) for id_, case in view.cases.items()}
-    gravest = [cases.pop(case.id) for case in (*view.cases.breaking_rules, *view.cases.worse) if case.id in cases]
+    first = [*(case.id for case in (*view.cases.breaking_rules, *view.cases.worse)), *view.to_read]
+    gravest = [cases.pop(id_) for id_ in first if id_ in cases]
     rest = sorted(cases.values(), key=lambda case: [f not in case["flags"] for f in ("errored", "failing", "better")])
     return {
         "metrics": [{"name": shown(name), "direction": metric.direction} for name, metric in view.run.metrics.items()],
@@ -263,7 +264,7 @@ class _Writer:
         }
         if view.main and was:
             data["was"] = self._side(view.main, was)
-            data["changes"] = [self._change(view, name, was[name].value, now[name].value) for name in now]
+            data["changes"] = [self._change(name, was[name].value, now[name].value) for name in now]
         if overrides := view.overrides:
             data["overrides"] = [*map(text, overrides)]
         if (view.change or view.broken_rule) and (explanation := view.explanation):
@@ -275,7 +276,7 @@ class _Writer:
         change = view.change
         flags = {
             "rule": view.broken_rule,
-            change.direction if change else "": change,
+            change.direction if change else "": not view.is_unjudged,
             "errored": view.id in self._view.errored,
             "failing": view.id in self._view.failing,
             "critical": view.case.critical,
@@ -315,10 +316,10 @@ class _Writer:
         data |= {name: items for name, items in extras.items() if items}
         return data if answer.error is None else {**data, "error": text(answer.error)}
 
-    def _change(self, view: CaseView, name: str, was: float | None, now: float | None) -> int | None:
+    def _change(self, name: str, was: float | None, now: float | None) -> int | None:
         if was is None or now is None or not round(now - was, 9):
             return None
-        return self.text(wording.difference(was, now, view.now.run.metrics[name]))
+        return self.text(wording.difference(was, now, name))
 
 
 def _metadata(view: CaseView) -> list[tuple[str, str]]:

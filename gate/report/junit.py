@@ -63,8 +63,7 @@ def _case_test(case: CaseView, verdict: str) -> _Test:
     entry, metrics, change = case.now.entry, case.now.run.metrics, case.change
     scores = {name: entry.score(name) for name in metrics}
     output = "\n".join(
-        f"{name}: {score.error or score.skipped or wording.score(score.value, metrics[name])}"
-        for name, score in scores.items()
+        f"{name}: {score.error or score.skipped or wording.score(score.value, name)}" for name, score in scores.items()
     )
     message = next((score.error for score in scores.values() if score.error), "")
     problem: Problem | None = None

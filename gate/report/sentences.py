@@ -10,7 +10,6 @@ from datetime import timedelta
 from string import Formatter
 from typing import Any, NamedTuple
 
-from gate.metrics import BUILT_IN
 from gate.records.cases import Breach
 from gate.records.decisions import CaseChange, Decision, Fact, Reason
 from gate.records.rules import ANSWERED
@@ -141,9 +140,8 @@ def _figures(*values: float) -> list[str]:
     return [f"{value:,.{decimals}f}" for value in values]
 
 
-def _unit(metric: str | None) -> str:
-    name = BUILT_IN[metric].unit if metric and metric in BUILT_IN else ""
-    return " s" if name == "seconds" else name and f" {name}"
+def _unit(metric: str) -> str:
+    return {"seconds": " s", "": ""}.get(unit := wording.unit(metric), f" {unit}")
 
 
 # Templates
@@ -268,7 +266,7 @@ def _lacks_facts(missing: Sequence[str]) -> str:
 
 
 def _bound_crossed(reason: Reason) -> str:
-    past, unit = "over" if reason.code == "ceiling" else "under", _unit(reason.metric)
+    past, unit = "over" if reason.code == "ceiling" else "under", _unit(reason.metric or "")
     name, limit = (
         subject(reason.metric, reason["tag"]),
         f"{_BOUNDS[reason.code]} of {threshold(reason['limit'])}{unit}",

@@ -6,7 +6,7 @@ from typing import Literal
 
 from gate.metrics import definition_of
 from gate.records.decisions import MetricResult, RealChange, SliceResult, Verdict, severity
-from gate.records.rules import OVERALL, Metric
+from gate.records.rules import ACCESS, OVERALL, Metric
 from gate.report import wording
 
 _LARGE_DROP = 0.1
@@ -58,27 +58,27 @@ class MetricRow:
 
     @property
     def unit(self) -> str:
-        return definition_of(self.metric).unit if self.metric else ""
+        return wording.unit(self.name)
 
     @property
     def before(self) -> str:
-        return wording.score(self.result.baseline, self.metric, self.result.limit)
+        return wording.score(self.result.baseline, self.name, self.result.limit)
 
     @property
     def after(self) -> str:
-        return wording.score(self.value, self.metric, self.result.limit)
+        return wording.score(self.value, self.name, self.result.limit)
 
     @property
     def change(self) -> str:
-        return wording.difference(self.result.baseline, self.result.current, self.metric)
+        return wording.difference(self.result.baseline, self.result.current, self.name)
 
     @property
     def interval(self) -> str:
-        return "" if self.unit else wording.interval(self.result)
+        return "" if self.unit or self.name == ACCESS else wording.interval(self.result)
 
     @property
     def limit(self) -> str:
-        return wording.limit(self.result.limit, self.metric)
+        return wording.limit(self.result.limit, self.name)
 
     @property
     def grade(self) -> wording.Rating | None:
@@ -99,19 +99,24 @@ class MetricRow:
         return self.result.delta is not None
 
     @property
+    def improved(self) -> bool:
+        """Tells whether it really rose. A gain that only an edit of the cases brought about has failed instead."""
+        return self.result.improved and self.status == "pass"
+
+    @property
     def moved(self) -> bool:
         return bool(round(self.result.delta or 0.0, 4))
 
     @property
     def held(self) -> bool:
         """Tells whether it was compared, and there is nothing to say of it."""
-        is_news = self.mark == "slipped" or self.result.improved or self.resized or self.at_worst
+        is_news = self.mark == "slipped" or self.improved or self.resized or self.at_worst
         return self.compared and self.status == "pass" and not is_news
 
     @property
     def change_scope(self) -> str:
         """Says what the change is over, where that is less than the figure beside it is."""
-        if not self.compared or wording.score(self.result.current, self.metric, self.result.limit) == self.after:
+        if not self.compared or wording.score(self.result.current, self.name, self.result.limit) == self.after:
             return ""
         return (
             f"on the {wording.count(self.result.paired, 'case')} that both have" if self.metric else "on what both have"
@@ -121,7 +126,7 @@ class MetricRow:
     def recorded(self) -> str:
         """Returns the baseline's figure in its own report, where this comparison gives it another."""
         own = self.result.recorded if self.own_baseline is None else self.own_baseline
-        text = wording.score(own, self.metric, self.result.limit)
+        text = wording.score(own, self.name, self.result.limit)
         return text if own is not None and self.compared and text != self.before else ""
 
     @property
@@ -139,7 +144,9 @@ class MetricRow:
     def resized(self) -> bool:
         """Tells whether a size, a time or a cost, which no test covers, changed by a quarter or more."""
         least = max(_LARGE_GROWTH * (self.result.baseline or 0.0), _MACHINE_NOISE * (self.unit == "seconds"))
-        return self.compared and bool(self.unit) and self.before != self.after and abs(self.result.delta or 0.0) >= least
+        return (
+            self.compared and bool(self.unit) and self.before != self.after and abs(self.result.delta or 0.0) >= least
+        )
 
     @property
     def _is_lower_better(self) -> bool:

@@ -13,7 +13,6 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from gate.metrics import definition_of
 from gate.records.outcomes import Outcome
 from gate.records.rules import OVERALL
 from gate.records.runs import Run
@@ -190,7 +189,7 @@ def _cells(row: MetricRow) -> list[Text]:
 def _status(row: MetricRow) -> Text:
     if row.status != "pass":
         return Text(row.status, _COLOURS[row.status])
-    return Text("better", "green") if row.result.improved else Text()
+    return Text("better", "green") if row.improved else Text()
 
 
 def _chosen_cases(cases: Cases) -> list[list[RenderableType]]:
@@ -416,9 +415,7 @@ def _scores(cases: Cases, view: CaseView) -> Iterator[Line]:
     for name, after in now.items():
         before = was[name] if was else after
         lacking = after.why if after.mark == "error" or before.value is not None else ""
-        if (before.text == after.text and not lacking) or (
-            after.value is not None and definition_of(metrics[name]).unit
-        ):
+        if (before.text == after.text and not lacking) or (after.value is not None and wording.unit(name)):
             steady += [f"{name} {after.text}"] * (after.value is not None)
             continue
         broke = view.change is not None and name in view.change.broke

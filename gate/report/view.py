@@ -151,7 +151,8 @@ class View:
 
     @property
     def notes(self) -> list[str]:
-        return self._notes({reason.code for reason in self.decision.reasons} - _NOTICES)
+        codes = {reason.code for reason in self.decision.reasons}
+        return self._notes(codes - _NOTICES - ({"improved"} if "loosened_to_pass" in codes else set()))
 
     def _notes(self, codes: set[str]) -> list[str]:
         notes = (one for one in self.statements[1:] if one.level == "note" and one.reason.code in codes)
@@ -310,9 +311,9 @@ class View:
         rows = [row for row in self.rows if row.recorded]
         if not rows:
             return ""
-        row = rows[-1]
+        row = min(rows, key=lambda row: row.name != OVERALL)
         return (
-            "The older answers were scored again as this run's were, on the cases and metrics that both have. "
+            "Here the older answers are scored as this run's are, on the cases and metrics that both have. "
             f"So their {row.name} is {row.before} here, and {row.recorded} in their own report."
         )
 
@@ -394,10 +395,14 @@ class View:
     # The commands
 
     @cached_property
-    def rerun(self) -> Rerun | None:
-        """Picks the cases that a failure or a warning names, and then the worst and the errored ones."""
+    def to_read(self) -> list[str]:
+        """Lists the cases that a failure or a warning names, and then the worst and the errored ones."""
         named = (id_ for reason in self.decision.reasons for id_ in self._named_by(reason))
-        ids = [*dict.fromkeys([*named, *self._ranks])]
+        return [*dict.fromkeys([*named, *self._ranks])]
+
+    @cached_property
+    def rerun(self) -> Rerun | None:
+        ids = self.to_read
         chosen = [id_ for id_ in ids if len(id_) <= _LONGEST_ID and _can_be_pasted(id_)][:_MOST_TO_RERUN]
         command = self.rerun_command(chosen) if chosen else None
         return Rerun(command, len(chosen), len(chosen) == len(ids)) if command else None

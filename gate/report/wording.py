@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Literal
 
-from gate.metrics import definition_of
+from gate.metrics import BUILT_IN
 from gate.records.decisions import MetricResult, Sensitivity
 from gate.records.outcomes import Outcome
 from gate.records.rules import ACCESS, Limit, Metric
@@ -19,6 +19,8 @@ LARGE = 100  # a figure that needs no decimals
 MISSING = "–"
 UNANSWERED = "A case that the app crashed on or declined counts as the worst score."
 
+_WHOLE = ("words", "tokens")
+_SYMBOLS = {"seconds": " s"}
 _DIGEST = re.compile("digest:[0-9a-f]{32}")
 _RELATIONS = {
     "base": "recorded for the base of this change",
@@ -27,9 +29,14 @@ _RELATIONS = {
 }
 
 
+def unit(name: str) -> str:
+    """Names what a metric counts, such as "seconds". It is empty for a score."""
+    return BUILT_IN[name].unit if name in BUILT_IN else ""
+
+
 def grade(value: float | None, metric: Metric | None = None) -> Rating | None:
     """Rates a score, or returns `None` for a figure that does not run from 0 to 1 with 1 the best, like a latency."""
-    if value is None or not 0 <= value <= 1 or (metric and (metric.direction == "lower" or _unit_of(metric))):
+    if value is None or not 0 <= value <= 1 or (metric and (metric.direction == "lower" or unit(metric.name))):
         return None
     rounded = round(value, 9)
     if metric and metric.name == ACCESS and rounded < 1:  # one breach is too many
@@ -37,31 +44,30 @@ def grade(value: float | None, metric: Metric | None = None) -> Rating | None:
     return "good" if rounded >= GOOD else "fair" if rounded >= FAIR else "poor"
 
 
-def score(value: float | None, metric: Metric | None = None, limit: Limit | None = None) -> str:
-    """Writes a score with two decimals, or more where two would make it look like 0, 1 or a limit that it is not."""
+def score(value: float | None, name: str = "", limit: Limit | None = None) -> str:
+    """Writes a metric's figure, with more than two decimals where it would look like 0, 1 or a limit that it is not."""
     if value is None:
         return MISSING
-    if _unit_of(metric) == "dollars":
+    if unit(name) == "dollars":
         return dollars(value)
-    if _is_whole(metric):
+    if unit(name) in _WHOLE:
         return f"{value:,.0f}"
-    marks = [0, 1, *(bound for bound in ((limit.min, limit.max) if limit else ()) if bound is not None)]
-    return _decimal(value, marks) + unit(metric)
+    value = round(value, 9) or 0.0
+    marks = {0, 1, *((limit.min, limit.max) if limit else ())} - {value}
+    places = next((places for places in (2, 3) if round(value, places) not in marks), 4)
+    return (f"{value:.3g}" if abs(value) >= 1e6 else f"{value:.{places}f}") + _SYMBOLS.get(unit(name), "")
 
 
-def change(value: float | None, metric: Metric | None = None) -> str:
-    if value is not None and _unit_of(metric) == "dollars":
-        return "+" * (value > 0) + "-" * (value < 0) + dollars(abs(value))
-    if value is not None and _is_whole(metric):
-        return f"{value:+,.0f}" if round(value) else "0"
-    return MISSING if value is None else _signed(value) + unit(metric)
+def change(value: float | None, name: str = "") -> str:
+    size = value and round(abs(value), 9)
+    return ("" if not (value and size) else "+" if value > 0 else "-") + score(size, name)
 
 
-def difference(before: float | None, after: float | None, metric: Metric | None = None) -> str:
+def difference(before: float | None, after: float | None, name: str = "") -> str:
     """Writes the change between two figures. That of whole numbers agrees with the numbers as they are written."""
     if before is None or after is None:
         return MISSING
-    return change(round(after) - round(before) if _is_whole(metric) else after - before, metric)
+    return change(round(after) - round(before) if unit(name) in _WHOLE else after - before, name)
 
 
 def interval(result: MetricResult) -> str:
@@ -71,36 +77,14 @@ def interval(result: MetricResult) -> str:
     return " to ".join(f"{bound:+.2f}" if round(bound, 2) else "0.00" for bound in result.interval)
 
 
-def _signed(value: float) -> str:
-    return ("+" if round(value, 9) > 0 else "") + _decimal(value, [0])
-
-
-def _decimal(value: float, marks: list[float]) -> str:
-    value = round(value, 9) or 0.0
-    if abs(value) >= 1e6:
-        return f"{value:.3g}"
-    others = [mark for mark in marks if mark != value]
-    return f"{value:.{next((places for places in (2, 3) if round(value, places) not in others), 4)}f}"
-
-
-def _unit_of(metric: Metric | None) -> str:
-    return definition_of(metric).unit if metric else ""
-
-
-def _is_whole(metric: Metric | None) -> bool:
-    return _unit_of(metric) in ("words", "tokens")
-
-
-def unit(metric: Metric | None) -> str:
-    return " s" if _unit_of(metric) == "seconds" else ""
-
-
-def limit(value: Limit | None, metric: Metric | None = None) -> str:
+def limit(value: Limit | None, name: str = "") -> str:
     """Writes a limit in the spec's own words, as in "min 0.85, max_broken 3"."""
     if value is None:
         return ""
     bounds = {"min": value.min, "max": value.max, "max_drop": value.max_drop}
-    parts = [f"{key} {threshold(bound)}{unit(metric)}" for key, bound in bounds.items() if bound is not None]
+    parts = [
+        f"{key} {threshold(bound)}{_SYMBOLS.get(unit(name), '')}" for key, bound in bounds.items() if bound is not None
+    ]
     others = {"max_rise": value.max_rise, "max_broken": value.max_broken}
     parts += [f"{key} {bound:g}" for key, bound in others.items() if bound is not None]
     return ", ".join(parts + ["by tag"] * bool(value.tags))
@@ -130,9 +114,9 @@ def duration(seconds: float) -> str:
 
 
 def age(span: timedelta) -> str:
-    for unit, seconds in (("day", 86400), ("hour", 3600), ("minute", 60)):
+    for noun, seconds in (("day", 86400), ("hour", 3600), ("minute", 60)):
         if span.total_seconds() >= seconds:
-            return f"{count(int(span.total_seconds() // seconds), unit)} old"
+            return f"{count(int(span.total_seconds() // seconds), noun)} old"
     return "under a minute old"
 
 

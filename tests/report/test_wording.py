@@ -40,7 +40,7 @@ def test_grades():
 def test_limits_keep_their_digits_and_units():
     assert wording.limit(Limit(min=0.875, max_drop=0.1, max_broken=0)) == "min 0.875, max_drop 0.10, max_broken 0"
     assert wording.limit(Limit(max_rise=0.5)) == "max_rise 0.5"
-    assert wording.limit(Limit(max=2), LATENCY) == "max 2.00 s"
+    assert wording.limit(Limit(max=2), LATENCY.name) == "max 2.00 s"
 
 
 @pytest.mark.parametrize(

@@ -47,10 +47,10 @@ def test_filters_narrow_the_table_together(tab, show):
     tab.select_option("#tag", "south")
     assert sorted(listed(tab)) == [21, 24, 31, 34]
     press(tab, "Worse")
-    assert sorted(listed(tab)) == [21, 23, 31, 33]
-    tab.keyboard.press("/")
-    tab.keyboard.type("TEN ferry")
     assert sorted(listed(tab)) == [21, 31]
+    tab.keyboard.press("/")
+    tab.keyboard.type("TEN f31")
+    assert sorted(listed(tab)) == [31]
     tab.keyboard.type(" zeppelin")
     press(tab, "Clear the filters")
     expect(tab.locator("#count")).to_have_text("1–25 of 40")
@@ -246,12 +246,12 @@ def test_a_phone_can_touch_the_trend_keeps_the_question_in_view_and_goes_back_to
     cell, frame = heading.bounding_box(), tab.locator("#cases .scroller").bounding_box()
     # A browser scrolls by whole pixels, and the table's width is a fraction that depends on the fonts.
     assert cell["x"] + cell["width"] - (frame["x"] + frame["width"]) < 1
-    tab.goto(tab.url.partition("#")[0] + "#show=worse")
+    tab.goto(tab.url.partition("#")[0] + "#show=failing")
     for leave in (tab.go_back, tab.get_by_role("button", name="Close").tap):
         question.tap()
         tab.get_by_role("button", name="Next case").tap()
         leave()
         expect(tab.get_by_role("dialog")).to_be_hidden()
-        expect(tab).to_have_url(re.compile("report.html#show=worse$"))
+        expect(tab).to_have_url(re.compile("report.html#show=failing$"))
     tab.go_forward()
-    expect(tab.get_by_role("dialog", name="When does ferry 3 leave?")).to_be_visible()
+    expect(tab.get_by_role("dialog", name="When does ferry 4 leave?")).to_be_visible()

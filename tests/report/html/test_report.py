@@ -39,7 +39,7 @@ def test_cases_are_flagged_and_the_gravest_come_first():
     assert {name: case["flags"] for name, case in cases.items() if case["flags"]} == {
         "f1": ["worse", "failing"],
         "f2": ["better"],
-        "f3": ["worse", "errored"],
+        "f3": ["errored"],
         "f4": ["failing"],
     }
     assert list(cases)[:5] == ["f1", "f3", "f4", "f2", "f0"]
