@@ -26,7 +26,7 @@ from gate.records.rules import ANSWERED, Metric
 from gate.records.runs import Run
 from gate.report.history import POSTED, SAMPLE
 from gate.spec import Spec, parse_spec
-from gate.verdict import decide
+from gate.verdict.decide import with_own_figures
 
 SampleVersion = Literal["before", "after"]
 
@@ -122,13 +122,9 @@ class RunPair:
     def _with_own_figures(self, outcome: Outcome) -> Outcome:
         """Brings back the metrics that were left out, so that each run has the figures that it has everywhere else."""
         assert outcome.run is not None and outcome.baseline is not None
-        run, decision = outcome.run.replace(metrics=self.run.metrics), outcome.decision
+        run = outcome.run.replace(metrics=self.run.metrics)
         baseline = outcome.baseline.replace(run=outcome.baseline.run.replace(metrics=self.baseline.run.metrics))
-        alone = decide(run)
-        overall = alone.overall
-        if overall and decision.overall:
-            overall = decision.overall.replace(mean=overall.mean, counted=overall.counted)
-        decision = decision.replace(metrics=alone.metrics | decision.metrics, overall=overall)
+        decision = with_own_figures(outcome.decision, run)
         trend = lineage(baseline.run)
         return outcome.replace(run=run, baseline=baseline, decision=decision, diagnosis=diagnose(run), trend=trend)
 
