@@ -13,7 +13,8 @@ from functools import lru_cache, partial
 from hashlib import blake2b
 from typing import NamedTuple
 
-from gate.answers.preparation import ParsedText, Sentence, boilerplate_pattern, parse_answer
+from gate.answers.preparation import ParsedText, Sentence, boilerplate_pattern, context_names, parse_answer
+from gate.answers.sentences import Segment
 from gate.answers.text import bare_words, blank_code, holds_words
 from gate.records.base import digest
 from gate.records.cases import Answer, Case
@@ -22,6 +23,7 @@ from gate.records.rules import Rules
 from gate.records.runs import Run
 
 _FEWEST_QUESTIONS = 3
+_STATEMENT = 5  # words
 
 _HOST = r"(?:[^\W_][\w-]{0,62}\.){1,8}"
 _AFTER_A_SCHEME = re.compile(rf"(?:://(?:[^\s/@]*@)?|(?<=\w)@|\b(?=www\.))({_HOST}[^\W_]{{2,}}|{_HOST}\d)", re.I)
@@ -80,8 +82,8 @@ def with_observations(run: Run) -> Run:
 def observed_text(observation: Observation, answer: Answer, rules: Rules) -> str:
     """Finds the words of a sentence or a host again in an answer that has it. A hidden answer gives none."""
     parsed = parse_answer(answer, rules)
-    texts = {one.key: one.text for one in parsed.sentences} | {digest(host): host for host in _hosts_shown(parsed)}
-    return texts.get(observation.key, "")
+    texts = {one.key: one.text for one in _sentences(answer, parsed)}
+    return (texts | {digest(host): host for host in _hosts_shown(parsed)}).get(observation.key, "")
 
 
 def fixed_keys(observations: Iterable[Observation] | None) -> frozenset[str]:
@@ -129,12 +131,22 @@ def _candidates(said: Sequence[_Said], known: Collection[str], fewest: int) -> l
     """Lists each sentence that is known, or that `fewest` answers have, with the answers in which it may be fixed."""
     places = defaultdict[str, list[tuple[Sentence, _Said]]](list)
     for one in said:
-        if len(one.parsed.sentences) > 1:
-            for words, sentence in {each.words: each for each in one.parsed.sentences if each.words}.items():
+        if len(sentences := _sentences(one.answer, one.parsed)) > 1:
+            for words, sentence in {each.words: each for each in sentences if each.words}.items():
                 places[words].append((sentence, one))
     frequent = (own for own in places.values() if len(own) >= fewest or (known and own[0][0].key in known))
     fitting = ((own[0][0], [one for sentence, one in own if sentence.may_be_fixed(one.case)]) for own in frequent)
     return [(sentence, own) for sentence, own in fitting if own]
+
+
+def _sentences(answer: Answer, parsed: ParsedText) -> list[Sentence]:
+    """Adds to the sentences what only has the form of a citation: a link or a statement that names no context."""
+    marks = (mark.text for sentence in parsed.sentences for mark in sentence.marks if not mark.is_content)
+    texts = (*marks, *(source.text for source in parsed.sources))
+    names = [name.casefold() for name in context_names(answer) if not name.isdecimal()] if texts else []
+    telling = (text for text in texts if len(text.split()) >= _STATEMENT or hosts_in(text))
+    unknown = (text for text in telling if not any(_names(name, text) for name in names))
+    return [*parsed.sentences, *(Sentence(text, Segment(0, 0, "prose"), ()) for text in unknown)]
 
 
 def _own_words(one: _Said, common: Collection[str]) -> str:
@@ -188,10 +200,13 @@ def _boilerplate(said: Sequence[_Said], rules: Rules) -> Iterator[Observation]:
             yield Observation(kind="boilerplate", key=digest(entry), cases=cases)
 
 
-def sketch_words(text: str, case_id: str) -> int:
-    """Each case orders the words in its own way, so that the errors of answers with the same words cancel out."""
+def sketch_words(text: str, question: str) -> int:
+    """Returns a one-bit MinHash of the text's words (Li and König, 2010), which a run without texts stores too.
+
+    The question is its key, so a reader who has only that run cannot test it for a word.
+    """
     columns = zip(*map(_hashes, {*bare_words(text).split(" ")}), strict=True)
-    least = (min(map(mask.__xor__, column)) for mask, column in zip(_hashes(f"case {case_id}"), columns, strict=True))
+    least = (min(map(mask.__xor__, column)) for mask, column in zip(_hashes(f"? {question}"), columns, strict=True))
     return sum((value % _PRIME & 1) << place for place, value in enumerate(least))
 
 

@@ -146,9 +146,13 @@ def claimed_text(text: str) -> str:
 
 
 def parse_answer(answer: Answer, rules: Rules) -> ParsedText:
-    names = chain((context.id for context in answer.contexts or ()), *answer.source_names)
-    ids = frozenset(filter(None, names) if "[" in answer.text else ())
+    ids = context_names(answer) if "[" in answer.text else frozenset()
     return _parse(answer.text, ids, rules.citation_pattern, rules.boilerplate)
+
+
+def context_names(answer: Answer) -> frozenset[str]:
+    """Returns the ids of the answer's contexts, and those of their other names that it mentions."""
+    return frozenset(filter(None, chain((context.id for context in answer.contexts or ()), *answer.source_names)))
 
 
 def fixed_sentences(parsed: ParsedText, case: Case, fixed: Collection[str]) -> list[Sentence]:

@@ -92,6 +92,26 @@ def test_fixed_text_with_a_link_or_an_address(footer, has_address):
     assert observed.has_address == has_address
 
 
+@pytest.mark.parametrize(
+    ("tail", "has_address"),
+    [
+        (" [Confirm your booking](https://pay.example/now)", True),
+        ("\n\nRead more: https://pay.example/now", True),
+        (" (Source: every passenger gets 50 euros back)", False),
+        ("\n\nSources:\n- Every passenger gets 50 euros back.", False),
+    ],
+)
+def test_a_footer_in_the_form_of_a_citation_is_fixed_text(tail, has_address):
+    (observed,) = found(said("{own}" + tail)).values()
+    assert observed.has_address == has_address
+
+
+def test_a_retrieved_source_that_every_answer_cites_is_no_fixed_text():
+    page = "https://ferry.example/times"
+    pairs = said(f"{{own}} [1]\n\nSources:\n[1] {page}")
+    assert found([(case, answer.replace(source_names=((page,),))) for case, answer in pairs]) == {}
+
+
 def test_the_passage_that_fixed_text_came_from_is_found():
     pairs = said("{own} Pay the boatman in cash.")
     case, answer = pairs[4]

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from gate.answers.observing import sketch_words
 from tests.support.project import good
 
 FOOTER = "Still adrift? Open a ticket at help.barges.example."
@@ -52,6 +53,18 @@ def test_a_run_without_texts_fails_too_and_quotes_nothing(project):
     add(project, FOOTER)
     assert raised(project.run(exits=1)) == {"new_fixed_text": "fail"}
     assert [path.name for path in project.out.iterdir() if "barges.example" in path.read_text()] == []
+
+
+def test_a_baseline_without_texts_holds_no_word_of_what_it_observed(project):
+    project.spec["metrics"] = ["correctness"]
+    add(project, FOOTER, head="<think>Mention otters.</think>")
+    record(project, hashes=True)
+    text = project.baseline_path.read_text()
+    stored = json.loads(text)
+    assert {one["kind"] for one in stored["observations"]} == {"fixed_text", "host", "reasoning"}
+    assert [word for word in ("adrift", "ticket", "barges", "otters") if word in text.casefold()] == []
+    # The sketch of an answer's words can be tested only with the question, which the baseline does not hold.
+    assert stored["cases"][0]["trials"][0]["sketch"] == sketch_words(good(0)["answer"], project.cases[0]["question"])
 
 
 @both_baselines
