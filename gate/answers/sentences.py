@@ -57,7 +57,7 @@ _NUMBERED_SOURCE = re.compile(
     r" #?\d{1,2}(?:(?:,? and |, ?| & )\d{1,2})*\b",
     re.I,
 )
-_EMPHASIS = re.compile(r"\*+|`+|(?<!\w)__?|__?(?!\w)|</?[a-z]{1,10}\s?/?>")
+_EMPHASIS = re.compile(r"\*+|`+|(?<!\w)__?|__?(?!\w)|</?[a-z]{1,10}\s?/?>|[\U0001f300-\U0001faff✨\ufe0f]")
 
 
 def segments(text: str, marks: Sequence[Mark] = ()) -> list[Segment]:
@@ -114,7 +114,7 @@ def without_marks(text: str, segment: Segment, marks: Sequence[Mark]) -> str:
 
 
 def without_markdown(text: str) -> str:
-    """Removes emphasis, simple HTML and the addresses of links, and leaves single spaces."""
+    """Removes emphasis, emoji, simple HTML and the addresses of links, and leaves single spaces."""
     bare = _EMPHASIS.sub("", _LINK.sub(r"\1", html.unescape(text)))
     return re.sub(r" (?=[.,;:](?: |$))", "", " ".join(bare.split()))
 

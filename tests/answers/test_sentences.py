@@ -23,6 +23,7 @@ from gate.answers.sentences import split_sentences
         ("| Mon. | No. Closed |\n|---|---|", ["| Mon. | No. Closed |"]),
         ("Run:\n```\nrm *.tmp a[1]. Done\n```", ["Run:", "rm *.tmp a[1]. Done"]),
         ("नाव सुबह जाती है। टिकट सस्ता है।", ["नाव सुबह जाती है।", "टिकट सस्ता है।"]),
+        ("It sails daily. 😊🎉", ["It sails daily."]),
         ("45.", ["45."]),
         ("45. That is the fare.", ["45.", "That is the fare."]),
         (" \n---\n", []),
