@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from itertools import takewhile
@@ -96,6 +96,11 @@ WHOLE_HISTORY = 2**31 - 1
 _TIP_TIMEOUT = 20.0
 _AUTHOR = "ragate <ragate@users.noreply.invalid>"
 _DRAFT = "refs/heads/draft"
+_FILTERS = (
+    "--filter=tree:0",
+    "--filter=blob:none",
+    "--no-filter",
+)  # commits alone, with their folders, with everything
 # The user's own configuration still applies, for its proxies and credentials. These overrule the rest of it.
 _SETTINGS = (
     ("core.hooksPath", os.devnull),
@@ -123,7 +128,7 @@ class Mirror:
         self.git = _connected(remote, folder, env)
         self._pusher = _connected(remote.for_pushing(), folder, env)
         self._has_token = remote.token is not None
-        self._filters = ["--filter=tree:0", "--filter=blob:none", "--no-filter"]
+        self._present: set[str] = set()
         try:
             self.git.run("init", "--quiet", "--bare", "--template=", "--object-format=sha1")
         except GitError as error:
@@ -144,7 +149,7 @@ class Mirror:
 
     def deepen(self, sha: str, depth: int) -> set[str]:
         """Fetches the commit's ancestors without their files, and returns the commits whose parents were left out."""
-        self._fetch([sha], f"--depth={depth}")
+        self._fetch([sha], _FILTERS, f"--depth={depth}")
         shallow = self.git.folder / "shallow"
         return set(shallow.read_text().split()) if shallow.exists() else set()
 
@@ -170,25 +175,23 @@ class Mirror:
         self._pusher.run("push", *options, "origin", f"{sha}:refs/heads/{branch}")
 
     def _fetch_missing(self, oids: Collection[str], *options: str) -> None:
-        if not oids:
-            return
-        # A server without filters has sent everything already.
-        present = self.git.text("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
-        if missing := set(oids).difference(present.split()):
-            self._fetch(missing, *options)
+        """Brings all the folders below a commit or a folder at once, since each fetch is a round trip."""
+        if not self._present.issuperset(oids):
+            listed = self.git.text("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+            self._present.update(listed.split())
+        if missing := set(oids) - self._present:
+            self._fetch(missing, _FILTERS[1:], *options)
+            self._present |= missing
 
-    def _fetch(self, oids: Collection[str], *options: str) -> None:
-        """Fetches only the named objects if the server allows it. A filter that it forbids gives way to the next."""
+    def _fetch(self, oids: Collection[str], filters: Sequence[str], *options: str) -> None:
+        """Fetches with the first of the filters that the server allows."""
         quiet = ("--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no")
         try:
-            self.git.run(
-                "fetch", *quiet, *options, self._filters[0], "--stdin", "origin", stdin="\n".join(oids).encode()
-            )
+            self.git.run("fetch", *quiet, *options, filters[0], "--stdin", "origin", stdin="\n".join(oids).encode())
         except GitError as error:
-            if len(self._filters) == 1 or not re.search(r"filter '.*' not supported", error.stderr):
+            if len(filters) == 1 or not re.search(r"filter '.*' not supported", error.stderr):
                 raise self._unreachable(error) from error
-            del self._filters[0]
-            self._fetch(oids, *options)
+            self._fetch(oids, filters[1:], *options)
 
     def _unreachable(self, error: GitError) -> FetchError:
         with_token = "check that the token has `contents: read`, and run the job again"
