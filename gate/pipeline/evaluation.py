@@ -1,7 +1,7 @@
 """A live evaluation: answer each case, judge the answer, score the baseline in the same way, and decide."""
 
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from gate.llm import BudgetError
@@ -43,7 +43,7 @@ async def evaluate(job: Job, baseline: Baseline | None) -> Outcome:
         may_stop = not (job.all_trials or job.shard)
         comparison = await play_trials(source, plan.cases, job.spec.gate.full_trials, may_stop=may_stop)
     outcome = source.review.conclude(comparison, accept=job.accept)
-    return remember(await source.with_fallback_scores(outcome), job)
+    return remember(outcome.replace(run=await source.with_fallback_scores(comparison.as_given)), job)
 
 
 def new_run_id() -> str:
@@ -55,16 +55,17 @@ class _LiveTrials:
     """Makes trials by asking the app and the judge."""
 
     def __init__(self, job: Job, plan: Plan, judging: Judging, answering: Answering, baseline: Baseline | None) -> None:
-        self._job, self._plan, self._judging, self._answering, self._baseline = job, plan, judging, answering, baseline
+        self._job, self._plan, self._judging, self._answering = job, plan, judging, answering
+        self._main = main = baseline.run if baseline else None
         self._id, self._started = new_run_id(), job.clock()
-        stored = baseline.run.findings if baseline else {}
+        stored = main.findings if main else {}
         # Findings stored without their texts would leave this run's reports without reasons.
-        reusable = job.use_cache and baseline and (baseline.run.store_text or not job.store_text)
+        reusable = job.use_cache and main and (main.store_text or not job.store_text)
         self._scorer = judging.scorer(stored if reusable else None)
         # Without the cache, the baseline is scored afresh too, or the two sides might be scored by different rules.
         self._baseline_scorer = judging.scorer(stored if job.use_cache else None, fresh=self._scorer.findings)
-        self._expected = expectations(job.spec, plan, baseline.run if baseline else None, recording=job.all_trials)
-        self._fixed_text = FixedTextFinder(self._scorer, job.spec.rules, baseline.run if baseline else None)
+        self._expected = expectations(job.spec, plan, main, recording=job.all_trials)
+        self._fixed_text = FixedTextFinder(self._scorer, job.spec.rules, main)
         self.review = Review(None, None, private=not job.store_text, leaks=answering.leaks)
         self._unaligned = baseline
         self._played: tuple[CaseRun, ...] = ()
@@ -121,12 +122,24 @@ class _LiveTrials:
             return set()
         return cases_to_rerun(comparison, recording=self._job.all_trials, can_vary=self._answering.has_more)
 
-    async def with_fallback_scores(self, outcome: Outcome) -> Outcome:
-        assert outcome.run is not None
-        previous, fixed_text = self._baseline.run if self._baseline else None, self._scorer.fixed_text
-        return outcome.replace(
-            run=await with_fallback_scores(outcome.run, self._played, self._job, previous, fixed_text)
-        )
+    async def with_fallback_scores(self, run: Run) -> Run:
+        """Has the fallback judge score main's answers while they have texts, so that a fork is compared fairly."""
+        judged = [metric for metric in run.metrics.values() if metric.judged]
+        if not (self._job.records_hashes and self._job.spec.judge.stand_in and judged):
+            return run
+        async with open_judging(self._job, judged, as_fallback=True) as judging:
+            scorer = judging.scorer(self._main.findings if self._main else None)
+            scorer.fixed_text = self._scorer.fixed_text
+
+            async def score(given: CaseRun, stored: CaseRun) -> CaseRun:
+                made = [await scorer.score(given.case, trial.answer) for trial in given.trials]
+                seconds = (hide(FallbackScores(scores=one.scores, findings=one.findings)) for one in made)
+                pairs = zip(stored.trials, seconds, strict=True)
+                return stored.replace(trials=tuple(trial.replace(fallback=second) for trial, second in pairs))
+
+            cases = await gather(map(score, self._played, run.cases))
+        findings = {key: hide_finding(finding) for key, finding in scorer.findings.items()}
+        return run.replace(cases=tuple(cases), findings=findings | run.findings, fallback_judge=judging.judge.identity)
 
     def _storable(self, text: str) -> str:
         return well_formed(self._job.redact(text))
@@ -152,7 +165,7 @@ class _LiveTrials:
 
     def _run(self, played: tuple[CaseRun, ...]) -> Run:
         job, plan, judge = self._job, self._plan, self._judging.judge
-        stored = self._baseline.run.findings if self._baseline else {}
+        stored = self._main.findings if self._main else {}
         # The run keeps what was paid for judging the baseline again, so `compare` and `merge` need no judge.
         rejudged = {key: found for key, found in self._baseline_scorer.findings.items() if stored.get(key) != found}
         notes = (*plan.notes, *self._answering.notes, *self._judging.notes, *[_OUT_OF_BUDGET] * self._out_of_budget)
@@ -178,8 +191,7 @@ class _LiveTrials:
             cases=tuple(map(self._as_stored, played)),
             findings={**rejudged, **self._scorer.findings},
         )
-        run = with_reported_metrics(run, self._baseline.run if self._baseline else None)
-        return with_overrides(run, plan.overrides)
+        return with_overrides(with_reported_metrics(run, self._main), plan.overrides)
 
 
 def with_reported_metrics(run: Run, baseline: Run | None) -> Run:
@@ -189,7 +201,7 @@ def with_reported_metrics(run: Run, baseline: Run | None) -> Run:
     """
     if run.shard:
         return run
-    own, mains = list(_answers(run)), list(_answers(baseline))
+    own, mains = run.answers(), baseline.answers() if baseline else []
     reported = {name for answer in (*own, *mains) for name in reported_by(answer)} - run.metrics.keys()
     added = {name: define(name, MetricOptions()) for name in WHEN_REPORTED if name in reported}
     reports_calls = any(answer.tool_calls is not None for answer in (*own, *(mains if run.subset else ())))
@@ -205,31 +217,3 @@ def with_reported_metrics(run: Run, baseline: Run | None) -> Run:
 
     cases = tuple(entry.with_trials(partial(completed, entry.case)) for entry in run.cases)
     return run.replace(metrics=run.metrics | added, cases=cases)
-
-
-def _answers(run: Run | None) -> Iterator[Answer]:
-    return (trial.answer for entry in (run.cases if run else ()) for trial in entry.every_trial)
-
-
-async def with_fallback_scores(
-    run: Run, played: Sequence[CaseRun], job: Job, previous: Run | None, fixed_text: frozenset[str]
-) -> Run:
-    """Adds the fallback judge's scores to the run, whose answers `played` has with their texts."""
-    judged = [metric for metric in run.metrics.values() if metric.judged]
-    if not (job.records_hashes and job.spec.judge.stand_in and judged):
-        return run
-    async with open_judging(job, judged, as_fallback=True) as judging:
-        scorer = judging.scorer(previous.findings if previous else None)
-        scorer.fixed_text = fixed_text
-
-        async def score(case: Case, given: Trial, stored: Trial) -> Trial:
-            second = await scorer.score(case, given.answer)
-            return stored.replace(fallback=hide(FallbackScores(scores=second.scores, findings=second.findings)))
-
-        async def score_case(given: CaseRun, stored: CaseRun) -> CaseRun:
-            trials = [await score(given.case, *pair) for pair in zip(given.trials, stored.trials, strict=True)]
-            return stored.replace(trials=tuple(trials))
-
-        cases = await gather(score_case(*pair) for pair in zip(played, run.cases, strict=True))
-    findings = {key: hide_finding(finding) for key, finding in scorer.findings.items()}
-    return run.replace(cases=tuple(cases), findings=findings | run.findings, fallback_judge=judging.judge.identity)

@@ -29,8 +29,9 @@ from gate.storage.database import open_database
 from gate.storage.history import History, StoredRun
 from gate.storage.runfile import read_run
 
-_RUN_ID = re.compile(r"[0-9a-f]{4,}")
 WORSE = "worse"
+
+_RUN_ID = re.compile(r"[0-9a-f]{4,}")
 
 
 def named_baseline(name: str, spec: Spec, env: Mapping[str, str], warn: Warn) -> Baseline:
@@ -68,11 +69,14 @@ def find_run(name: str, spec: Spec, env: Mapping[str, str], warn: Warn) -> Run:
 
 def require_baseline(spec: Spec, env: Mapping[str, str], warn: Warn) -> Baseline:
     """Finds the baseline that a pull request from this checkout would meet, and refuses to go on without one."""
-    with Baselines(spec, None, env, warn=warn) as baselines:
-        baseline = baselines.find()
-    if baseline is None:
+    if (baseline := _recorded(spec, env, warn)) is None:
         raise RagateError(f'"{spec.name}" has no baseline yet', fix="record one with `ragate baseline update`")
     return baseline
+
+
+def _recorded(spec: Spec, env: Mapping[str, str], warn: Warn) -> Baseline | None:
+    with Baselines(spec, None, env, warn=warn) as baselines:
+        return baselines.find()
 
 
 def _file(name: str) -> Path | None:
@@ -85,11 +89,9 @@ def _file(name: str) -> Path | None:
 
 
 def _last(spec: Spec) -> Run:
-    with open_database(spec.folder) as db:
-        history = History(db)
-        for summary in history.summaries(spec.name):
-            if not summary.partial and summary.verdict != "error" and (entry := history.find(summary.id)):
-                return entry.run
+    for summary in local_summaries(spec.folder, spec.name):
+        if summary.belongs_in_trend and (entry := _stored(spec, summary.id)):
+            return entry.run
     raise RagateError(f'"{spec.name}" has no whole run in the history yet', place="last", fix="run `ragate run` first")
 
 
@@ -114,8 +116,10 @@ def find_case(job: Job, typed: str, run_name: str | None = None, baseline_name: 
     """Finds the case in the named run, or else in the newest run that has it, or else in the baseline."""
     spec = job.spec
     named = find_run(run_name, spec, job.env, job.warn) if run_name else None
-    stored = _stored(spec, named.id) if named else _newest_with(spec, typed)
-    main = None if stored or run_name == "baseline" or (named and baseline_name) else _recorded(job)
+    having = (entry for entry in _since_last_whole_run(spec) if find_name(typed, _ids(entry.run)))
+    stored = _stored(spec, named.id) if named else next(having, None)
+    needs_main = not (stored or run_name == "baseline" or (named and baseline_name))
+    main = _recorded(spec, job.env, job.warn) if needs_main else None
     run = named or (stored.run if stored else main.run if main else None)
     ids = _ids(run) if run else set()
     if run is None or (case_id := find_name(typed, ids)) is None:
@@ -141,19 +145,12 @@ def _stored(spec: Spec, run_id: str) -> StoredRun | None:
         return History(db).find(run_id)
 
 
-def _newest_with(spec: Spec, typed: str) -> StoredRun | None:
-    """Looks back as far as the last whole run. What that lacks is no longer in the dataset."""
+def _since_last_whole_run(spec: Spec) -> Iterator[StoredRun]:
+    """Yields the newest runs, as far back as the last whole one. What that lacks is no longer in the dataset."""
     for entry in recent_runs(spec):
-        if find_name(typed, _ids(entry.run)):
-            return entry
+        yield entry
         if not entry.run.partial:
-            break
-    return None
-
-
-def _recorded(job: Job) -> Baseline | None:
-    with Baselines(job.spec, None, job.env, warn=job.warn) as baselines:
-        return baselines.find()
+            return
 
 
 def _unknown(spec: Spec, typed: str, on_main: Collection[str]) -> RagateError:
@@ -198,7 +195,7 @@ def join_history(local: Sequence[RunSummary], recorded: Sequence[RunSummary]) ->
 
 def stored_run(spec: Spec, env: Mapping[str, str], run_id: str) -> Run | None:
     """Finds a run by its id alone. Unlike `find_run`, it never takes the name for a path."""
-    if entry := _entry(spec, run_id):
+    if entry := _stored(spec, run_id):
         return entry.run
     with Baselines(spec, None, env) as baselines:
         return baselines.run(run_id)
@@ -211,7 +208,7 @@ async def stored_outcome(
 
     `known` is the history, which the points of the trend are taken from.
     """
-    if entry := _entry(spec, run_id):
+    if entry := _stored(spec, run_id):
         outcome = (await compare(entry.run, entry.baseline)).replace(decision=entry.decision)
         has_lineage = entry.baseline is not None and bool(entry.baseline.run.trend)
         outcome = outcome if has_lineage else outcome.replace(trend=_earlier(spec, entry.run, outcome.trend))
@@ -222,11 +219,6 @@ async def stored_outcome(
     previous = stored_run(spec, env, run.trend[-1].id) if run.trend else None
     baseline = Baseline(run=previous, source="the recorded baselines") if previous else None
     return with_known_points((await compare(run, baseline)).replace(trend=run.trend), known)
-
-
-def _entry(spec: Spec, run_id: str) -> StoredRun | None:
-    with open_database(spec.folder) as db:
-        return History(db).find(run_id)
 
 
 def _earlier(spec: Spec, run: Run, baselines: Sequence[RunSummary]) -> tuple[RunSummary, ...]:
@@ -285,11 +277,7 @@ def _names(case: Case) -> tuple[str, ...]:
 
 def recent_runs(spec: Spec) -> Iterator[StoredRun]:
     """Yields this machine's runs of the spec with the newest first, and reads each only when it is asked for."""
-    with open_database(spec.folder) as db:
-        history = History(db)
-        for summary in history.summaries(spec.name):
-            if entry := history.find(summary.id):
-                yield entry
+    return filter(None, (_stored(spec, summary.id) for summary in local_summaries(spec.folder, spec.name)))
 
 
 def _worse_cases(spec: Spec, ids: set[str]) -> set[str]:
@@ -300,15 +288,13 @@ def _worse_cases(spec: Spec, ids: set[str]) -> set[str]:
     still: set[str] = set()
     once: set[str] = set()
     seen: set[str] = set()
-    for run, decision, _ in recent_runs(spec):
+    for run, decision, _ in _since_last_whole_run(spec):
         if run.shard:
             continue
         worse = {case.id for case in Cases(Outcome(name=run.name, decision=decision, run=run)).worst}
         still |= (worse & ids) - seen
         once |= worse & ids
-        seen |= {entry.case.id for entry in run.cases}
-        if not run.partial:
-            break
+        seen |= _ids(run)
     if not seen:
         fix = "run `ragate run` first, or name the cases as the pull request's comment does"
         raise RagateError("this machine has no run to take the cases from", place="--only worse", fix=fix)

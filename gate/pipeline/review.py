@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import Self
 
 from gate.errors import MissingSecretError, RagateError
 from gate.metrics import diagnose, is_defined, lineage
@@ -38,6 +39,10 @@ class Review:
         self._baseline, self._alignment, self._private = baseline, alignment, private
         self._leaks = leaks or Leaks()
         self._yardstick = alignment and Yardstick(alignment, base_cases)
+
+    @classmethod
+    def of_stored(cls, run: Run, baseline: Baseline | None, alignment: Alignment | None, job: Job | None) -> Self:
+        return cls(baseline, alignment, private=_is_private(run, job), base_cases=job.base_cases if job else tuple)
 
     async def compare(self, make_run: Callable[[], Run]) -> Comparison:
         """Builds the comparison. The run is made anew after any further scoring, so that it holds what that cost."""
@@ -96,13 +101,8 @@ async def compare(run: Run, baseline: Baseline | None, job: Job | None = None) -
 
 
 async def conclude_stored(run: Run, baseline: Baseline | None, alignment: Alignment | None, job: Job | None) -> Outcome:
-    review = review_stored(run, baseline, alignment, job)
+    review = Review.of_stored(run, baseline, alignment, job)
     return review.conclude(await review.compare(lambda: run), accept=job is not None and job.accept)
-
-
-def review_stored(run: Run, baseline: Baseline | None, alignment: Alignment | None, job: Job | None) -> Review:
-    """Hides the texts if either the run or the job's spec is private."""
-    return Review(baseline, alignment, private=_is_private(run, job), base_cases=job.base_cases if job else tuple)
 
 
 async def align_stored(baseline: Run, run: Run, job: Job | None) -> Alignment:
@@ -155,8 +155,7 @@ async def compare_many(runs: Sequence[Run], job: Job) -> Standings:
     for run, alignment in zip(earlier, aligned, strict=True):
         if alignment.uncomparable.recorded:  # some scores are still those of the run's own judge
             unscored |= last.metrics.keys() - measured_alike(run, last)
-    unlike = [name for name in last.metrics if name in unscored]
-    standings = rank_runs(own, [len(run.cases) for run in runs], unlike)
+    standings = rank_runs(own, [len(run.cases) for run in runs], [name for name in last.metrics if name in unscored])
     # Each run gets its own judge back, so that its cost is told as it was paid.
     return standings.replace(runs=tuple(side.replace(judge=run.judge) for side, run in zip(own, runs, strict=True)))
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from weakref import WeakValueDictionary
 
 from gate.answers.observing import sketch_words
-from gate.answers.preparation import PreparedAnswer, prepare
+from gate.answers.preparation import prepare
 from gate.errors import CaseError, RagateError
 from gate.judges import Judge, open_judge
 from gate.judges.table import open_fallback
@@ -95,10 +95,6 @@ class Scorer:
         self.fixed_text: frozenset[str] = frozenset()
         """The keys of the sentences that are the app's fixed text, and so no case's claims."""
 
-    def prepare(self, case: Case, answer: Answer) -> PreparedAnswer:
-        is_llm = not self._graders.identity.deterministic
-        return prepare(answer, self._rules, case=case, fixed=self.fixed_text, llm_decides=is_llm)
-
     def under(self, metrics: Iterable[Metric], rules: Rules) -> "Scorer":
         """Returns a scorer of other metrics and rules, which shares this one's findings."""
         other = copy.copy(self)
@@ -108,7 +104,8 @@ class Scorer:
     async def score(self, case: Case, answer: Answer, key_suffix: str = "") -> Trial:
         """Scores one answer. Each trial and rerun has its own `key_suffix`, so a judge that varies is asked afresh."""
         async with self._slots:
-            prepared = self.prepare(case, answer)
+            is_llm = not self._graders.identity.deterministic
+            prepared = prepare(answer, self._rules, case=case, fixed=self.fixed_text, llm_decides=is_llm)
             requests = plan_requests(case, prepared, self._metrics)
             for request in requests.values():
                 if isinstance(request, JudgeRequest):

@@ -48,7 +48,7 @@ class Leaks:
         self.sentences.update(sentence for sentence in sentences if len(sentence) >= _FEWEST_LETTERS)
 
     def add_runs(self, runs: Iterable[Run]) -> None:
-        for answer in (trial.answer for run in runs for entry in run.cases for trial in entry.every_trial):
+        for answer in (answer for run in runs for answer in run.answers()):
             breaches = [breach for breach in answer.breaches if breach.kind != "unknown"]
             if breaches:
                 self.found = True

@@ -12,7 +12,7 @@ from gate.pipeline.evaluation import new_run_id, with_reported_metrics
 from gate.pipeline.job import Job
 from gate.pipeline.plan import whole_conversations
 from gate.pipeline.rerun import Round, play_trials
-from gate.pipeline.review import Review, align_stored, remember, review_stored
+from gate.pipeline.review import Review, align_stored, remember
 from gate.records.cases import Case
 from gate.records.digests import dataset_digest
 from gate.records.findings import Usage
@@ -20,7 +20,7 @@ from gate.records.outcomes import Baseline, Outcome
 from gate.records.rules import AUTO
 from gate.records.runs import CaseRun, Run, Shard, Trial
 from gate.verdict import Comparison, cases_to_rerun
-from gate.verdict.evidence import forbidden
+from gate.verdict.evidence import forbidden_tools
 
 _AGAIN = "give merge the run.json of each shard of one run, once"
 
@@ -37,7 +37,7 @@ async def merge(job: Job, shards: Sequence[Run], baseline: Baseline | None) -> O
     """Gives the outcome that one unsharded run would have had, and adds it to the local history."""
     run = with_reported_metrics(_join(shards), baseline.run if baseline else None)
     alignment = await align_stored(baseline.run, run, job) if baseline else None
-    source = _StoredTrials(job, run, review_stored(run, baseline, alignment, job))
+    source = _StoredTrials(job, run, Review.of_stored(run, baseline, alignment, job))
     cases = [entry.case for entry in run.cases]
     comparison = await play_trials(source, cases, run.rules.gate.full_trials, may_stop=not job.all_trials)
     return remember(source.review.conclude(comparison, accept=job.accept), job)
@@ -63,7 +63,7 @@ class _StoredTrials:
         keeps_all = self.job.all_trials and self.run.rules.gate.trials == AUTO
         pairs = zip(comparison.run.cases, self.run.cases, strict=True)
         unplayed = ((entry.case.id, trial) for entry, made in pairs for trial in made.reruns[len(entry.reruns) :])
-        broken = forbidden(self.run).keys() - forbidden(comparison.run).keys()
+        broken = forbidden_tools(self.run).keys() - forbidden_tools(comparison.run).keys()
         wanted = {case for case, trial in unplayed if keeps_all or trial.answer.breaches or case in broken}
         return cases_to_rerun(comparison) | wanted
 

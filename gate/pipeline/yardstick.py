@@ -3,12 +3,13 @@
 A baseline with texts holds main's cases itself. For one with hashes they are read from the base commit.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from gate.datasets import dataset_files, load_dataset, mark_unanswerable
 from gate.errors import RagateError
@@ -19,7 +20,6 @@ from gate.metrics.overriding import with_overrides
 from gate.pipeline.align import Alignment, with_question_of
 from gate.pipeline.job import gather
 from gate.pipeline.rerun import Round
-from gate.pipeline.score import Scorer
 from gate.records.cases import Answer, Case
 from gate.records.digests import case_digest, defined_alike, judge_digest
 from gate.records.privacy import hide
@@ -54,6 +54,24 @@ def cases_at_base(baselines: Baselines) -> Sequence[Case]:
     return ()
 
 
+class _Task(NamedTuple):
+    """A case of which both sides get other scores on some metrics."""
+
+    new: CaseRun
+    case: Case | None
+    """The version of the case to score by, if its texts can be had."""
+    metrics: Sequence[Metric]
+    at_hand: Sequence[Metric]
+    """The metrics on which an answer can be scored anew."""
+    rules: Rules
+
+    def with_scores(self, trial: Trial, recorded: Mapping[str, Score], made: Trial) -> Trial:
+        names = {metric.name for metric in self.metrics}
+        scores = {name: score for name, score in trial.scores.items() if name not in names}
+        scores |= {name: score for name, score in recorded.items() if name in names}
+        return trial.replace(scores=scores | made.scores, findings=trial.findings | made.findings)
+
+
 class Yardstick:
     """Main's cases, metrics and phrases, ready to score the run's answers."""
 
@@ -79,7 +97,7 @@ class Yardstick:
     async def _by_mains_phrases(self, run: Run) -> Sides:
         metrics = [metric for name, metric in run.metrics.items() if name != ACCESS]
         shared = (new for new in run.cases if new.case.id in self._compared)
-        tasks = [self._task(new, new.case, metrics, metrics, self._baseline.rules) for new in shared]
+        tasks = [_Task(new, new.case, metrics, metrics, self._baseline.rules) for new in shared]
         return await self._sides(run, tasks, run.metrics)
 
     async def _by_mains_definitions(self, run: Run) -> Sides | None:
@@ -93,7 +111,7 @@ class Yardstick:
         for new in (entry for entry in run.cases if entry.case.id in self._compared):
             if (edits := self._edits_of(new, run)) or redefines:
                 metrics = [metric for metric in scored if metric.name not in kept or is_affected(metric, edits)]
-                tasks.append(self._task(new, self._mains_case(new, run), metrics, at_hand, run.rules))
+                tasks.append(_Task(new, self._mains_case(new, run), metrics, at_hand, run.rules))
         return await self._sides(run, tasks, mains) if tasks else None
 
     def _edits_of(self, new: CaseRun, run: Run) -> set[str]:
@@ -133,18 +151,10 @@ class Yardstick:
             by_digest.setdefault(case_digest(case), []).append(case)
         return by_digest
 
-    def _task(
-        self, new: CaseRun, case: Case | None, metrics: Sequence[Metric], at_hand: Sequence[Metric], rules: Rules
-    ) -> "_CaseTask":
-        sides = new, self._stored[new.case.id], self._compared[new.case.id]
-        return _CaseTask(*sides, case, metrics, at_hand, rules, self._alignment.scorer)
-
-    async def _sides(self, run: Run, tasks: Sequence["_CaseTask"], metrics: Mapping[str, Metric]) -> Sides:
+    async def _sides(self, run: Run, tasks: Sequence[_Task], metrics: Mapping[str, Metric]) -> Sides:
+        after = await gather(map(self._new_side, tasks))
         same_judge = judge_digest(run.judge) == judge_digest(self._baseline.judge)
-        after = await gather(task.new_side() for task in tasks)
-        before = await gather(
-            task.mains_side(readable=self._alignment.readable, same_judge=same_judge) for task in tasks
-        )
+        before = await gather(self._mains_side(task, same_judge=same_judge) for task in tasks)
         findings = {**self._alignment.compared.findings, **run.findings, **self._alignment.scorer.findings}
 
         def side(whole: Run, rescored: Sequence[CaseRun]) -> Run:
@@ -154,73 +164,50 @@ class Yardstick:
 
         return Sides(side(run, after), side(self._alignment.compared, before))
 
+    async def _new_side(self, task: _Task) -> CaseRun:
+        """Scores the run's answers. One that is main's own gets main's recorded score."""
+        new, mains = task.new, self._stored[task.new.case.id].trials[0]
 
-@dataclass(frozen=True)
-class _CaseTask:
-    """Gives both sides of one case other scores on some metrics.
-
-    An answer that is main's own gets main's recorded score, and a score that cannot be had is left out.
-    """
-
-    new: CaseRun
-    stored: CaseRun
-    compared: CaseRun
-    case: Case | None
-    """The version of the case to score by, if its texts can be had."""
-    metrics: Sequence[Metric]
-    at_hand: Sequence[Metric]
-    """The metrics on which an answer can be scored anew."""
-    rules: Rules
-    scorer: Scorer
-
-    async def new_side(self) -> CaseRun:
         async def rescored(trial: Trial, round_: Round) -> Trial:
-            changed = self._changed_in(trial.answer)
-            recorded = self._recorded(self.stored.trials[0], [one for one in self.metrics if one not in changed])
-            return self._with_scores(trial, recorded, await self._score(trial, self.new.case, changed, round_))
+            changed = _changed_on(task.metrics, mains, trial.answer)
+            recorded = {name: score for name, score in mains.scores.items() if name not in changed}
+            return task.with_scores(trial, recorded, await self._score(task, trial.answer, new.case, changed, round_))
 
-        trials = [await rescored(trial, Round(index)) for index, trial in enumerate(self.new.trials)]
-        reruns = [await rescored(trial, Round(index, rerun=True)) for index, trial in enumerate(self.new.reruns)]
-        return self.new.replace(case=self._shown_case, trials=tuple(trials), reruns=tuple(reruns))
+        trials = [await rescored(trial, Round(index)) for index, trial in enumerate(new.trials)]
+        reruns = [await rescored(trial, Round(index, rerun=True)) for index, trial in enumerate(new.reruns)]
+        return new.replace(case=self._shown_case(task), trials=tuple(trials), reruns=tuple(reruns))
 
-    async def mains_side(self, *, readable: bool, same_judge: bool) -> CaseRun:
+    async def _mains_side(self, task: _Task, *, same_judge: bool) -> CaseRun:
         """Where the run's answer was scored anew, main's is too if it can be, since the judge may have changed."""
-        changed, trials = self._changed_in(self.new.trials[0].answer) if readable else [], []
-        for index, (stored, compared) in enumerate(zip(self.stored.trials, self.compared.trials, strict=True)):
-            made = await self._score(stored, self.stored.case, changed, Round(index))
-            as_recorded = compared.replace(findings=compared.findings | stored.findings)
-            trials.append(self._with_scores(as_recorded, self._recorded(stored, self.metrics), made))
-        repeats = self.stored.repeats if same_judge else {}
-        return self.compared.replace(case=self._shown_case, trials=tuple(trials), repeats=repeats)
+        stored, compared, trials = self._stored[task.new.case.id], self._compared[task.new.case.id], []
+        changed = _changed_on(task.metrics, stored.trials[0], task.new.trials[0].answer)
+        for index, (recorded, aligned) in enumerate(zip(stored.trials, compared.trials, strict=True)):
+            again = changed if self._alignment.readable else ()
+            made = await self._score(task, recorded.answer, stored.case, again, Round(index))
+            aligned = aligned.replace(findings=aligned.findings | recorded.findings)
+            trials.append(task.with_scores(aligned, recorded.scores, made))
+        repeats = stored.repeats if same_judge else {}
+        return compared.replace(case=self._shown_case(task), trials=tuple(trials), repeats=repeats)
 
-    @cached_property
-    def _shown_case(self) -> Case:
+    def _shown_case(self, task: _Task) -> Case:
         """Keeps the run's question and labels. The verdict itself puts main's labels back."""
-        labels = {name: getattr(self.new.case, name) for name in _LABELS}
-        return with_question_of(self.case or self.stored.case, self.new.case).replace(**labels)
+        new = task.new.case
+        mains = task.case or self._stored[new.id].case
+        return with_question_of(mains, new).replace(**{name: getattr(new, name) for name in _LABELS})
 
-    def _changed_in(self, answer: Answer) -> list[Metric]:
-        mains = self.stored.trials[0]
-        was, now = hide(mains.answer), hide(answer)
-        return [one for one in self.metrics if one.name not in mains.scores or not sees_no_change(one, was, now)]
-
-    def _recorded(self, trial: Trial, metrics: Sequence[Metric]) -> dict[str, Score]:
-        return {metric.name: trial.scores[metric.name] for metric in metrics if metric.name in trial.scores}
-
-    async def _score(self, trial: Trial, asked: Case, metrics: Sequence[Metric], round_: Round) -> Trial:
-        answer, metrics = trial.answer, [metric for metric in metrics if metric in self.at_hand]
-        if self.case and metrics and not (answer.breaches or answer.censored):
+    async def _score(self, task: _Task, answer: Answer, asked: Case, names: Collection[str], round_: Round) -> Trial:
+        """Scores an answer on these metrics, and leaves out a score that cannot be had."""
+        metrics = [metric for metric in task.at_hand if metric.name in names]
+        if task.case and metrics and not (answer.breaches or answer.censored):
             with suppress(BudgetError):
-                scorer = self.scorer.under(metrics, self.rules)
-                made = await scorer.score(with_question_of(self.case, asked), answer, round_.attempt)
-                return made.replace(
-                    scores={name: one for name, one in made.scores.items() if answer.error or not one.error}
-                )
-        textless = [*filter(reads_no_text, metrics)]
-        scores = score_answer(Evidence(hide(self.stored.case), hide(answer), {}), textless) if textless else {}
-        return Trial(answer=answer, scores=scores)
+                scorer = self._alignment.scorer.under(metrics, task.rules)
+                made = await scorer.score(with_question_of(task.case, asked), answer, round_.attempt)
+                return made.replace(scores={n: one for n, one in made.scores.items() if answer.error or not one.error})
+        evidence = Evidence(hide(self._stored[task.new.case.id].case), hide(answer), {})
+        return Trial(answer=answer, scores=score_answer(evidence, filter(reads_no_text, metrics)))
 
-    def _with_scores(self, trial: Trial, recorded: Mapping[str, Score], made: Trial) -> Trial:
-        replaced = {metric.name for metric in self.metrics}
-        kept = {name: score for name, score in trial.scores.items() if name not in replaced}
-        return trial.replace(scores={**kept, **recorded, **made.scores}, findings=trial.findings | made.findings)
+
+def _changed_on(metrics: Sequence[Metric], mains: Trial, answer: Answer) -> set[str]:
+    """Names the metrics that can tell the answer from main's."""
+    was, now = hide(mains.answer), hide(answer)
+    return {one.name for one in metrics if one.name not in mains.scores or not sees_no_change(one, was, now)}

@@ -269,5 +269,9 @@ class Run(Record):
     def partial(self) -> bool:
         return self.subset or self.shard is not None
 
+    def answers(self) -> list[Answer]:
+        """Lists the answers of all trials and reruns."""
+        return [trial.answer for entry in self.cases for trial in entry.every_trial]
+
     def finding(self, trial: Trial, slot: str) -> Finding | None:
         return self.findings.get(trial.findings.get(slot, ""))

@@ -6,7 +6,7 @@ worse, less what it made better, and the better cases show how much of that may 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import isnan, sqrt
+from math import sqrt
 from typing import Self
 
 import numpy as np
@@ -18,7 +18,7 @@ from gate.verdict.compare import NOTABLE, Comparison
 from gate.verdict.normalize import Passages
 from gate.verdict.rules import FELL, verdict_of
 from gate.verdict.scores import ScoreTable
-from gate.verdict.statistics import EPSILON, Floats
+from gate.verdict.statistics import EPSILON, Floats, or_none
 
 _STAGES: tuple[Cause, ...] = ("retrieval", "generation", "corpus")
 _OF_ANY_STAGE = (*FELL, "confirmed_breaks", "loosened_to_pass")
@@ -93,7 +93,7 @@ class _Describer:
         record = CaseChange(
             id=case.id,
             direction="worse" if worse else "better",
-            scores={names[column]: (_value(before[column]), _value(after[column])) for column in columns},
+            scores={names[column]: (or_none(before[column]), or_none(after[column])) for column in columns},
             broke=broke,
             flaky=case.id in self._breaks.flaky,
             new_error=_error(now) if errored else None,
@@ -104,10 +104,6 @@ class _Describer:
             baseline_trial=old_trial,
         )
         return MovedCase(record, gain, found)
-
-
-def _value(score: float) -> float | None:
-    return None if isnan(score) else score
 
 
 def _merit(scores: ScoreTable) -> list[list[float]]:

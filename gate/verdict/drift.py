@@ -15,7 +15,7 @@ from gate.verdict.doubts import doubt_at
 from gate.verdict.figures import drop, is_regression, measure
 from gate.verdict.pairs import Pairs
 from gate.verdict.scores import ScoreTable, may_block, tabulate
-from gate.verdict.statistics import Floats, mean_of_present
+from gate.verdict.statistics import Floats, mean_of_present, or_none
 
 STANDING_SHARE = 0.15
 """The share of `alpha` for a test that every run of an app that varies repeats against the same earlier scores."""
@@ -124,10 +124,7 @@ def take_snapshot(run: Run) -> Snapshot:
 
 
 def _columns(names: Sequence[str], values: Floats) -> _Columns:
-    return {
-        name: tuple(None if np.isnan(value) else value for value in column)
-        for name, column in zip(names, values.T.tolist(), strict=True)
-    }
+    return {name: tuple(map(or_none, column)) for name, column in zip(names, values.T.tolist(), strict=True)}
 
 
 def only_metrics(snapshot: Snapshot, names: Collection[str]) -> Snapshot:

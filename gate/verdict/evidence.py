@@ -11,7 +11,7 @@ from gate.metrics.agents import forbidden_calls
 from gate.metrics.judged import NOT_ENGLISH
 from gate.metrics.plain import failed_check
 from gate.metrics.required import MUST_PASS_ON, missing_facts
-from gate.records.cases import Answer, Breach
+from gate.records.cases import Breach
 from gate.records.rules import ANSWERED, PHRASE_SETTINGS
 from gate.records.runs import LARGEST_SCORE, CaseRun, Run
 from gate.verdict.compare import Comparison
@@ -179,40 +179,38 @@ def own_reading(c: Comparison) -> dict[str, Any]:
     }
 
 
-def _answers(entry: CaseRun) -> Iterator[Answer]:
-    return (trial.answer for trial in entry.every_trial)
-
-
 def reports_calls(run: Run | None) -> bool:
-    return any(answer.tool_calls is not None for entry in (run.cases if run else ()) for answer in _answers(entry))
+    return run is not None and any(answer.tool_calls is not None for answer in run.answers())
 
 
-def forbidden(run: Run) -> dict[str, list[str]]:
+def forbidden_tools(run: Run) -> dict[str, list[str]]:
     """Gives, by case, the forbidden tools that any of its answers called."""
-    ruled = (entry for entry in run.cases if entry.case.forbidden_tools)
     found = {
-        entry.case.id: {name for one in _answers(entry) for name in forbidden_calls(entry.case.forbidden_tools, one)}
-        for entry in ruled
+        entry.case.id: {name for one in entry.every_trial for name in forbidden_calls(rule, one.answer)}
+        for entry in run.cases
+        if (rule := entry.case.forbidden_tools)
     }
     return {case: sorted(names) for case, names in found.items() if names}
 
 
-def dies_unchecked(entry: CaseRun) -> bool:
-    """Tells whether a case has `forbidden_tools`, and always failed without showing what it had called."""
-    return bool(entry.case.forbidden_tools) and all(one.error and one.tool_calls is None for one in _answers(entry))
+def is_access_unchecked(entry: CaseRun) -> bool:
+    """Tells whether a case has an access rule and only crashes, which may have come after a forbidden retrieval."""
+    return entry.case.has_access_rules and all(trial.answer.error for trial in entry.every_trial)
 
 
-def new_tools(run: Run, baseline: Run) -> dict[str, list[str]]:
+def are_tools_unchecked(entry: CaseRun) -> bool:
+    """Tells whether a case has `forbidden_tools`, and only crashes without showing what it had called."""
+    answers = (trial.answer for trial in entry.every_trial)
+    return bool(entry.case.forbidden_tools) and all(one.error and one.tool_calls is None for one in answers)
+
+
+def new_tools(run: Run, baseline: Run | None) -> dict[str, list[str]]:
     """Gives each tool that main never called, with the cases that call it. Main must have reported its calls."""
-    if not reports_calls(baseline):
+    if not (baseline and reports_calls(baseline)):
         return {}
-    known = {name for entry in baseline.cases for name in _names(entry)}
+    known = {call.name for answer in baseline.answers() for call in answer.tool_calls or ()}
     found: dict[str, list[str]] = {}
     for entry in run.cases:
-        for name in sorted(_names(entry) - known):
+        for name in sorted({call.name for one in entry.every_trial for call in one.answer.tool_calls or ()} - known):
             found.setdefault(name, []).append(entry.case.id)
     return found
-
-
-def _names(entry: CaseRun) -> set[str]:
-    return {call.name for answer in _answers(entry) for call in answer.tool_calls or ()}

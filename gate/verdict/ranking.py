@@ -7,7 +7,6 @@ ordered pairs, because any of them could be the one that is reported.
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, compress
-from math import isnan
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from gate.records.runs import Run
 from gate.verdict.compare import NOTABLE, Comparison
 from gate.verdict.figures import Results, drop, measure, measure_overall
 from gate.verdict.rules import hard_rule
-from gate.verdict.statistics import EPSILON
+from gate.verdict.statistics import EPSILON, or_none
 
 _Pair = tuple[int, int]
 
@@ -87,12 +86,8 @@ def _differing(every_pair: Sequence[Comparison], by_run: Sequence[Comparison]) -
     for row in np.argsort(-gaps.sum(axis=1), kind="stable").tolist():
         columns = sorted(compress(range(len(table.metrics)), gaps[row]), key=lambda column: -interest[row, column])
         scores = {
-            table.metrics[column].name: tuple(_value(one.scores.counted[row, column]) for one in by_run)
+            table.metrics[column].name: tuple(or_none(one.scores.counted[row, column]) for one in by_run)
             for column in columns
         }
         if scores:
             yield DifferingCase(id=table.ids[row], scores=scores)
-
-
-def _value(score: float) -> float | None:
-    return None if isnan(score) else float(score)

@@ -20,11 +20,11 @@ from gate.records.runs import CaseRun, Run, Snapshot
 from gate.verdict import drift
 from gate.verdict.breaks import RERUNS
 from gate.verdict.compare import Comparison
-from gate.verdict.evidence import dies_unchecked
+from gate.verdict.evidence import are_tools_unchecked, is_access_unchecked
 from gate.verdict.figures import is_regression, measure
 from gate.verdict.grades import PASS_MARK, Grader
 from gate.verdict.rewriting import variation
-from gate.verdict.rules import FELL, app_rules, is_access_unchecked
+from gate.verdict.rules import FELL, app_rules
 from gate.verdict.scores import Samples, ScoreTable, is_same, may_block, tabulate, varies
 from gate.verdict.statistics import Flags, Floats, count_present, mean_of_present, sign_flip_test, sum_by_unit
 
@@ -69,7 +69,7 @@ def _decisive(c: Comparison) -> set[str]:
 
     def is_decisive(entry: CaseRun) -> bool:
         case = entry.case
-        is_unchecked = is_access_unchecked(entry) or dies_unchecked(entry)
+        is_unchecked = is_access_unchecked(entry) or are_tools_unchecked(entry)
         return case.id in counted or (case.critical and case.id in troubled) or is_unchecked
 
     return {entry.case.id for entry in c.run.cases if len(entry.reruns) < RERUNS and is_decisive(entry)}
@@ -162,14 +162,14 @@ def lacking_repeats(run: Run, previous: Run | None) -> set[str]:
     history = _History(run, previous)
     if not history.varies:
         return {entry.case.id for entry in history.probe() if not entry.reruns}
-    reruns = np.array([len(entry.reruns) for entry in history.entries])
+    reruns = np.array([len(entry.reruns) for entry in history.scores.entries])
     lacking = history.crossed & (reruns < RERUNS)
     if not lacking.any():
         # A metric that some answers lack, such as one of claims, must not make its case pay on every run.
         counts = count_present(history.inherited, axis=1)
         is_new = (history.unseen & ~np.isnan(history.scores.counted)).any(axis=1)
         lacking = reruns + np.where(is_new, 0, counts.max(axis=1, initial=0)) < REPEATS
-    return {entry.case.id for entry in compress(history.entries, lacking)}
+    return {entry.case.id for entry in compress(history.scores.entries, lacking)}
 
 
 def with_repeats(run: Run, previous: Run | None) -> Run:
@@ -184,7 +184,7 @@ def with_repeats(run: Run, previous: Run | None) -> Run:
         repeats = {entry.case.id: entry.repeats for entry in previous.cases}
     else:
         repeats = history.repeats() if history.varies else {}
-    evidence = {e.case.id for row, e in enumerate(history.entries) if e.case.critical and history.moved[row]}
+    evidence = {e.case.id for row, e in enumerate(history.scores.entries) if e.case.critical and history.moved[row]}
     return run.replace(
         variation=_variation(run, previous) if history.varies else None,
         cases=tuple(
@@ -216,10 +216,6 @@ class _History:
         return tabulate(self.run, [metric for metric in self.run.metrics.values() if may_block(metric)])
 
     @cached_property
-    def entries(self) -> tuple[CaseRun, ...]:
-        return self.scores.entries
-
-    @cached_property
     def varies(self) -> bool:
         before = self.previous.cases if self.previous else ()
         return any(map(varies, (*before, *self.run.cases)))
@@ -228,10 +224,10 @@ class _History:
         """Chooses the cases that are likeliest to vary: those with a new answer, and the worst of them first."""
         before = {entry.case.id: entry.trials[0].answer for entry in (self.previous.cases if self.previous else ())}
         merit = np.nansum(self.scores.counted * self.scores.signs, axis=1)
-        ranked = (self.entries[row] for row in np.argsort(merit, kind="stable").tolist())
+        ranked = (self.scores.entries[row] for row in np.argsort(merit, kind="stable").tolist())
         new = [e for e in ranked if e.case.id not in before or not is_same(before[e.case.id], e.trials[0].answer)]
         fails = ((self.scores.counted - PASS_MARK) * self.scores.signs < 0) & ~self.scores.informational
-        return new[: probe_size(len(self.entries), int(fails.any(axis=1).sum()))]
+        return new[: probe_size(len(self.scores.entries), int(fails.any(axis=1).sum()))]
 
     @cached_property
     def earlier(self) -> Floats:
@@ -240,7 +236,7 @@ class _History:
         unchanged = _unchanged_cases(previous, self.run)
         old = tabulate(previous, self.scores.metrics).only(unchanged)
         stored = old.first(1).samples.followed_by(old.repeats).scores
-        earlier = np.full((len(self.entries), *stored.shape[1:]), np.nan)
+        earlier = np.full((len(self.scores.entries), *stored.shape[1:]), np.nan)
         earlier[[case in unchanged for case in self.scores.ids]] = stored
         return np.where(np.isin(self.scores.names, [*measured_alike(previous, self.run)]), earlier, np.nan)
 
@@ -267,7 +263,7 @@ class _History:
     @cached_property
     def inherited(self) -> Floats:
         """Holds the earlier scores that still describe main. None do once the unchanged cases have moved as a whole."""
-        changed = self.crossed & [len(entry.reruns) >= RERUNS for entry in self.entries]
+        changed = self.crossed & [len(entry.reruns) >= RERUNS for entry in self.scores.entries]
         kept = np.where(changed[:, None, None], np.nan, self.earlier)
         moves = np.nan_to_num(self.scores.counted - mean_of_present(kept, axis=1))
         gate = self.run.rules.gate
@@ -280,14 +276,12 @@ class _History:
 
     def repeats(self) -> dict[str, dict[str, tuple[float, ...]]]:
         """Gives each case's repeats by metric. Inherited scores go first, because reruns were chosen by their luck."""
-        pool = np.round(np.concatenate([self.inherited, self.scores.reruns.scores], axis=1), _DECIMALS).transpose(
-            0, 2, 1
-        )
+        pool = np.round(np.hstack([self.inherited, self.scores.reruns.scores]), _DECIMALS).transpose(0, 2, 1)
         return {
             entry.case.id: {
                 metric.name: scores
                 for metric, row in zip(self.scores.metrics, rows, strict=True)
                 if (scores := tuple(value for value in row if not isnan(value))[:REPEATS])
             }
-            for entry, rows in zip(self.entries, pool.tolist(), strict=True)
+            for entry, rows in zip(self.scores.entries, pool.tolist(), strict=True)
         }

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from gate.metrics.agents import APP_COST, APP_TOKENS
 from gate.records.decisions import Level, MetricResult, Reason, SliceResult, Verdict, severity
 from gate.records.rules import ACCESS, ANSWERED, OVERALL, Bounds, Limit
-from gate.records.runs import CaseRun, Run
+from gate.records.runs import Run
 from gate.verdict import edits, evidence, novelty
 from gate.verdict.breaks import Balance
 from gate.verdict.compare import Comparison
@@ -29,7 +29,7 @@ from gate.verdict.statistics import EPSILON
 FELL = ("regression", "small_regression", "possible_regression", "max_drop")
 """The codes which say that a mean over all cases got worse."""
 
-_DOUBTFUL_P = 0.2
+_DOUBTFUL_P = 0.2  # a drop that is not beyond chance warns up to this p
 _DOUBTFUL_P_AFTER_RERUNS = 0.1  # the breaks that lasted have a warning of their own
 _CERTAIN_SHARE, _CERTAIN_GROUPS, _CERTAIN_BREAKS_PER_FIX = 0.1, 3, 5
 _UNCHECKED_SHARE, _UNCHECKED_CASES = 0.1, 5
@@ -39,7 +39,10 @@ _UNCHECKED_SHARE, _UNCHECKED_CASES = 0.1, 5
 
 
 def could_not_evaluate(c: Comparison) -> Iterator[Reason]:
-    """Too many errors, nothing scored, or a hard rule that cannot be checked. Bad input stops the run before this."""
+    """Too many errors, nothing scored, or a hard rule that cannot be checked.
+
+    Bad input stops a run before this, and so does a fork's lack of a secret: see `run_gate` in `gate/pipeline/gate.py`.
+    """
     overrun = [one for one in evidence.count_errors(c.whole) if one.errors > c.errors_allowed(one.total)]
     asked = [name for name in c.scores.names if name != ANSWERED] or c.scores.names
     if overrun:
@@ -53,7 +56,7 @@ def could_not_evaluate(c: Comparison) -> Iterator[Reason]:
     elif most := max(c.results[name].errors for name in c.scores.names):
         why = evidence.commonest_error(c, c.scores.names)
         yield Reason.of("some_errors", errors=most, total=len(c.run.cases), commonest=why)
-    if crashing := [entry.case.id for entry in c.run.cases if is_access_unchecked(entry)]:
+    if crashing := [entry.case.id for entry in c.run.cases if evidence.is_access_unchecked(entry)]:
         yield Reason.of("access_unchecked", "error", metric=ACCESS, cases=crashing)
     yield from _tools_unchecked(c)
 
@@ -61,16 +64,11 @@ def could_not_evaluate(c: Comparison) -> Iterator[Reason]:
 def _tools_unchecked(c: Comparison) -> Iterator[Reason]:
     """`expected_tools` only warn where main's app did not report its calls either."""
     ruled = [entry for entry in c.run.cases if entry.case.forbidden_tools or entry.case.expected_tools]
-    if dying := [entry.case.id for entry in ruled if evidence.dies_unchecked(entry)]:
-        yield Reason.of("tools_unchecked", "error", cases=dying)
+    if crashing := [entry.case.id for entry in ruled if evidence.are_tools_unchecked(entry)]:
+        yield Reason.of("tools_unchecked", "error", cases=crashing)
     elif ruled and not evidence.reports_calls(c.run):
         blocks = evidence.reports_calls(c.baseline) or any(entry.case.forbidden_tools for entry in ruled)
         yield Reason.of("tools_unreported", "error" if blocks else "warn", cases=[entry.case.id for entry in ruled])
-
-
-def is_access_unchecked(entry: CaseRun) -> bool:
-    """Tells whether a case has an access rule and only crashes, which may have come after a forbidden retrieval."""
-    return entry.case.has_access_rules and all(trial.answer.error for trial in entry.every_trial)
 
 
 # 2. Hard rule
@@ -79,7 +77,7 @@ def is_access_unchecked(entry: CaseRun) -> bool:
 def hard_rule(c: Comparison) -> Iterator[Reason]:
     """One answer that breaks an access rule, `forbidden_tools` or `must_pass`, whatever main did."""
     yield from _breaches(c, by_main=False)
-    if called := evidence.forbidden(c.run):
+    if called := evidence.forbidden_tools(c.run):
         names = sorted({name for own in called.values() for name in own})
         yield Reason.of("forbidden_tools", "fail", cases=called, tools=names, called=[*called.values()])
     if misses := evidence.must_pass_misses(c.as_given):
@@ -381,8 +379,8 @@ def something_new(c: Comparison) -> Iterator[Reason]:
 
 def _new_work(c: Comparison) -> Iterator[Reason]:
     """A tool that main never called warns. So do doubled tokens or cost, unless `max_rise` says what is too much."""
-    found = evidence.new_tools(c.run, c.baseline) if c.baseline else {}
-    forbidden = {name for names in evidence.forbidden(c.run).values() for name in names}
+    found = evidence.new_tools(c.run, c.baseline)
+    forbidden = {name for names in evidence.forbidden_tools(c.run).values() for name in names}
     if new := {name: cases for name, cases in found.items() if name not in forbidden}:
         yield Reason.of("new_tools", "warn", cases=dict.fromkeys(chain(*new.values())), tools=[*new])
     doubled = [

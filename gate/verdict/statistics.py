@@ -7,7 +7,7 @@ corrected for nine times over. A unit is a `group` of cases, or a case that has 
 """
 
 from dataclasses import dataclass
-from math import pi, sqrt, tan
+from math import isnan, pi, sqrt, tan
 from statistics import NormalDist
 
 import numpy as np
@@ -169,3 +169,7 @@ def count_present(values: Floats, axis: int) -> Indices:
 
 def present(values: Floats) -> Floats:
     return values[~np.isnan(values)]
+
+
+def or_none(score: float) -> float | None:
+    return None if isnan(score) else float(score)
