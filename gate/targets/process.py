@@ -30,7 +30,6 @@ _WATCHDOG = Path(__file__).with_name("watchdog.py")
 _STDIN, _STDOUT, _STDERR = range(3)
 _LONGEST_LOG_LINE = 2**16
 _LONGEST_BACKLOG = 2**25
-_PIPE_BYTES = 2**20
 _SHOWING_SECONDS = 10
 _SIGNALS = {128 + number: number.name for number in signal.Signals}
 
@@ -148,7 +147,7 @@ class Process(asyncio.SubprocessProtocol):
     async def start(self, command: Sequence[str]) -> None:
         watchdog_end, self._lifeline = os.pipe()
         try:
-            self._transport, _ = await asyncio.get_running_loop().subprocess_exec(
+            await asyncio.get_running_loop().subprocess_exec(
                 lambda: self,
                 *(sys.executable, "-I", "-S", str(_WATCHDOG), str(watchdog_end), *command),
                 cwd=self._launch.cwd,
@@ -233,12 +232,6 @@ class Process(asyncio.SubprocessProtocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.SubprocessTransport, transport)
-        if sys.platform == "linux":  # with room in the pipe, a burst of prints does not wait for the event loop
-            import fcntl
-
-            with contextlib.suppress(OSError, ValueError):
-                pipe = cast(asyncio.BaseTransport, self._transport.get_pipe_transport(_STDERR)).get_extra_info("pipe")
-                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
         *endings, rest = data.rsplit(b"\n", 1 if fd == _STDERR else -1)  # prints are passed on in blocks

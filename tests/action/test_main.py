@@ -179,11 +179,11 @@ def test_a_secret_is_masked_before_it_is_escaped_joined_or_cut(team):
 
 
 def test_a_variable_that_holds_a_name_or_a_word_of_ours_does_not_garble_the_comment(team):
-    env = {"APP_KEY": "support-bot", "SORT_KEY": "exact_match", "INDEX_TOKEN": "the warehouse", "STAGE": "generation"}
+    env = {"APP_KEY": "support-bot", "SORT_KEY": "exact_match", "INDEX_TOKEN": "bright lanterns", "STAGE": "generation"}
     target = {"recorded": "answers.jsonl", "requires_env": ["STAGE"]}
     files = {"ragate.yml": spec(name="support-bot", target=target), "answers.jsonl": answers(wrong=6)}
     assert team.run(team.pull(files), env).status == (1, "fail")
-    for shown in ("fail · support-bot", "exact_match fell", "writes the answer got worse", "on shelf 0 of ***."):
+    for shown in ("fail · support-bot", "exact_match fell", "writes the answer got worse", "Penguins juggle ***"):
         assert shown in team.comment
 
 

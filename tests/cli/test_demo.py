@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 
+import pytest
 from click.testing import CliRunner
 from rich.console import Console
 
@@ -15,6 +16,7 @@ from tests.support.llm_server import LlmServer
 from tests.support.reports import crowded
 
 
+@pytest.mark.real  # the keyless judge's models read three whole runs
 def test_a_harmless_change_passes_a_worse_retriever_fails_and_a_key_is_not_used(tmp_path, monkeypatch):
     with LlmServer() as server:
         env = os.environ | {"OPENAI_API_KEY": "sk-unused-key", "OPENAI_BASE_URL": server.url, "HANDBOOK_TOP_K": "0"}
