@@ -122,7 +122,7 @@ class Scorer:
         scores = score_answer(Evidence(case, prepared, findings), self._metrics)
         masked = self._graders.redact.mask(answer)  # only now, so that masking cannot move a score
         stored = answer if masked is answer else masked.replace(censored=True)
-        sketch = sketch_words(prepared.claimed, case.id) if any(one.judged for one in self._metrics) else None
+        sketch = sketch_words(prepared.claimed, case.question) if any(one.judged for one in self._metrics) else None
         return Trial(answer=stored, scores=scores, findings=found, sketch=sketch)
 
     async def ask_aside(self, request: JudgeRequest) -> Finding | None:

@@ -84,9 +84,16 @@ class Breaks:
 
     @cached_property
     def standing(self) -> Flags:
-        """Marks the breaks that count toward `critical` and `max_broken`. A rerun has the last word."""
-        was_rerun = np.array([bool(entry.reruns) for entry in self.pairs.new.entries], dtype=bool)
-        return np.asarray(np.where(was_rerun[:, None], self._unrefuted, self.lasting) < 0)
+        """Marks the breaks that count toward `critical` and `max_broken`.
+
+        Where one of those is at stake the reruns have the last word, even if main has failed the case before.
+        """
+        new = self.pairs.new
+        is_limited = any(limit.max_broken is not None for limit in new.run.rules.limits.values())
+        by_reruns = np.array(
+            [bool(one.reruns) and (is_limited or one.case.critical) for one in new.entries], dtype=bool
+        )
+        return np.asarray(np.where(by_reruns[:, None], self._unrefuted, self.lasting) < 0)
 
     @cached_property
     def confirmed(self) -> Flags:

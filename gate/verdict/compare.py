@@ -131,7 +131,10 @@ class Comparison:
         if not breaks.app_varies:
             return np.array([case in breaks.flaky for case in ids], dtype=bool)
         was_rerun = np.array([bool(entry.reruns) for entry in self.pairs.new.entries], dtype=bool)
-        lasts = breaks.standing.any(axis=1) | (was_rerun & (breaks.lasting > 0).any(axis=1))
+        is_better = (np.nansum(self.pairs.real_moves * self.pairs.new.blocking, axis=1) > 0) & (breaks.steps >= 0).all(
+            axis=1
+        )
+        lasts = breaks.standing.any(axis=1) | (was_rerun & is_better & (breaks.lasting > 0).any(axis=1))
         return np.asarray(~lasts & [case not in breaks.lasting_errors for case in ids])
 
     @cached_property

@@ -76,6 +76,10 @@ def test_a_break_that_a_rerun_or_mains_own_repeats_refute_is_flaky():
     assert decision.metrics["correctness"].broken == 0
 
 
+def test_a_break_that_main_also_has_at_times_is_not_listed_though_a_rerun_repeats_it():
+    assert decide(changed([50], WRONG, [WRONG]), VARYING).changes == ()
+
+
 def test_a_fault_that_strikes_other_cases_each_time_fails_with_its_cause():
     decision = decide(changed(range(10, 25), WRONG, [RIGHT]), VARYING)
 

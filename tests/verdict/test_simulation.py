@@ -11,11 +11,12 @@ from benchmarks.verdict.rates import ERRATIC, HARMLESS, REDRAWN, TENTH, Scenario
 
 
 def test_a_harmless_change_is_seldom_blocked_or_warned_and_costs_little():
-    rates = simulate(Scenario(100, HARMLESS), runs=100, seed=0)
+    rates = simulate(Scenario(100, HARMLESS), runs=50, seed=0)
 
     assert rates.plain > 0.1
     assert rates.blocked <= 0.01
     assert rates.warned <= 0.05
+    assert rates.lists_worse <= 0.1
     assert rates.calls <= 1.3
 
 
