@@ -214,17 +214,21 @@ class FileRow(dict[str, Any]):
     def mapping(self, column: str) -> dict[str, Any] | None:
         """Returns the cell's mapping, which may be written as text, or `None` if it holds something else."""
         cell = self.get(column)
-        value = parse_literal(cell) if isinstance(cell, str) and cell.startswith("{") else cell
+        value = self._parsed(cell) if isinstance(cell, str) and cell.startswith("{") else cell
         return value if isinstance(value, dict) else None
 
     def listed(self, column: str) -> list[Any] | None:
         """Returns the cell's list, which may be written as text, or `None` if it holds something else."""
         cell = value = self.get(column)
         if isinstance(cell, str) and _LIST_START.match(cell := cell.strip()):
-            value = parse_literal(cell)
+            value = self._parsed(cell)
             if value is None and _QUOTED_LIST_START.match(cell):
                 raise self.error(column, "starts as a list but is cut short or misquoted", _WRITE_A_LIST)
         return value if isinstance(value, list) else None
+
+    def _parsed(self, cell: str) -> Any:
+        check_values(cell.count(","), self.place)
+        return parse_literal(cell)
 
     def decoded(self, column: str) -> Any:
         """Returns the mapping or list that a cell holds, even as text, or else the cell."""
@@ -291,9 +295,8 @@ class Table:
         check_rows(len(self.rows) + 1, self.file)
         self.rows.append(row)
         self.columns.update(dict.fromkeys(row))
-        if len(self.columns) > MAX_COLUMNS and not self.is_document:
-            problem = f"has more than the limit of {MAX_COLUMNS:,} columns"
-            raise RagateError(problem, place=self.file, fix="remove those that the gate does not need")
+        if not self.is_document:
+            check_columns(len(self.columns), self.file)
 
     def replace_rows(self, rows: Iterable[FileRow]) -> None:
         """Takes `rows` in place of its own. They may be drawn from those, one by one."""
@@ -310,6 +313,12 @@ class Table:
 
     def note(self, remark: str) -> None:
         self.notes.append(f"{self.file}: {remark}")
+
+
+def check_columns(count: int, file: str) -> None:
+    if count > MAX_COLUMNS:
+        problem = f"has more than the limit of {MAX_COLUMNS:,} columns"
+        raise RagateError(problem, place=file, fix="remove those that the gate does not need")
 
 
 def check_values(count: int, file: str) -> None:

@@ -15,7 +15,17 @@ from typing import Any
 
 from gate.datasets.choices import ChoiceError, listed
 from gate.datasets.roles import role_of
-from gate.datasets.rows import NAN, FileRow, SheetNan, Table, check_separators, check_values, is_question, place_of
+from gate.datasets.rows import (
+    NAN,
+    FileRow,
+    SheetNan,
+    Table,
+    check_columns,
+    check_separators,
+    check_values,
+    is_question,
+    place_of,
+)
 from gate.errors import RagateError
 from gate.reading import MAX_FILE_BYTES, MAX_ROWS, Doubtful, check_rows, clean, fold
 
@@ -106,6 +116,7 @@ def _fill_table(table: Table, header: Line, lines: Iterable[Line]) -> Table:
 def _column_names(file: str, header: Line) -> list[str]:
     """Returns each column's name, which is empty where the header has none."""
     names = ["" if _PANDAS_NAMELESS.fullmatch(cell) else clean(cell) for cell in header[1]]
+    check_columns(sum(map(bool, names)), file)
     seen: dict[str, int] = {}
     for index, name in enumerate(names):
         if name in seen and role_of(name):

@@ -56,6 +56,7 @@ class Items(list[Any]):
 def parse_yaml(text: str, place: str) -> Items:
     """Parses the documents in `text`, and leaves out the empty ones."""
     check_size(len(text), place, limit=MAX_YAML_BYTES)
+    check_rows(text.count("\n- "), place)
     text = _with_spaces(clean(text))
     builder = _Builder(text, place)
     try:

@@ -249,6 +249,14 @@ def test_too_many_values_are_refused_before_they_are_parsed(monkeypatch, name, t
     assert parse_dataset(b'["A, B, C, D, E, F?"]', "a.json", live=True).cases
 
 
+def test_the_limits_hold_for_a_header_and_inside_a_cell(monkeypatch):
+    with pytest.raises(RagateError, match="limit of 1,000 columns"):
+        parse_dataset(f"question,{','.join(map(str, range(1001)))}\nWhy?{',1' * 1002}".encode(), "a.csv", live=True)
+    monkeypatch.setattr("gate.datasets.rows.MAX_VALUES", 9)
+    with pytest.raises(RagateError, match="row 2: has more than the limit of 9 cells or values"):
+        parse_dataset(f'question,tags\nWhy?,"{[*range(11)]}"'.encode(), "a.csv", live=True)
+
+
 def test_raw_rows_need_no_question(tmp_path):
     (tmp_path / "a.csv").write_text("answer,contexts,labels\nSo.,['a' 'b'],{'groundedness': True}\n")
     (row,) = read_file_table(tmp_path / "a.csv").rows
