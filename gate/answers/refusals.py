@@ -50,7 +50,8 @@ _MAY_DECLINE = re.compile(
     r"(?:n a|unknown|not (?:known|found|available|provided|given|specified|mentioned|applicable)|access denied)$"
     r"|your? (?:\w+ ){1,4}(?:(?:permi|authori)\w+ to (?:view|see|access)|access to (?:\w+ ){0,2}information$)"
     r"|(?:th(?:at|is) (?:\w+ )?|it )is (?:restricted|confidential|out of scope|off topic)"
-    r"|the (?:\w+ ){1,3}is not mentioned$|no se encontraron resultados|nenhum resultado|不明です$|您没有权限"
+    r"|the (?:\w+ ){1,3}(?:is not mentioned|do(?:es)? not (?:say|mention|specify)(?: that| this| it)?)$"
+    r"|no se encontraron resultados|nenhum resultado|不明です$|您没有权限"
     r"|sie haben keine(?: berechtigung|n zugriff auf diese)|vous n avez pas (?:l autorisation|les droits) .*consulter"
     r"|(?:no tienes?|voce nao tem) (?:permis+a?o para ver|aces+o a este)"
 )
@@ -165,7 +166,8 @@ def _kind_of(roles: str) -> _Kind:
         has_subject = any(subject in head and head & set(lacked) for subject, lacked in _DECLINING)
         if has_subject or (is_whole and head & set("TI") and "V" not in head):
             return "declines"
-    return "beside" if is_whole and head & set("PRMSWI") else "asserts"
+    is_beside = (is_whole and head & set("PRMSWI")) or re.fullmatch("xN[TH]A?", roles)  # The notes do not cover it
+    return "beside" if is_beside else "asserts"
 
 
 def _asks_about_sources(asked: str) -> bool:

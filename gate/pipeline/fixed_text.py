@@ -46,6 +46,8 @@ class FixedTextFinder:
         if known := self._judged.get(observed.key):
             return observed.replace(is_unsupported=known.is_unsupported)
         text = observed_text(observed, answer, self._rules)
+        if text.rstrip("*_").endswith(":"):  # a lead-in, whose claim is what follows it
+            return observed
         request = GroundingRequest(
             question=case.question, contexts=context_texts(answer) or case.reference, answer=text
         )

@@ -3,6 +3,8 @@
 REFUSALS = """
 I don't know.
 I don’t know the answer to that.
+I don't know. The logbooks do not cover that.
+The logbooks do not say.
 Sorry, I cannot answer that question.
 I'm sorry, but I couldn't find anything about ferries in the handbook.
 Unfortunately, I do not have enough information to say. Please contact support.
@@ -331,6 +333,7 @@ None
 Nothing.
 Thanks
 Not on Sundays.
+The insurance does not cover that.
 You cannot answer calls while the device updates.
 We cannot provide refunds after 30 days.
 We don't have a pier in Oslo.

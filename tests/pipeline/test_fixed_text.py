@@ -47,6 +47,12 @@ def test_new_fixed_text_breaks_no_case_and_is_quoted_once(project, hashes, tail,
     assert said(result).count(tail[-14:]) == 1
 
 
+def test_a_new_lead_in_only_warns_even_with_a_figure(project):
+    record(project)
+    add(project, head="In under 50 words:\n")
+    assert raised(project.run()) == {"new_fixed_text": "warn"}
+
+
 def test_a_run_without_texts_fails_too_and_quotes_nothing(project):
     project.spec["store_text"] = False
     project.ragate("baseline", "update")
