@@ -26,7 +26,7 @@ _PLACEHOLDERS = frozenset({"none", "null", "true", "false", "empty", "dummy", "u
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PRIVATE_KEY = re.compile(r"PRIVATE KEY[ A-Z]*-----(.*?)(?:-----END|\Z)", re.DOTALL)
 _URL_LOGIN = re.compile(r"://(?:[^/\s:@]*:([^/\s]+)|([^/\s:@]{20,}))@")
-_SETTING = re.compile(r"""(?<![\w-])([\w-]+)["']?(?:=|: +)(?:"([^"]*)"|'([^']*)'|([^\s;&]+))""")
+_SETTING = re.compile(r"""(?<![\w-])([\w-]+)["']?(?: += +|=|: +)(?:"([^"]*)"|'([^']*)'|([^\s;&]+))""")
 # These are secrets by their form: an HTTP credential, a JSON Web Token, or a key with its issuer's prefix.
 _TOKEN = re.compile(
     r"\b(?:[Bb]earer|Basic)(?: |%20)((?=[\w.+/=~-]*[\d=])[\w.+/=~-]{12,})"

@@ -200,7 +200,10 @@ def _install_project(uv: "_Uv", bundled: "_Uv") -> None:
     else:
         uv.install("--requirements", "pyproject.toml")
     if _is_package(uv.folder / "pyproject.toml"):
-        uv.install("--no-deps", "--editable", ".")
+        try:
+            uv.install("--no-deps", "--editable", ".")
+        except _UvError:  # Poetry writes a build system into every project, also one that has no package
+            uv.log("The project itself cannot be installed, so the app is imported from its folder.")
 
 
 def _is_package(pyproject: Path) -> bool:

@@ -144,6 +144,11 @@ def test_an_app_in_a_subfolder_has_its_own_packages_and_none_of_ours(team, env, 
     assert "GITHUB_SHA" in seen and TOKEN not in seen and "GITHUB_OUTPUT" not in seen
 
 
+def test_a_project_that_cannot_be_built_still_gets_its_packages(repo, install):
+    (repo / "pyproject.toml").write_text(PROJECT.format("crates<2") + BUILD_SYSTEM)
+    assert install(repo / "pyproject.toml") == "1.0"
+
+
 def test_a_command_finds_the_environments_python_first(team, env):
     script = "import crates, json, sys\n" + app() + "for line in sys.stdin:\n"
     script += "    print(json.dumps({'answer': answer(json.loads(line)['question'])}), flush=True)\n"

@@ -167,7 +167,8 @@ class _Interview:
         starter.variables |= dict.fromkeys(variables_in(str(starter.app.target)))
         # A key that is not set now may come from a .env file, and requiring it would stop the first run.
         starter.required_variables = [name for name in starter.secrets if os.environ.get(name)]
-        venv = next((config.parent for each in folders for config in sorted(each.glob("*/pyvenv.cfg"))), None)
+        venvs = (config.parent for each in folders for config in sorted(each.glob("*/pyvenv.cfg")))
+        venv = next((each for each in venvs if (each / "bin" / "python").exists()), None)
         if starter.requirements is None:
             self._note("No requirements file was found. If the app needs packages, give the workflow `requirements:`.")
         elif venv and Path(sys.prefix).resolve() != venv:
@@ -204,7 +205,7 @@ class _Interview:
         if documents is None:
             return
         # A guess is not enough: the app may answer from a private index, and this folder be the project's own manual.
-        is_sure = documents.is_used or self._asks
+        is_sure = documents.is_used or self._confirm("Does the app answer from these, and no others?", default=False)
         paths = {file.relative_to(starter.root).as_posix() for file in documents.files}
         starter.store_text = is_sure and paths <= self._tracked
         if starter.store_text:

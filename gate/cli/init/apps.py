@@ -103,7 +103,9 @@ class App:
         assert self.module is not None
         is_aside = bool(_SIDE_PATH.search(self.module.path.relative_to(self.module.top).as_posix()))
         is_vague = self.likelihood <= Likelihood.TAKES_A_QUESTION
-        return not self.usable, is_vague, is_aside, self.module.is_streamlit, -self.likelihood, bool(self.adapter)
+        doubts = not self.usable, is_vague, is_aside, self.module.is_streamlit
+        # Of equals, the one that builds on more of the project is likely to wrap the others.
+        return *doubts, -self.likelihood, bool(self.adapter), -len(self.module.with_imports)
 
 
 def find_callables(module: Module) -> Iterator[App]:
@@ -291,6 +293,8 @@ def _describe_route(modules: Sequence[Module], module: Module, handler: Function
     if question is None or path is None or not isinstance(route.func, ast.Attribute):
         return
     takes_post = last_name(route) == "post" or "POST" in map(string, ast.walk(route))
+    results = {last_name(node.value) for node in ast.walk(handler) if isinstance(node, ast.Return)}
+    is_page = bool(results) and results <= {"render_template", "TemplateResponse", "redirect"}
     for server, prefix in _mounts(modules, _constructor(module, route.func.value), ()):
         full_path = re.sub("//+", "/", prefix + path) or "/"
         if _ANSWERING.search(f"{full_path} {handler.name}".lower()) and not _ONE_STEP.search(path):
@@ -302,11 +306,12 @@ def _describe_route(modules: Sequence[Module], module: Module, handler: Function
         request, guessed = _request(full_path.replace(_UNKNOWN, ""), takes_post, question, list(fields.values()))
         guessed += ["the start of the path"] * (_UNKNOWN in full_path)
         guessed += ["the credentials, under `headers`"] * _is_guarded(handler)
-        advice = f"Check what `target.http` sends for {', '.join(guessed)}." if guessed else None
+        check = f"Check what `target.http` sends for {', '.join(guessed)}." if guessed else None
+        advice = "it returns a web page, and not the answer alone." if is_page else check
         for main, start in islice(_start_commands(modules, server), 1):
             label = f"{'POST' if takes_post else 'GET'} {full_path} of {main.path.relative_to(main.top).as_posix()}"
             target: dict[str, JsonValue] = {"http": {**request, "start": start}, **_cwd_of(main)}
-            yield App(label, target, main, likelihood, concurrent=True, advice=advice)
+            yield App(label, target, main, likelihood, concurrent=True, usable=not is_page, advice=advice)
 
 
 def _is_guarded(handler: Function) -> bool:
@@ -436,7 +441,8 @@ def _text(modules: Sequence[Module], expression: ast.AST | None, depth: int = 2)
 
 def _start_commands(modules: Sequence[Module], server: ast.Call) -> Iterator[tuple[Module, str]]:
     """Yields the commands that start the app, each with its module: by a variable that holds it, then by a factory."""
-    definitions = [(module, name, value) for module in modules for name, value in module.definitions.items()]
+    importable = (module for module in modules if not (module.path.with_suffix("") / "__init__.py").is_file())
+    definitions = [(module, name, value) for module in importable for name, value in module.definitions.items()]
     for module, name, value in definitions:
         if isinstance(value, ast.Call) and name.isidentifier() and _constructor(module, value) is server:
             yield module, _start_command(last_name(server), module, name, is_factory=False)

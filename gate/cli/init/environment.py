@@ -120,10 +120,10 @@ def _own_key(sign: str, variables: Collection[str]) -> str | None:
 
 
 def _has_default(name: str, default: ast.expr | None) -> bool:
-    """Tells whether the app can do without the variable. A text is no default for a secret, but a placeholder."""
-    if default is None or string(default) == "":
-        return False
-    return not (is_secret_name(name) and (string(default) or ast.unparse(default) == "None"))
+    """Tells whether the app can do without the variable. A secret's default is only a placeholder, unless a number."""
+    if is_secret_name(name):
+        return isinstance(getattr(default, "value", None), int)
+    return default is not None and string(default) != "" and last_name(default) not in ("getenv", "get")
 
 
 def _read_example(folders: Sequence[Path]) -> Variables:
@@ -158,14 +158,12 @@ def compose_command(modules: Sequence[Module], variables: Variables, folders: Se
     shown = f"{client_names(modules)} {variables} {[*read]}".lower()
     for path in (path for folder in folders for path in sorted(folder.glob("*compose.y*ml"))):
         try:
-            used = [
-                name
-                for name, service in yaml.safe_load(path.read_bytes())["services"].items()
-                if "build" not in service and "ports" in service
-                if any(word in shown for word in re.findall(r"[a-z]{4,}", re.sub(r":[^/]*$|.*/", "", service["image"])))
-            ]
+            services = yaml.safe_load(path.read_bytes())["services"]
+            images = {name: each["image"] for name, each in services.items() if "ports" in each and "build" not in each}
         except (yaml.YAMLError, LookupError, TypeError, AttributeError):
             continue
+        words = {name: re.findall(r"[a-z\d]{5,}", Path(image).name.partition(":")[0]) for name, image in images.items()}
+        used = [name for name in images if any(word in shown for word in words[name])]
         if used:
             file = path.relative_to(root).as_posix()
             return shlex.join(["docker", "compose", "--file", file, "up", "--detach", "--wait", *used])

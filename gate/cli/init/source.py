@@ -128,7 +128,7 @@ class Module:
     def working_folder(self) -> Path:
         """The folder to run the file in: it can be imported from there, and its relative paths are found there."""
         root = self.import_root
-        choices = [root.parent if root.name == "src" and root != self.top else root]
+        choices = [root.parent if root.name == "src" and root not in (self.top, self._project) else root]
         # A file that is named by its path is imported from the first folder above it that is not a package.
         is_package = [(folder / "__init__.py").is_file() for folder in (root, *self._package_folders)]
         if not is_package[0] and all(is_package[1:]) and root.is_relative_to(self._project):

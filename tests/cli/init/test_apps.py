@@ -43,6 +43,10 @@ def test_the_other_candidates_are_listed(init):
     assert "App: one:answer\n  or two:answer\n" in init({"one.py": ANSWER, "two.py": ANSWER})[0]
 
 
+def test_of_equals_the_one_that_wraps_the_other_is_taken(init):
+    assert init({"one.py": ANSWER, "two.py": f"import one\n{ANSWER}"})[1].target.python == "two:answer"
+
+
 def test_without_an_app_it_writes_an_adapter_that_names_what_it_passed_over(init):
     service = "class Helpdesk:\n    def __init__(self, settings): ...\n    def ask(self, question, tenant): ..."
     said, spec = init({"service.py": service, "cases.csv": CASES})
@@ -152,6 +156,7 @@ def test_an_instance_of_the_projects_own_class_is_named_by_its_method(init):
         ({"api/rag.py": "open('faq.dat')", "api/faq.dat": "", "api/requirements.txt": ""}, "rag", "api"),
         ({"api/src/bot/rag.py": "from . import db", "api/src/bot/db.py": "", "api/setup.py": ""}, "bot.rag", "api"),
         ({"backend/rag.py": "from backend import db", "backend/db.py": "", "backend/Pipfile": ""}, "backend.rag", None),
+        ({"src/rag.py": "import db", "src/db.py": "", "src/requirements.txt": ""}, "rag", "src"),
         ({"lib/rag.py": "import db\nopen('data/a.dat')", "lib/db.py": "", "data/a.dat": ""}, "lib/rag.py", None),
     ],
 )

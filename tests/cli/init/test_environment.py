@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from gate.secrets import Redactor
 from tests.support.git import Clone
 from tests.support.starter import ANSWER, PAGE, ragate_step
 
@@ -19,6 +20,8 @@ class Settings(BaseSettings):
     index_name: str
     top_k: int = 4
     max_token: int = 500
+    host: str = os.getenv("BOT_HOST")
+    api_key: SecretStr = SecretStr("")
 URL, REGION = os.environ["SEARCH_URL"], os.getenv("REGION", "north")
 os.environ["TOKENIZERS_PARALLELISM"] = os.environ.get("GITHUB_SHA")
 """
@@ -46,7 +49,7 @@ def test_the_workflow_passes_what_the_app_reads_and_spares_its_defaults(init):
             ".env": "PRIVATE_TOKEN=real",
         }
     )
-    secrets = ("BOT_INDEX_NAME", "GROQ_API_KEY", "SEARCH_API_KEY", "SEARCH_URL")
+    secrets = ("BOT_API_KEY", "BOT_HOST", "BOT_INDEX_NAME", "GROQ_API_KEY", "SEARCH_API_KEY", "SEARCH_URL")
     assert passed() == {
         "MODEL": "${{ secrets.MODEL || 'Bob''s best' }}",
         **{name: "${{ secrets." + name + " }}" for name in secrets},
@@ -90,7 +93,7 @@ def test_the_workflow_passes_the_key_that_a_client_reads_by_itself(init, code, n
 
 def test_the_app_gets_the_python_that_it_is_deployed_on_and_here_its_own_packages(init):
     files = {"requirements.txt": "numpy==1.23.5", "Dockerfile": "FROM python:3.10-slim", "env/pyvenv.cfg": ""}
-    _, spec = init({"app.py": ANSWER, **files})
+    _, spec = init({"app.py": ANSWER, "env/bin/python": "", **files})
     assert (passed(), spec.target.interpreter) == ({"UV_PYTHON": "3.10"}, "env/bin/python")
 
 
@@ -148,3 +151,7 @@ def test_no_other_index_is_touched(init, commit, change):
     commit(INDEXED | change)
     init({})
     assert preparation() is None
+
+
+def test_a_key_among_streamlits_secrets_is_masked():
+    assert Redactor({"STREAMLIT_SECRETS": 'openai_key = "k7Qz01xw93Ab"'})("Bad key k7Qz01xw93Ab") == "Bad key ***"

@@ -66,6 +66,7 @@ def create_app():
 """
 }
 BLUEPRINT = {
+    "shop.py": "from shop import create_app\napp = create_app()",
     "shop/__init__.py": """
 from flask import Flask
 def create_app():
@@ -161,3 +162,14 @@ def ask(body: Ask, user=Depends(get_current_user)): ...
     said, spec = init({"main.py": service})
     assert "sends for api_key, the start of the path, the credentials" in said
     assert (spec.target.http.body["api_key"], "API_KEY" in ragate_step()["env"]) == ("${API_KEY}", True)
+
+
+def test_a_route_that_renders_a_page_gives_way_to_the_function_behind_it(init):
+    page = """
+app = Flask(__name__)
+@app.route("/chat", methods=["GET", "POST"])
+def chat():
+    return render_template("chat.html", reply=answer(request.form["question"]))
+"""
+    said, spec = init({"app.py": ANSWER + page})
+    assert (spec.target.python, "Passed over POST /chat" in said) == ("app:answer", True)
