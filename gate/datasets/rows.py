@@ -40,7 +40,7 @@ _PYTHON_TOKEN = re.compile(
         (?P<gap>\s++(?=[-\w'"“‘\[({]))?""",
     re.X | re.S,
 )
-_ESCAPE = re.compile(r"""\\(?:x[0-9a-f]{2}|u[0-9a-f]{4}|U[0-9a-f]{8}|[nrt\\'"])|([\\"\n])""")
+_AS_PYTHON_PRINTS = re.compile(r"""['"](?:[^\\\n]++|\\(?:x[0-9a-f]{2}|u[0-9a-f]{4}|U[0-9a-f]{8}|[nrt\\'"]))*+""")
 _CONSTANTS = {"none": None, "null": None, "nan": None, "true": True, "false": False}
 
 
@@ -90,8 +90,7 @@ def _as_python(token: re.Match[str]) -> str:
     source = token[0].rstrip()
     if token["text"]:
         # The brackets keep Python from joining two texts that a misplaced quote has left side by side.
-        inside = _ESCAPE.sub(lambda found: json.dumps(found[1])[1:-1] if found[1] else found[0], source[1:-1])
-        source = f'("{inside}")'
+        source = f"({source if _AS_PYTHON_PRINTS.fullmatch(source) else repr(source[1:-1])})"
     elif token["number"]:
         source = f'plain("{source}")'
     return source + "," * bool(token["gap"])

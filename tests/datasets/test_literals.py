@@ -49,6 +49,7 @@ def test_any_cell_is_read_or_refused(cell):
         ("[np.str_('a'), np.str_('b')]", ["a", "b"]),
         ("array(['a', 'b'], dtype='<U1')", ["a", "b"]),
         ("[“a”, ‘it’s’]", ["a", "it’s"]),
+        ("['C:\\users', 'two\nlines']", ["C:\\users", "two\nlines"]),
         ("[['a', 'b']]", ["a", "b"]),
         ("('a', 'b')", ["a", "b"]),
         ("[1] A source. [2]", ["[1] A source. [2]"]),
