@@ -13,7 +13,7 @@ def test_from_the_first_pull_request_to_a_fixed_regression(gitea_team):
 
     first = run(team.open_pull("add-the-gate", project(limits={"exact_match": {"min": 0.3}})))
     assert first.status == (0, "pass")
-    assert "no baseline" in team.comments(1)[0]["body"].lower()
+    assert "ragate: pass" in team.comments(1)[0]["body"] and first.result["baseline"] is None
 
     merged = team.merge(1)
     team.gitea.api("POST", "branch_protections", rule_name="main")

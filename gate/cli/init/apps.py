@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import JsonValue
 
+from gate.answers.shapes import ANSWER_KEYS
 from gate.cli.init.environment import is_secret_name
 from gate.cli.init.source import (
     Definition,
@@ -293,8 +294,9 @@ def _describe_route(modules: Sequence[Module], module: Module, handler: Function
     if question is None or path is None or not isinstance(route.func, ast.Attribute):
         return
     takes_post = last_name(route) == "post" or "POST" in map(string, ast.walk(route))
-    results = {last_name(node.value) for node in ast.walk(handler) if isinstance(node, ast.Return)}
-    is_page = bool(results) and results <= {"render_template", "TemplateResponse", "redirect"}
+    results = [node.value for node in ast.walk(handler) if isinstance(node, ast.Return) and node.value]
+    is_page = bool(results) and {*map(last_name, results)} <= {"render_template", "TemplateResponse", "redirect"}
+    reading = _answer_path(results)
     for server, prefix in _mounts(modules, _constructor(module, route.func.value), ()):
         full_path = re.sub("//+", "/", prefix + path) or "/"
         if _ANSWERING.search(f"{full_path} {handler.name}".lower()) and not _ONE_STEP.search(path):
@@ -310,8 +312,21 @@ def _describe_route(modules: Sequence[Module], module: Module, handler: Function
         advice = "it returns a web page, and not the answer alone." if is_page else check
         for main, start in islice(_start_commands(modules, server), 1):
             label = f"{'POST' if takes_post else 'GET'} {full_path} of {main.path.relative_to(main.top).as_posix()}"
-            target: dict[str, JsonValue] = {"http": {**request, "start": start}, **_cwd_of(main)}
+            target: dict[str, JsonValue] = {"http": {**request, "start": start}, **_cwd_of(main), **reading}
             yield App(label, target, main, likelihood, concurrent=True, usable=not is_page, advice=advice)
+
+
+def _answer_path(results: Sequence[ast.expr]) -> dict[str, str]:
+    """Returns the target's `answer` key, if a handler spells out its replies and ragate knows none of their names."""
+    names: list[str] = []
+    for result in (result for result in results if not isinstance(result, ast.Tuple)):  # a pair holds an error's status
+        reply = result.args[0] if isinstance(result, ast.Call) and len(result.args) == 1 else result
+        keys = [*map(string, getattr(reply, "keys", ())), *(each.arg for each in getattr(reply, "keywords", ()))]
+        if not keys or None in keys:
+            return {}
+        names += filter(None, keys)
+    likely = {name for name in names if re.search(r"(?:answer|response|reply|message|msg)(?:_text)?$", name, re.I)}
+    return {"answer": likely.pop()} if len(likely) == 1 and {*ANSWER_KEYS, "data"}.isdisjoint(names) else {}
 
 
 def _is_guarded(handler: Function) -> bool:

@@ -109,12 +109,14 @@ for router in [talk]:
 }
 FORM = {
     "server.py": f"""
-from flask import Flask, request
+from flask import Flask, jsonify, request
 web = Flask(__name__)
 @web.post("/get")
 def chat():
     asked = request.form["msg"]
-    return {REPLY}
+    if not asked:
+        return jsonify(message="Ask something."), 400
+    return jsonify({{"bot_reply": {REPLY}["answer"], "ok": True}})
 if __name__ == "__main__":
     web.run()
 """
