@@ -25,10 +25,11 @@ from gate.records.cases import Case
 
 # The endings of names for what describes a case or points at its source. Such a column is never its answer.
 _LABEL = re.compile(
-    r"(?:description|desc|title|name|note|comment|remark|author|owner|reviewer|by|user|type|kind|class|topic|category"
+    r"\b(?:description|desc|title|name|note|comment|remark|author|owner|reviewer|by|user|type|kind|class|topic|category"
     r"|domain|intent|difficulty|level|priority|status|split|language|lang|locale|version|source|file|path|url|uri|link"
-    r"|section|page|id|date|createdat|updatedat|timestamp|model|persona|style|length|metric|tenant|context|passage"
-    r"|chunk|doc|document|evidence|reason|reasoning|rationale|explanation|feedback|scenario|query|question|error|role)s?$"
+    r"|section|page|id|date|(?:created|updated) ?at|timestamp|model|persona|style|length|metric|tenant|context|passage"
+    r"|chunk|doc|document|evidence|reason|reasoning|rationale|explanation|feedback|scenario|query|question|error|role"
+    r")+s?$"
     r"|^(?:metadata|must|should|forbidden)"
 )
 _NO_ANSWERS = {
@@ -126,7 +127,10 @@ def possible_answers(columns: Columns) -> list[str]:
             for text in texts
             if not NAME_OF_A_DOCUMENT.fullmatch(text[:300]) and text.lower() not in ("true", "false")
         ]
-        if texts and not _LABEL.search(fold(name)) and 5 * len(set(texts)) >= min(len(texts), 50):
+        # A broken app may say one sentence to every question, and that is no label.
+        has_sentences = any(text.rstrip().endswith(tuple(".!?。")) for text in texts)
+        words = " ".join(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
+        if texts and not _LABEL.search(words) and (has_sentences or 5 * len(set(texts)) >= min(len(texts), 50)):
             lengths[name] = sum(map(len, texts)) / len(texts)
     return sorted(lengths, key=lambda name: (not any_role_of(name), lengths[name] > 1000))
 

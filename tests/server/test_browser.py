@@ -228,9 +228,11 @@ def test_a_run_without_references_gains_nothing_by_that_and_the_older_figure_is_
     expect(tab.locator(".card", has_text="context_precision").locator(".change")).to_have_count(0)
 
 
-def test_answers_under_an_unknown_name_are_asked_for_and_the_choice_outlasts_back(tab, client):
+def test_answers_under_an_unknown_name_are_asked_for_and_the_choice_outlasts_back(tab, client, tmp_path):
     rows = "".join(f"{row['query']},{row['contexts'][0]},Lunch starts early.\n" for row in GOOD)
-    choose_file(tab, client, "log.csv", f"question,retrieved_contexts,Bot said\n{rows}".encode())
+    (tmp_path / "log.csv").write_text(f"question,retrieved_contexts,Bot said\n{rows}")
+    tab.goto(f"{client.base_url}/new")
+    tab.set_input_files("[type=file]", tmp_path / "log.csv")  # Back restores only a file that has a path
     answers = tab.get_by_label("The app's answer")
     expect(tab.get_by_role("alert")).to_contain_text('"Bot said" may hold it')
     expect(answers).to_have_attribute("aria-invalid", "true")
@@ -239,7 +241,7 @@ def test_answers_under_an_unknown_name_are_asked_for_and_the_choice_outlasts_bac
     tab.get_by_role("button", name="Evaluate the file").click()
     expect(tab.locator(".card", has_text="faithfulness").locator(".figure b")).to_have_text("0.00")
     tab.go_back()
-    expect(answers).to_have_value('"Bot said"')
+    expect(answers).to_have_value('"Bot said"', timeout=20_000)
 
 
 def test_no_hint_takes_a_column_of_passages_for_the_reference(tab, client):

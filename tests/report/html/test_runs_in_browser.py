@@ -163,7 +163,7 @@ def test_an_agents_steps_stand_beside_mains_and_its_tokens_are_named(project, re
     mains, own = report("c0").locator(".calls").all()
     expect(mains.locator("li")).to_have_text(['1search(barge="Swan")'])
     expect(own.locator("li")).to_have_text(['1search(barge="Swan")', '2refund(barge="Swan")new'])
-    assert "the app's tokens 400 → 700" in (project.out / "report.md").read_text().partition("<details")[0]
+    assert "the app's tokens rose from 400 to 700" in (project.out / "report.md").read_text().partition("<details")[0]
 
 
 def test_every_failing_case_is_in_a_group_and_a_passages_id_finds_its_cases(project, tab, report):
