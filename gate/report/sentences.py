@@ -120,10 +120,9 @@ def subject(metric: str | None, tag: str | None = None) -> str:
 def moved(movement: Json) -> str:
     """Returns a clause such as "correctness fell from 0.90 to 0.78"."""
     name, values = movement["metric"], (movement["before"], movement["after"])
-    if _unit(name) == " dollars":
-        span = " to ".join(map(wording.dollars, values))
-    else:
-        span = " to ".join(_figures(*values)) + _unit(name) * (name not in _EXPENSES)
+    is_rounded = wording.unit(name) in ("dollars", "words", "tokens")
+    texts = [wording.score(value, name) for value in values] if is_rounded else _figures(*values)
+    span = " to ".join(texts) + _unit(name) * (name not in _EXPENSES)
     return f"{_EXPENSES.get(name, subject(name))} {'fell' if values[1] < values[0] else 'rose'} from {span}"
 
 

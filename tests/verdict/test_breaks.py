@@ -149,8 +149,8 @@ def test_a_limit_that_the_breaks_cross_tells_of_them_once():
         run = changed([7, 8], WRONG, [WRONG] * 2)
         return decide(run.replace(rules=run.rules.replace(limits={"correctness": Limit(**limit)})), STEADY)
 
-    assert [one.code for one in statements(limited(min=0.94))][:2] == ["floor", "confirmed_breaks"]
-    assert [one.code for one in statements(limited(max_broken=1))] == ["max_broken"]
+    assert [one.reason.code for one in statements(limited(min=0.94))][:2] == ["floor", "confirmed_breaks"]
+    assert [one.reason.code for one in statements(limited(max_broken=1))] == ["max_broken"]
 
 
 def test_an_app_that_varies_in_one_case_gets_every_rerun_in_the_others():
