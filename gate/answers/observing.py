@@ -34,7 +34,7 @@ _BARE_HOST = re.compile(
 )
 _PHONE = re.compile(r"(?<![\w.,-])(?!\d{4}[ -]\d\d[ -]|[12]\d{3} ?- ?[12]\d{3}\b)\+?\d(?:[ ()-]{0,2}\d){6,14}\b")
 
-_BITS = 32
+_BITS = 32  # of a sketch
 _PRIME = 251  # so that the bit which is kept depends on all the bits of a hash
 _HASHES = struct.Struct(f"<{_BITS}H")
 

@@ -68,7 +68,6 @@ PLACE_KEYS = ("path", "file", "uri", "source_id", "source_url", "parent_id")
 RANKING_KEYS = ("score", "rank", "similarity", "distance")
 METADATA_KEYS = ("metadata", "meta", "payload")
 
-
 USER_ROLES = ("human", "user")
 MODEL_ROLES = ("ai", "assistant", "model", "AIMessageChunk")
 

@@ -70,13 +70,14 @@ def read_values(text: str) -> tuple[Value, ...]:
     if not (stretches := [(found.start() - _BEFORE, found.end() + _AFTER) for found in _FIGURES.finditer(text)]):
         return ()
     values: list[Value] = []
-    rest = text
+    unread = list(text)
     for pattern, read in _readers():
-        for match in [match for start, end in stretches for match in pattern.finditer(rest, start, end)]:
+        rest = "".join(unread) if values else text
+        for match in (match for start, end in stretches for match in pattern.finditer(rest, start, end)):
             if found := read(match):
                 precision = _precision(match) if read is _amount else ()
                 values.append(Value(*match.span(), found[0], tuple(dict.fromkeys(found[1])), *precision))
-                rest = rest[: match.start()] + "\0" * len(match[0]) + rest[match.end() :]  # so no reader takes a part
+                unread[match.start() : match.end()] = "\0" * len(match[0])  # so that no later reader takes a part
     return tuple(sorted(values))
 
 

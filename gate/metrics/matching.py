@@ -53,7 +53,7 @@ def same_tokens(some: Sequence[Token], others: Sequence[Token]) -> bool:
 
 def shared_tokens(some: Sequence[Token], others: Sequence[Token]) -> int:
     """Counts the tokens that two texts have in common, each as often as both have it."""
-    words = Counter(token for token in some if isinstance(token, str)) & Counter(others)
+    words = Counter[Token](token for token in some if isinstance(token, str)) & Counter(others)
     values = [token for token in others if isinstance(token, Value)]
     left = list(values)
     for token in some:

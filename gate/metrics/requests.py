@@ -37,12 +37,9 @@ from gate.records.findings import Claim, Finding, Judgement
 from gate.records.rules import Metric
 
 _CITATIONS = Checklist("miscited", "well_cited")
-
-_PASTED = 0.8  # of a passage's words, and of the answer's
-
-_QUESTIONS = numbered("question", 3)
-
 _FACTS = Checklist("missing", "stated")
+_QUESTIONS = numbered("question", 3)
+_PASTED = 0.8  # of a passage's words, and of the answer's
 
 TIMED = "+timed"
 """Ends the fingerprint of an evaluator that reads how long the app took."""

@@ -139,7 +139,8 @@ def test_a_pattern_of_the_users_own_marks_sources_and_is_no_claim():
     assert unknown(found) == ["p-0"]
 
 
-def test_a_pattern_that_hangs_is_named():
+def test_a_pattern_that_hangs_is_named(monkeypatch):
+    monkeypatch.setattr("gate.answers.marks._PATTERN_SECONDS", 0.05)
     with pytest.raises(RagateError, match=r"citation_pattern.*took over"):
         read("a" * 60 + "!", pattern="((a|aa)+)$")
 
