@@ -1,5 +1,6 @@
 """Fits the judge's logistic regressions to labelled rows."""
 
+import random
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,7 +23,7 @@ from gate.metrics.requests import CitedSentence, ReferenceRequest
 
 _WORST_DECIDES = ("groundedness", "context_recall", "citation_support")
 _RIDGE = 2.0
-_SMALL_TALK_RIDGE = 0.05
+_SMALL_TALK_RIDGE = 0.3
 _ROWS_A_SOURCE = 300  # what each source counts for, however many rows it has
 _ROUNDS = 4
 _STEPS = 12
@@ -89,15 +90,19 @@ def fit_metric(metric: str, names: Sequence[str], examples: Sequence[Example]) -
 
 
 def fit_small_talk(corpus: Corpus, examiner: Examiner) -> tuple[float, ...]:
-    """The openings of the corpus's sentences are further claims, so that an unknown subject is no small talk."""
+    """Adds two kinds of claims: one that opens as small talk does, and the corpus's sentences, for unknown subjects."""
     texts = yaml.safe_load(Path(__file__).with_name("small_talk.yml").read_bytes())
     talk, claims = (
         [one.strip() for one in re.split(r"[|\n]", texts[kind].strip())] for kind in ("small talk", "claims")
     )
+    chance, long = random.Random(0), [claim.split() for claim in claims if len(claim.split()) >= 5]
+    for words in (one.split() for one in talk * 2 if len(one.split()) >= 3):
+        opening = " ".join(words[: chance.randint(1, 4)]).rstrip(".!?,:")
+        claims.append(" ".join([opening, *chance.choice(long)[-chance.randint(3, 4) :]]))
     sentences = [sentence for passage in corpus.passages for sentence in split_sentences(passage.text)[1:3]]
     claims += [" ".join(sentence.split()[: 5 + number % 8]) + "." for number, sentence in enumerate(sentences)]
     labels = np.array([1.0] * len(talk) + [0.0] * len(claims))
-    weights = np.where(labels, 2.0, 1.0)  # the claims outnumber the small talk
+    weights = np.where(labels, 3.0, 1.0)  # the claims outnumber the small talk
     return tuple(_newton(examiner.embed([*talk, *claims]), labels, weights, _SMALL_TALK_RIDGE).round(2))
 
 

@@ -1,46 +1,48 @@
 """Times the keyless judge beside another release: python -m benchmarks.judges.speed DATA OTHER_RAGATE"""
 
 import argparse
-import statistics
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks.cost.processes import measure
-from benchmarks.cost.workload import Row, make_rows, read_words, write_rows
+from benchmarks.cost.processes import Took, measure
+from benchmarks.cost.workload import write_rows
+from benchmarks.judges.data import Row, load_rows
 
-CASES = 100
-REFERENCES: dict[str, Callable[[Row], Row]] = {
-    "none": lambda row: {name: value for name, value in row.items() if name != "reference"},
-    "three words": lambda row: row | {"reference": " ".join(row["reference"].split()[:3])},
-}
+SOURCES = ("groundedness-ragtruth-qa", "groundedness-mtrag", "groundedness-begin", "correctness-financebench")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.judges.speed", description=__doc__)
-    parser.add_argument("folder", type=Path, help="holds corpus/ (docs/benchmarks.md)")
+    parser.add_argument("folder", type=Path, help="holds labelled/ (docs/benchmarks.md)")
     parser.add_argument("other", type=Path, help="the `ragate` program of the release to compare with")
-    parser.add_argument("--runs", type=int, default=3, help="take the median of so many runs, in turns")
+    parser.add_argument("--cases", type=int, default=50, help="take so many real answers from each source")
     arguments = parser.parse_args()
-    programs = [arguments.other.resolve(), Path(sys.executable).with_name("ragate")]
-    rows = list(make_rows(read_words(arguments.folder), CASES))
-    for program in programs:
-        processor_seconds(program, rows[:1])  # the model's download is not timed
-    print("| References | The other release | This one | Times as fast |\n|---|--:|--:|--:|")
-    for name, reshape in REFERENCES.items():
-        runs = [[processor_seconds(one, [*map(reshape, rows)]) for one in programs] for _ in range(arguments.runs)]
-        other, own = map(statistics.median, zip(*runs, strict=True))
-        print(f"| {name} | {other:.1f} s | {own:.1f} s | {other / own:.1f} |", flush=True)
+    programs = [arguments.other.absolute(), Path(sys.executable).with_name("ragate")]
+    print("| Work | The other release | This one | Times | Cores busy | Peak memory |\n|---|--:|--:|--:|--:|--:|")
+    for name in (*SOURCES, "demo"):
+        rows = [] if name == "demo" else load_rows(arguments.folder, name)
+        other, own = (
+            run(program, rows[:: len(rows) // arguments.cases or 1][: arguments.cases]) for program in programs
+        )
+        seconds = f"{other.processor_seconds:.1f} s | {own.processor_seconds:.1f} s"
+        ratios = f"{own.processor_seconds / other.processor_seconds:.1f} | {own.processor_seconds / own.seconds:.1f}"
+        print(f"| {name} | {seconds} | {ratios} | {own.megabytes:.0f} MB |", flush=True)
 
 
-def processor_seconds(program: Path, rows: list[Row]) -> float:
-    """Times a whole `ragate run` under the default spec, in a new folder, which has no cache."""
+def run(program: Path, rows: Sequence[Row]) -> Took:
+    """Times a whole `ragate run` under the default spec in a new folder, or the demo if there are no rows."""
     with tempfile.TemporaryDirectory(prefix="ragate-speed-") as scratch:
         folder = Path(scratch)
-        write_rows(folder / "cases.jsonl", iter(rows))
+        cases = (
+            {"id": f"case-{number}", "question": row.question, "answer": row.answer}
+            | ({"reference": row.references} if row.references else {"contexts": row.contexts})
+            for number, row in enumerate(rows)
+        )
+        write_rows(folder / "cases.jsonl", cases)
         (folder / "ragate.yml").write_text("dataset: cases.jsonl\n", encoding="utf-8")
-        return measure([program, "run"], folder).processor_seconds
+        return measure([program, "run" if rows else "demo"], folder)
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ RULES_VERSION = 4
 """Raise this with any change that can alter a finding, then run `make golden`. A test fails until both are done."""
 
 _UNPINNED = "`nli_model` names no revision, so a change to that model would go unnoticed. Write it as `name@commit`."
+_EMBEDDER = Embedder()  # one for the process, whose later runs meet the same texts
 
 
 class LocalJudge(Judge):
@@ -32,7 +33,6 @@ class LocalJudge(Judge):
         self.identity = _identity(options)
         self.concurrency = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._options = options
-        self._embedder = Embedder()
         self._pool = ThreadPoolExecutor(self.concurrency, "ragate-judge")
         self._stops: set[threading.Event] = set()
 
@@ -58,7 +58,7 @@ class LocalJudge(Judge):
     def _find(self, request: JudgeRequest, stop: threading.Event) -> Finding:
         is_english = not has_foreign(request)
         infer = partial(entailment.infer, self._options.nli_model if is_english else MULTILINGUAL_MODEL, stop=stop)
-        embed = partial(self._embedder.embed, stop=stop)
+        embed = partial(_EMBEDDER.embed, stop=stop)
         return find(request, Examiner(embed, infer, load_weights(), self._options.cutoffs, is_english))
 
 

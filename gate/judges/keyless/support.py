@@ -2,19 +2,23 @@
 
 import math
 import re
+from dataclasses import replace
 
 from gate.judges.keyless.entailment import Inference
 from gate.judges.keyless.examiner import CERTAIN, CONTRADICTED, UNREAD, Examiner, Observation
 from gate.judges.keyless.source import Source, has_command, other_code
-from gate.judges.keyless.text import NO_QUESTION, Sentence, quote, read_claims
+from gate.judges.keyless.text import NO_QUESTION, Sentence, quote, read_claims, read_sentence
 
 _REWORDING = 8  # terms, by which a claim counts as longer than it is
 _UNDECIDED = Inference(entailment=0.5, contradiction=0.0)  # leaves a heading or a question to its words
 _HOPELESS = 0.5  # the invention that no entailment makes up for, so that the model is spared
 _SHORT_ANSWER = 2  # claims; these hardly lean on each other, so the model's reading of each can be trusted
 _NOT_IMPLIED = 0.1  # the entailment under which a short answer's claim fails, though all of its words are there
+_SURELY = 0.95  # the contradiction that fails a claim of a longer answer, where the model sees some that are none
 _TITLE = 3  # terms; so few name a subject, and seldom say anything of it
 _CLAUSE_END = re.compile(r"[,;:] | [-–—] | (?:and|but|because) ")
+_LEAD_IN = re.compile(r"((?:[^\s,:]+ ){0,6}[^\s,:]+)[,:] (.+)")
+_TOPIC = re.compile(r" (?:about|regarding) [^,;:.!]+")  # naming the question's subject makes no claim
 _SUREST = 0.003  # the model's odds say nothing more beyond this distance from 0 or 1
 _SOURCES = r"(?:[\w']+ ){0,3}(?:passage|source|document|doc|context|excerpt|text|information)s?(?: (?:provided|given))?"
 _ATTRIBUTION = re.compile(
@@ -33,13 +37,23 @@ def observe_claims(
     code = other_code(text, source.text, question.text)
     observed = []
     for claim in claims:
-        seen = _observe(claim, source, question, examiner, count=count, is_recall=is_reference and not source.is_answer)
+        said = _without_lead_in(claim, source, question, examiner)
+        seen = _observe(said, source, question, examiner, count=count, is_recall=is_reference and not source.is_answer)
         if is_reference:
             seen = seen._replace(ceiling=1.0)
         if code and code[0].split()[0] in claim.text:
             seen = seen._replace(fault=f'the contexts have "{code[1]}", and not "{code[0]}"')
         observed.append((claim, seen))
     return observed
+
+
+def _without_lead_in(claim: Sentence, source: Source, question: Sentence, examiner: Examiner) -> Sentence:
+    """Leaves out an opening such as "According to our records:", whose words would count as invented."""
+    if not (parts := _LEAD_IN.fullmatch(claim.text)) or claim.row_name:
+        return claim
+    lead, rest = read_sentence(parts[1]), replace(claim, text=parts[2])
+    is_idle = rest.terms and source.lacks(lead.beyond(question)) and is_small_talk(lead, question, examiner)
+    return rest if is_idle else claim
 
 
 def _observe(
@@ -71,7 +85,11 @@ def _observe(
         inference = examiner.infer(f"{lead} {passages.premise(evidence)}".strip(), f"{asked.text} {said}".strip())
     absent = [term for term in missing if synonymy[term.key] < 0.5]
     if_not = f"the contexts lack {quote(absent)}" if absent else "it does not follow from the contexts"
-    if inference.contradiction >= CONTRADICTED and evidence and _is_about_the_same(claim, evidence[0]):
+    if (
+        inference.contradiction >= (CONTRADICTED if count <= _SHORT_ANSWER else _SURELY)
+        and evidence
+        and _is_about_the_same(claim, evidence[0])
+    ):
         fault = f"the contexts say otherwise: {evidence[0].written}"
     features = {
         "invention": invention,
@@ -100,8 +118,9 @@ def is_small_talk(claim: Sentence, question: Sentence, examiner: Examiner) -> bo
     if not examiner.is_english:
         return False
     *direction, bias = examiner.weights.small_talk
-    clauses = [part for part in _CLAUSE_END.split(claim.text) if len(part.split()) > _TITLE]
-    return bool((examiner.embed([claim.text, *clauses]) @ direction + bias > 0).all())
+    text = _TOPIC.sub(lambda topic: topic[0] * bool(read_sentence(topic[0]).beyond(question)), claim.text)
+    clauses = [part for part in _CLAUSE_END.split(text) if len(part.split()) > _TITLE]
+    return bool((examiner.embed([text, *clauses]) @ direction + bias > 0).all())
 
 
 def substance(answer: str, question: Sentence, examiner: Examiner) -> list[Sentence]:

@@ -21,7 +21,7 @@ FUNCTION_WORDS = _words("""
 # They tie a text together or point at its sources, and state no fact.
 DISCOURSE_WORDS = _words("""
     according accordingly additionally addition alternatively answer answers based briefly certainly conclusion
-    consequently context contexts described describes document documents essentially example excerpt finally
+    consequently context contexts described describes docs document documents essentially example excerpt finally
     firstly following furthermore generally given hence however include includes including indicate indicates
     indicated information instance lastly like likewise meanwhile mention mentioned mentions moreover namely next
     note noted notes overall passage passages please provided question regarding said says say secondly similarly

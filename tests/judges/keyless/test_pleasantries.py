@@ -15,6 +15,9 @@ FACT = "Refunds are paid within 10 days."
         ("Sorry again for the trouble.", True),
         ("Ping me if you hit any snags.", True),
         ("I did a bit of digging on your behalf.", True),
+        ("Thanks for your question about refunds.", True),
+        ("This is not tax advice.", True),
+        ("Enjoy free repairs for life!", False),
         ("I have booked a technician for you.", False),
         ("Please send us a photo of the damage.", False),
         ("We offer gift wrapping.", False),
@@ -30,6 +33,14 @@ FACT = "Refunds are paid within 10 days."
 )
 def test_a_pleasantry_in_new_words_is_no_claim_but_a_short_invention_is(examiner, added, holds):
     assert grounded(examiner, "How soon are refunds paid?", f"{FACT} {added}", FACT).holds is holds
+
+
+@pytest.mark.parametrize(
+    ("lead_in", "holds"),
+    [("According to our files:", True), ("In a nutshell,", True), ("That is untrue:", False), ("Only in Peru,", False)],
+)
+def test_a_lead_in_is_left_out_only_if_it_is_small_talk(examiner, lead_in, holds):
+    assert grounded(examiner, "How soon are refunds paid?", f"{lead_in} {FACT}", FACT).holds is holds
 
 
 def test_an_answer_of_pleasantries_alone_is_not_grounded(examiner):
