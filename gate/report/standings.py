@@ -48,6 +48,7 @@ class StandingsView:
 
     def __init__(self, standings: Standings, typed: Sequence[str]) -> None:
         self._standings, self.runs, self.best = standings, standings.runs, standings.best
+        self.barred = standings.barred
         names = [one_line(run.label or own, _LONGEST_NAME) for run, own in zip(self.runs, typed, strict=True)]
         counts = Counter(names)
         self.names = [f"{name} ({position})" if counts[name] > 1 else name for position, name in enumerate(names, 1)]
@@ -83,8 +84,7 @@ class StandingsView:
 
     @cached_property
     def _broken_rules(self) -> list[dict[str, str]]:
-        barred = self._standings.barred
-        return [broken_rules(decide(run)) if i in barred else {} for i, run in enumerate(self.runs)]
+        return [broken_rules(decide(run)) if i in self.barred else {} for i, run in enumerate(self.runs)]
 
     @cached_property
     def differing(self) -> list[ComparedCase]:
@@ -109,7 +109,7 @@ class StandingsView:
             for run, rules in enumerate(self._broken_rules)
             if rules
         ]
-        kept = [run for run in range(len(self.runs)) if run not in self._standings.barred]
+        kept = [run for run in range(len(self.runs)) if run not in self.barred]
         if len(kept) < 2:
             only = f"{self._quoted(kept)} is the only run that keeps the hard rules."
             return [only if kept else "No run keeps the hard rules.", *barred]

@@ -29,8 +29,8 @@ class MetricRow:
     """The figure in the baseline's own report."""
     has_worse_cases: bool = True
     """Without any, a lower figure is only the app's own variation."""
-    hides_broken_rule: bool = False
-    """It is `overall`, in a run that breaks a hard rule."""
+    sums_up_a_failure: bool = False
+    """It is `overall`, in a run that did not pass."""
 
     @property
     def value(self) -> float | None:
@@ -87,7 +87,7 @@ class MetricRow:
     @property
     def rating(self) -> wording.Rating | None:
         """Returns the grade to show. A figure is never called good or fair beside a failure that it would belie."""
-        return None if (self.status == "fail" or self.hides_broken_rule) and self.grade != "poor" else self.grade
+        return None if (self.status == "fail" or self.sums_up_a_failure) and self.grade != "poor" else self.grade
 
     @property
     def echoes(self) -> str | None:

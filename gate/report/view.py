@@ -257,9 +257,9 @@ class View:
         """Returns a row for each metric in the spec's order, and then one for `overall`."""
         metrics, own = self.run.metrics if self.run else {}, self._own_baseline_figures
         results = {**self.decision.metrics, OVERALL: self.decision.overall}
-        worse, breaks_rule = self._with_worse_cases, bool(self.cases.breaking_rules)
+        worse, failed = self._with_worse_cases, self.verdict in ("fail", "error") or bool(self.cases.breaking_rules)
         rows = [
-            MetricRow(name, result, metrics.get(name), own.get(name), name in worse, name == OVERALL and breaks_rule)
+            MetricRow(name, result, metrics.get(name), own.get(name), name in worse, name == OVERALL and failed)
             for name, result in results.items()
             if result
         ]

@@ -54,6 +54,12 @@ def test_a_pass_sums_the_table_up_by_its_overall():
     assert "<summary>Scores: overall 1.00 → 1.00</summary>" in render_comment(view.outcome)
 
 
+def test_no_figure_is_called_good_beside_a_failure_that_it_would_belie():
+    view = view_of(limits={"faithfulness": {"min": 1}}, faithfulness=ones(40, wrong=1))
+
+    assert {row.name for row in view.rows if row.rating != "good"} == {"faithfulness", "overall"}
+
+
 def test_retrieval_comes_first():
     comment = render_comment(outcome_of(MAIN, None))
 

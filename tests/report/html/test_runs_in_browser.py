@@ -86,6 +86,7 @@ def test_a_comparison_of_three_puts_the_breach_first(project, tab, report):
     project.ragate("compare", "before", "same", "leaky")
     report(page="compare.html")
     expect(tab.get_by_role("heading", level=1)).to_contain_text('"leaky" breaks a hard rule on 1 case')
+    expect(tab.locator("thead").first.locator("th:has(.rule)")).to_contain_text("leaky")
     expect(tab.locator("details[open] summary")).to_contain_text("c7")
     expect(tab.locator("details[open] .callout")).to_contain_text("hr/salaries")
 
