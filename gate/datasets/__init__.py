@@ -8,7 +8,7 @@ from gate.datasets.cases import asked_digest, mark_unanswerable
 from gate.datasets.choices import ChoiceError, is_path, name_column
 from gate.datasets.files import NEVER_DATASETS, DatasetOptions, dataset_files, is_pattern
 from gate.datasets.formats import SUFFIXES
-from gate.datasets.loading import NoCasesError, Outline, load_dataset, outline, parse_dataset, read_file_table
+from gate.datasets.loading import NoCasesError, load_dataset, outline, parse_dataset, read_file_table
 from gate.datasets.recorded import lacks_answers, load_recorded, read_reply
 from gate.datasets.roles import FLAGS, ROLES, Role, role_of
 from gate.datasets.rows import FileRow
@@ -23,7 +23,6 @@ __all__ = [
     "DatasetOptions",
     "FileRow",
     "NoCasesError",
-    "Outline",
     "Role",
     "append_cases",
     "asked_digest",
