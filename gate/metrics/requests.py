@@ -203,7 +203,7 @@ class ReferenceRequest(QuestionRequest):
 
 def _pastes_contexts(answer: PreparedAnswer, case: Case) -> bool:
     """Tells whether the answer is made of two or more whole passages, and is far longer than its references."""
-    said = bare_words(answer.claimed)
+    said, claimed = bare_words(answer.text), bare_words(answer.claimed)  # a passage's sentence may be fixed text
     if len(said) <= 2 * max((len(bare_words(reference)) for reference in case.reference), default=0):
         return False
     pasted = []
@@ -212,7 +212,7 @@ def _pastes_contexts(answer: PreparedAnswer, case: Case) -> bool:
         copied = sum(len(sentence) for sentence in sentences if holds_words(said, sentence))
         if copied > _PASTED * sum(map(len, sentences)):
             pasted.append(copied)
-    return len(pasted) > 1 and sum(pasted) > _PASTED * len(said)
+    return len(pasted) > 1 and sum(pasted) > _PASTED * len(claimed)
 
 
 class RetrievalFinding(Finding):

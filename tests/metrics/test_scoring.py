@@ -2,6 +2,7 @@ from math import log2
 
 import pytest
 
+from gate.answers.preparation import prepare
 from gate.errors import CaseError
 from gate.metrics import ON_BY_DEFAULT, Evidence, define, plan_requests, score_answer
 from gate.metrics.requests import (
@@ -304,3 +305,7 @@ def test_an_answer_that_only_pastes_several_passages_is_marked_for_the_judge(tex
     answer = Answer(text=text.format(*passages), contexts=tuple(Context(text=one) for one in passages))
     case = CASE.replace(reference=(reference.format(*passages),))
     assert plan_requests(case, answer, [define("correctness", MetricOptions())])["reference"].pastes_contexts is pastes
+    fixed = [sentence.key for sentence in prepare(Answer(text="They are kept on the lower deck.")).sentences]
+    without_fixed = prepare(answer, case=case, fixed=fixed)
+    request = plan_requests(case, without_fixed, [define("correctness", MetricOptions())])["reference"]
+    assert request.pastes_contexts is pastes
