@@ -30,7 +30,7 @@ FELL = ("regression", "small_regression", "possible_regression", "max_drop")
 """The codes which say that a mean over all cases got worse."""
 
 _DOUBTFUL_P = 0.2  # a drop that is not beyond chance warns up to this p
-_DOUBTFUL_P_AFTER_RERUNS = 0.1  # the breaks that lasted have a warning of their own
+_DOUBTFUL_P_IF_WARNED = 0.1  # breaks that lasted, and rewritten answers, have a warning of their own
 _CERTAIN_SHARE, _CERTAIN_GROUPS, _CERTAIN_BREAKS_PER_FIX = 0.1, 3, 5
 _UNCHECKED_SHARE, _UNCHECKED_CASES = 0.1, 5
 
@@ -124,7 +124,8 @@ def _max_drop(c: Comparison, name: str) -> Iterator[Reason]:
         return
     if most is not None and name != OVERALL:
         result = result.replace(substance=None)
-    most = most or default_max_drop(result)
+    if not most and (most := default_max_drop(result)) is not None:
+        most += float(c.pairs.bias.margin[:, c.pairs.new.names.index(name)].mean())
     if most is not None and drop(metric, result) >= max(most - EPSILON, EPSILON):
         yield Reason.of("max_drop", "fail", metric=name, movement=movement(metric, result), max_drop=most)
 
@@ -185,7 +186,7 @@ def _max_rise(c: Comparison, name: str, limits: Limit) -> Iterator[Reason]:
 def regression(c: Comparison) -> Iterator[Reason]:
     """A mean that fell in substance by more than `tolerance` and chance. A doubtful fall, a tag's and drift warn."""
     c, failed = c.whole, set()
-    doubtful = _DOUBTFUL_P_AFTER_RERUNS if c.breaks.rests_on_reruns else _DOUBTFUL_P
+    doubtful = _DOUBTFUL_P_IF_WARNED if c.breaks.rests_on_reruns or c.pairs.bias.margin.any() else _DOUBTFUL_P
     for name in evidence.by_interest(c):
         metric, result = c.metrics[name], c.results[name]
         fall, p, moved = drop(metric, result), result.p, movement(metric, result)

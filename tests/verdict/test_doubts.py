@@ -4,8 +4,8 @@ import pytest
 
 from gate.answers.observing import fixed_keys, observe, sketch_words
 from gate.answers.preparation import prepare
-from gate.metrics.requests import ReferenceFinding
-from gate.records.findings import Judgement
+from gate.metrics.requests import GroundingFinding, ReferenceFinding
+from gate.records.findings import Claim, Judgement
 from gate.records.privacy import hide_run
 from gate.records.rules import Rules
 from gate.verdict import carry_snapshots, decide
@@ -30,7 +30,7 @@ def written(style, confidences=(), *, only=CASES, **options):
         entries.append(entry(f"q{n:03}", made))
     fixed = fixed_keys(observe([(one.case, one.trials[0].answer) for one in entries], Rules()))
     for place, one in enumerate(entries):
-        sketch = sketch_words(prepare(one.trials[0].answer, fixed=fixed).claimed, one.case.id)
+        sketch = sketch_words(prepare(one.trials[0].answer, fixed=fixed).claimed, one.case.question)
         entries[place] = one.replace(trials=(one.trials[0].replace(sketch=sketch),))
     return run_of(entries, findings=findings, **options)
 
@@ -49,6 +49,31 @@ def test_only_a_new_style_excuses_a_few_lost_verdicts(style, only, wrong, verdic
 
     assert decide(changed, main).verdict == verdict
     assert ("improved" in codes(decide(main, changed))) == (verdict == "fail")
+
+
+def test_verdicts_on_claims_get_a_wider_margin():
+    def on_claims(run):
+        findings = {
+            key: GroundingFinding(
+                refusal=False,
+                claims=(Claim(text=key, **dict(one.correct)),),
+                grounded=one.correct,
+                relevant=one.correct,
+            )
+            for key, one in run.findings.items()
+        }
+        entries = []
+        for one in run.cases:
+            made = one.trials[0]
+            scores, keys = {"groundedness": made.scores["correctness"].value}, {"grounding": made.findings["reference"]}
+            entries.append(
+                entry(one.case.id, trial(scores, text=made.answer.text, findings=keys).replace(sketch=made.sketch))
+            )
+        return run_of(entries, findings=findings)
+
+    main, changed = written(PLAIN), written(FORMAL, [FAULT] * 12)
+
+    assert (decide(changed, main).verdict, decide(on_claims(changed), on_claims(main)).verdict) == ("fail", "warn")
 
 
 def test_a_private_run_goes_by_which_answers_changed():
