@@ -8,13 +8,13 @@ import click
 from benchmarks.cost.bench import RAGAS, Bench
 from benchmarks.cost.peers import installed, peers, writing
 from benchmarks.cost.signals import signals
-from benchmarks.cost.size import keyless, scale, startup
+from benchmarks.cost.size import keyless, scale, startup, unjudged
 from benchmarks.cost.traffic import changed, faults, throttled
 from benchmarks.cost.workload import read_words
 
 TABLES = {
     make.__name__: make
-    for make in (peers, writing, installed, changed, throttled, faults, signals, startup, keyless, scale)
+    for make in (peers, writing, installed, changed, throttled, faults, signals, startup, keyless, unjudged, scale)
 }
 
 _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)

@@ -11,6 +11,7 @@ from gate.storage.runfile import read_run
 from gate.verdict import decide
 
 _SIZES = (1_000, 10_000)
+_UNJUDGED = 5_000
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,16 @@ def keyless(bench: Bench) -> str:
         "Peak memory": [f"{took.megabytes:.0f} MB"],
     }
     return table(f"The keyless judge, {CASES} cases", ["ragate"], rows)
+
+
+def unjudged(bench: Bench) -> str:
+    """No judge hides ragate's own work here."""
+    spec = {"metrics": ["exact_match", "token_f1"]}
+    recorded = bench.project(spec, cases=_UNJUDGED)
+    recorded.ragate("baseline", "update")
+    took = bare_copy(recorded, bench.project(spec, cases=_UNJUDGED, changed_every=10)).ragate("run", "--accept")
+    rows = {"Processor time": [f"{took.processor_seconds:.1f} s"], "Peak memory": [f"{took.megabytes:.0f} MB"]}
+    return table(f"{_UNJUDGED:,} cases with exact_match and token_f1, a tenth changed", ["ragate"], rows)
 
 
 def scale(bench: Bench) -> str:
