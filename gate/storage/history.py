@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import gzip
-import io
 import json
+import shutil
 from datetime import UTC
-from typing import TYPE_CHECKING, NamedTuple
+from tempfile import TemporaryFile
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gate.errors import RagateError
 from gate.metrics import as_decided, summarize
@@ -18,6 +19,7 @@ from gate.storage.runfile import parse_run, run_chunks
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
+    from sqlite_utils.db import Table
 
 MOST_RUNS = 200
 """How many runs of one spec name are kept."""
@@ -62,12 +64,22 @@ class History:
             "summary": as_decided(summarize(run), decision).model_dump_json(),
             "decision": decision.model_dump_json(),
             "baseline": baseline and json.dumps({**baseline.model_dump(exclude={"run"}), "run": _key(baseline.run)}),
-            "run": _pack(run),
         }
         with writing(self._db):
             if baseline and not self._baselines.count_where("id = ?", [_key(baseline.run)]):
-                self._baselines.insert({"id": _key(baseline.run), "run": _pack(baseline.run)})
-            self._runs.insert(row, replace=True)
+                self._insert(self._baselines, {"id": _key(baseline.run)}, baseline.run)
+            self._insert(self._runs, row, run)
+
+    def _insert(self, table: Table, row: dict[str, Any], run: Run) -> None:
+        """Adds a row, and streams the run into it. Bound as a value, a large run would be in memory three times."""
+        with TemporaryFile() as packed:
+            with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=1) as file:
+                file.writelines(run_chunks(run))
+            table.insert({**row, "run": packed.tell()}, replace=True, conversions={"run": "zeroblob(?)"})
+            (rowid,) = self._db.execute(f"SELECT rowid FROM {table.name} WHERE id = ?", [row["id"]]).fetchone()
+            packed.seek(0)
+            with self._db.conn.blobopen(table.name, "run", rowid) as blob:
+                shutil.copyfileobj(packed, blob)
 
     def trim(self, limit_bytes: int) -> None:
         """Drops the oldest runs until the rest are few and small enough, and the baselines that only they used."""
@@ -106,13 +118,6 @@ def _read_summary(stored: str, decision: str | None) -> RunSummary:
 def _key(run: Run) -> str:
     """Returns the id under which a baseline is stored. A run and its copy without texts share their own id."""
     return run.id if run.store_text else f"hidden:{run.id}"
-
-
-def _pack(run: Run) -> bytes:
-    packed = io.BytesIO()
-    with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=1) as file:
-        file.writelines(run_chunks(run))
-    return packed.getvalue()
 
 
 def _unpack(packed: bytes) -> Run:

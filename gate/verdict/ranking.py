@@ -17,6 +17,7 @@ from gate.records.runs import Run
 from gate.verdict.compare import NOTABLE, Comparison
 from gate.verdict.figures import Results, drop, measure, measure_overall
 from gate.verdict.rules import hard_rule
+from gate.verdict.scores import may_block
 from gate.verdict.statistics import EPSILON, or_none
 
 _Pair = tuple[int, int]
@@ -27,7 +28,10 @@ def rank_runs(runs: Sequence[Run], sizes: Sequence[int], unlike: Sequence[str] =
     gate, positions = runs[0].rules.gate, range(len(runs))
     pairs = {(old, new): Comparison(runs[new], runs[old]) for old, new in ((0, 0), *combinations(positions, 2))}
     tested = {pair: measure(one.scores, one.pairs, one.pairs.test()) for pair, one in pairs.items()}
-    lacking = [max((one.errors - one.unanswered for one in tested[0, run].values()), default=0) for run in positions]
+    names = [name for name, metric in runs[0].metrics.items() if may_block(metric)]
+    lacking = [
+        max((tested[0, run][n].errors - tested[0, run][n].unanswered for n in names), default=0) for run in positions
+    ]
     unjudged = tuple(run for run in positions if lacking[run] > gate.max_errors * len(runs[0].cases) + EPSILON)
     fair = {pair: {n: one for n, one in results.items() if n not in unlike} for pair, results in tested.items()}
     barred = tuple(run for run in positions if any(one.level == "fail" for one in hard_rule(pairs[0, run])))

@@ -2,7 +2,7 @@ import numpy as np
 
 from gate.report.standings import StandingsView
 from gate.verdict.ranking import rank_runs
-from tests.support.runs import ERROR, make_run
+from tests.support.runs import ERROR, crash, entry, make_run, with_entries
 from tests.support.verdicts import ones
 
 
@@ -40,3 +40,9 @@ def test_among_equal_runs_a_winner_is_named_in_under_one_comparison_in_twenty():
     draw = np.random.default_rng(1)
     tries = [[{"correctness": (draw.random(16) < 0.5) * 1.0} for _ in range(3)] for _ in range(60)]
     assert sum(ranked(*scores)[0].best is not None for scores in tries) <= 3
+
+
+def test_a_crash_is_not_taken_for_the_judges_failure_on_a_metric_that_only_counts():
+    runs = [make_run({"correctness": ones(12), "tool_calls": ones(12)}) for _ in range(3)]
+    runs[1] = with_entries(runs[1], entry("q000", crash("correctness", "tool_calls")))
+    assert rank_runs(runs, [12] * 3).unjudged == ()
