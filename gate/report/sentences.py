@@ -288,7 +288,8 @@ def _critical(reason: Reason) -> str:
     what = "errored" if reason["errored"] else "broke"
     if len(reason.cases) > 1:
         return f"{len(reason.cases):,} critical questions {what}: {listed(reason.cases)}"
-    how = fill(what if reason["errored"] else "broke on {metrics:list}", reason)
+    metrics = reason["metrics"]
+    how = what if reason["errored"] else f"broke on {count(len(metrics), 'metric') if metrics[3:] else listed(metrics)}"
     return f"The critical question {reason.cases[0]} {how}" + ", also when asked again" * bool(reason["reruns"])
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from gate.spec import load_spec
+from gate.spec import default_spec, load_spec
 from tests.support.serving import serving
 
 
@@ -15,4 +15,11 @@ def spec(project, llm):
 @pytest.fixture
 def client(spec):
     with serving(spec, max_body_mb=1) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def idle_client(tmp_path_factory):
+    """One server for the tests whose requests store nothing and reach no judge."""
+    with serving(default_spec(tmp_path_factory.mktemp("idle")), max_body_mb=1) as client:
         yield client

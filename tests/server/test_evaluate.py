@@ -59,8 +59,8 @@ def test_an_empty_answer_is_scored_alone_or_among_others(client, changes):
         assert (report["answer_correctness"], report["answer_relevancy"], report["faithfulness"]) == (0, 0, None)
 
 
-def test_the_openapi_page_lists_the_routes_for_programs_alone(client):
-    assert list(client.get("/openapi.json").json()["paths"]) == ["/evaluate", "/history.json", "/history.csv"]
+def test_the_openapi_page_lists_the_routes_for_programs_alone(idle_client):
+    assert list(idle_client.get("/openapi.json").json()["paths"]) == ["/evaluate", "/history.json", "/history.csv"]
 
 
 def test_a_judge_that_fails_on_every_item_gives_no_score_and_says_why(client, llm):
@@ -157,23 +157,23 @@ def test_with_no_spec_the_keyless_judge_scores(tmp_path):
         ({"target": {"python": "app:answer"}}, "target"),
     ],
 )
-def test_a_bad_field_is_named(client, changes, field):
+def test_a_bad_field_is_named(idle_client, changes, field):
     body = json.dumps({"evaluation_id": "a", "dataset": [item(0)]} | changes)
-    response = client.post("/evaluate", content=body, headers={"Content-Type": "application/json"})
+    response = idle_client.post("/evaluate", content=body, headers={"Content-Type": "application/json"})
     assert (response.status_code, response.json()["field"]) == (422, field)
 
 
-def test_a_body_that_is_no_json_object_is_refused(client):
+def test_a_body_that_is_no_json_object_is_refused(idle_client):
     for body in (b"", b"{", b"[]", b"\xff\xfe\xfa", b"[" * 100_000):
-        response = client.post("/evaluate", content=body, headers={"Content-Type": "application/json"})
+        response = idle_client.post("/evaluate", content=body, headers={"Content-Type": "application/json"})
         assert response.status_code in (400, 422) and response.json()["field"] == "body", body[:5]
 
 
 @pytest.mark.parametrize("path", ["/evaluate", "/ui/uploads?filename=a.csv"])
 @pytest.mark.parametrize("chunked", [False, True])
-def test_an_oversized_body_is_refused(client, path, chunked):
+def test_an_oversized_body_is_refused(idle_client, path, chunked):
     chunks = [b" " * 100_000] * 11
-    response = client.post(path, content=iter(chunks) if chunked else b"".join(chunks))
+    response = idle_client.post(path, content=iter(chunks) if chunked else b"".join(chunks))
     assert ("content-length" in response.request.headers) is not chunked
     assert (response.status_code, response.json()["field"]) == (413, "body")
 

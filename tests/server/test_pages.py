@@ -28,12 +28,12 @@ def test_the_sample_after_the_fix_brings_its_own_baseline_and_says_what_it_is(cl
     assert "compared with before the retrieval fix" in page.text and "not medical advice" in page.text
 
 
-def test_a_bad_upload_is_refused_at_once(client):
+def test_a_bad_upload_is_refused_at_once(idle_client):
     for content, words in {b"": "rows.csv", b"%PDF-1.7": "is a PDF", b"question\nWho?\n": "holds no answers"}.items():
-        response = upload(client, content)
+        response = upload(idle_client, content)
         assert (response.status_code, response.json()["field"]) == (422, "file")
         assert words in response.json()["detail"]
-    assert upload(client, CSV, baseline="abcdef").json()["field"] == "baseline"
+    assert upload(idle_client, CSV, baseline="abcdef").json()["field"] == "baseline"
 
 
 def test_an_uploaded_pattern_is_not_run(client):
@@ -96,8 +96,8 @@ def test_an_upload_with_no_comparison_is_headed_by_its_scores(client):
 
 
 @pytest.mark.parametrize("path", ["/runs/nightly", "/runs/ab", "/runs/0000", "/compare", "/compare?old=x!&new=0000"])
-def test_an_unknown_run_is_told_in_plain_words(client, path):
-    response = client.get(path, headers={"Accept": "text/html"})
+def test_an_unknown_run_is_told_in_plain_words(idle_client, path):
+    response = idle_client.get(path, headers={"Accept": "text/html"})
     text = Page(response.text).text
     assert response.status_code == 404 and "No such run" in text and "[0-9" not in text
 

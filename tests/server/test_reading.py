@@ -22,9 +22,9 @@ def previewed(client, content, columns=None, **query):
     return upload(client, content, "previews", columns=json.dumps(columns or {}), **query).json()
 
 
-def test_no_message_about_an_upload_points_to_a_spec(client):
+def test_no_message_about_an_upload_points_to_a_spec(idle_client):
     for name, content in UNCLEAR.items():
-        preview = previewed(client, content, filename=name)
+        preview = previewed(idle_client, content, filename=name)
         said = preview["problem"] or " ".join(preview["notes"])
         assert said and "spec" not in said and "dataset" not in said, said
         assert preview["problem"] is None or preview["asks"], said
@@ -48,18 +48,18 @@ def test_a_sheet_and_its_columns_are_chosen_step_by_step(client):
     assert client.get("/history.json").json()[0]["verdict_metrics"]["correctness"] == 0
 
 
-def test_the_paths_into_nested_rows_are_offered(client):
+def test_the_paths_into_nested_rows_are_offered(idle_client):
     query = {"filename": "nested.json", "rows": "suites[].tests[]"}
-    assert {"ask", "got.words"} <= {*previewed(client, json.dumps(NESTED), **query)["columns"]}
-    preview = previewed(client, json.dumps(NESTED), {"question": "ask", "answer": "got.words"}, **query)
+    assert {"ask", "got.words"} <= {*previewed(idle_client, json.dumps(NESTED), **query)["columns"]}
+    preview = previewed(idle_client, json.dumps(NESTED), {"question": "ask", "answer": "got.words"}, **query)
     assert (preview["cases"], preview["examples"]["answer"]) == (2, "Ann rows.")
 
 
 @pytest.mark.parametrize(
     "query", [{"rows": "[["}, {"rows": "absent"}, {"sheet": "May"}, {"columns": "{"}, {"columns": '{"answer": "x"}'}]
 )
-def test_a_choice_that_does_not_fit_is_refused(client, query):
-    response = upload(client, json.dumps([item(0)]), filename="rows.json", **query)
+def test_a_choice_that_does_not_fit_is_refused(idle_client, query):
+    response = upload(idle_client, json.dumps([item(0)]), filename="rows.json", **query)
     assert response.status_code == 422 and "spec" not in response.json()["detail"]
 
 
