@@ -24,6 +24,8 @@ SHOW_CASE = """() => {
   copy.style.cssText = "position: static; width: auto; height: auto; margin-top: 20px; box-shadow: none";
   const cut = ".trials, .contexts li + li, .comparison section:nth-child(n + 3)";
   copy.querySelectorAll(cut).forEach(one => one.remove());
+  const link = copy.querySelector(".steps dd:last-child code");
+  link.textContent = link.textContent.split("/").pop(); // without this machine's folders
   dialog.remove();
   const metrics = document.querySelector("#metrics");
   while (metrics.nextElementSibling) metrics.nextElementSibling.remove();
