@@ -15,7 +15,8 @@ _WORD = re.compile(r"[^\W\d_]+")
 _CODE = re.compile(r"```.*?```|`[^`\n]*`|\S*[_/=@{<]\S*", re.S)
 _SAMPLE = 2000  # characters
 _LAST_LATIN = "\u024f"
-_FEWEST_WORDS = 4
+_FEWEST_WORDS = 4  # fewer may be a borrowed phrase, such as "chili con carne"
+_FEWEST_WITH_QUESTION = 2
 _CLEARLY_ENGLISH = 0.08  # of a text's words
 _LEAD, _LEAD_A_LETTER = 15, 0.3  # in log likelihood, of the likeliest language over English
 
@@ -23,7 +24,7 @@ _identifying = threading.Lock()  # the identifier loads on first use
 
 
 @lru_cache(maxsize=4096)
-def looks_foreign(text: str) -> bool:
+def looks_foreign(text: str, fewest_words: int = _FEWEST_WORDS) -> bool:
     """Tells whether a text is mostly in another script, or is clearly likelier in another language than in English."""
     prose = _CODE.sub(" ", text[:_SAMPLE])
     words = _WORD.findall(prose)
@@ -31,7 +32,7 @@ def looks_foreign(text: str) -> bool:
     if len(letters) >= 4 and 2 * sum(letter > _LAST_LATIN for letter in letters) > len(letters):
         return True
     ordinary = {word for word in words if word.islower() and len(word) > 1}  # a name shows no language
-    if len(ordinary) < _FEWEST_WORDS or len(_ENGLISH.findall(prose)) >= _CLEARLY_ENGLISH * len(words):
+    if len(ordinary) < fewest_words or len(_ENGLISH.findall(prose)) >= _CLEARLY_ENGLISH * len(words):
         return False
     with _identifying:
         import py3langid
@@ -50,6 +51,8 @@ def has_foreign(request: JudgeRequest) -> bool:
     references = fields.get("references", ())
     answer, contexts = fields.get("answer", ""), "\n".join(fields.get("contexts", ()))
     together = "\n".join([fields.get("question", ""), answer, *references[:1], *fields.get("facts", ()), contexts])
-    return any(map(looks_foreign, (answer, contexts, together))) or (
-        bool(references) and all(map(looks_foreign, references))
+    return (
+        looks_foreign(together, _FEWEST_WITH_QUESTION if fields.get("question") else _FEWEST_WORDS)
+        or any(map(looks_foreign, (answer, contexts)))
+        or (bool(references) and all(map(looks_foreign, references)))
     )

@@ -8,7 +8,7 @@ from gate.judges.keyless.entailment import Inference
 from gate.judges.keyless.examiner import CERTAIN, CONTRADICTED, UNREAD, Examiner, Observation
 from gate.judges.keyless.relevance import expects
 from gate.judges.keyless.source import Source, other_code
-from gate.judges.keyless.text import Sentence, quote, read_claims, read_sentence, read_text, yes_or_no
+from gate.judges.keyless.text import Sentence, quote, read_sentence, read_text, yes_or_no
 from gate.judges.keyless.words import FILLERS
 
 _ASIDE = re.compile(r"\([^()]*\)")
@@ -20,7 +20,6 @@ _IMPLIED = 0.9  # the entailment from which an answer gives the reference in wha
 _PROSE = 6  # words
 _LONGEST_QUESTION = 30  # words; the model reads it twice
 _LONGEST_REFERENCE = 60  # words
-_MOSTLY = 0.75  # of a short answer's own terms
 
 
 def observe_agreement(reference: str, answer: str, question: Sentence, examiner: Examiner) -> Observation:
@@ -38,14 +37,14 @@ def observe_agreement(reference: str, answer: str, question: Sentence, examiner:
         found = inference.entailment
     elif _is_prose(expected):
         reworded = sum(examiner.synonymy(missing, said.terms).values())
-        found = max(1 - (len(missing) - reworded) / len(wanted), _condensed(expected, answer, question))
+        found = 1 - (len(missing) - reworded) / len(wanted)
     else:
         found = 1 - len(missing) / len(wanted)
     if inference.contradiction >= CONTRADICTED:
         fault = f'the answer contradicts "{expected.written}"'
     present = [term for term in wanted if term not in missing]
     return Observation(
-        {"reference_found": found, "entailment": inference.entailment},
+        {"reference_found": found, **inference._asdict()},
         if_holds=f"the answer has the reference's {quote(present)}" if present else "the answer implies the reference",
         if_not=f"the answer lacks the reference's {quote(missing)}" if missing else "it does not imply the reference",
         fault=fault,
@@ -73,8 +72,6 @@ def _read(expected: Sentence, said: Source, question: Sentence, examiner: Examin
     asked = _asked(question)
     said = said.about(expected.keys | question.keys)
     evidence = said.evidence(expected.keys - question.keys or expected.keys | question.keys)
-    if yes_or_no(said.sentences[0].text) is not None:
-        evidence.insert(0, said.sentences[0])
     right = f"{asked} {_shortened(expected.text, _LONGEST_REFERENCE)}".strip()
     forward = examiner.infer(f"{asked} {said.premise(evidence)}".strip(), right)
     if max(forward) >= 0.5 or not (_is_prose(expected) and evidence):
@@ -110,16 +107,6 @@ def _turns_on_yes_or_no(expected: Sentence, answer: str, question: Sentence) -> 
     """Tells whether either text only affirms or denies the question, which leaves no words to compare."""
     is_bare = yes_or_no(answer) is not None and not read_sentence(answer).beyond(question)
     return is_bare or not expected.terms or (not expected.beyond(question) and " or " not in question.text)
-
-
-def _condensed(expected: Sentence, answer: str, question: Sentence) -> float:
-    """Gives credit to an answer such as "25 days", which says less than a long reference but nothing else."""
-    offered = {term.key: term for claim in read_claims(answer) for term in claim.beyond(question)}
-    shared = [term for key, term in offered.items() if key in expected.keys]
-    kind = expects(question.text)
-    has_point = any(term.kind == kind for term in shared) if kind else len(shared) >= 2
-    share = len(shared) / len(offered) if has_point else 0.0
-    return share if share >= _MOSTLY else 0.0
 
 
 def _fault(reference: str, expected: Sentence, said: Source, question: Sentence, examiner: Examiner) -> str | None:

@@ -75,11 +75,14 @@ class Examiner:
     weights: Weights
     cutoffs: Cutoffs
     is_english: bool = True
-    """If not, the embeddings and the weights do not apply, and entailment alone decides."""
+    """If not, the embeddings and the weights do not apply, and the entailment model alone decides."""
 
     def weigh(self, metric: str, observation: Observation) -> Judgement:
         features = observation.features
-        confidence = self.weights.metrics[metric].confidence(features) if self.is_english else features["entailment"]
+        if self.is_english:
+            confidence = self.weights.metrics[metric].confidence(features)
+        else:
+            confidence = max(features["entailment"] - features["contradiction"], 0)
         confidence = round(min(confidence, observation.ceiling) * (_FAULT_FACTOR if observation.fault else 1), 4)
         holds = confidence >= getattr(self.cutoffs, metric)
         reason = observation.if_holds if holds else observation.fault or observation.if_not

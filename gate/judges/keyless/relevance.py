@@ -28,7 +28,8 @@ _RIGHT_FORM = 0.9  # the confidence that a bare "308" is on a question that asks
 _LIKELY = 0.6  # the confidence that a weaker sign gives
 _UNKNOWN = 0.35  # the confidence for an answer too brief to be shown on or off the question
 _ASSOCIATED = 0.2  # the cosine of a bare answer with its question
-_TAKEN_FROM = 0.8  # of a claim's terms
+_SAME_TOPIC = 0.4  # the cosine of a sentence with its question
+_TAKEN_FROM = 0.5  # of a claim's terms
 _LEAST_WEIGHT = 0.02
 _OPENING, _EXCERPT = 20, 40  # words
 
@@ -45,9 +46,7 @@ _POINTS_BACK = re.compile(
     r"(?i)\b(?:it|its|they|them|their|he|him|his|she|her"
     r"|(?:this|that|these|those)(?: ones?)?|ones?|the (?:same|former|latter))\b"
 )
-_CARRIES_ON = re.compile(r"(?i)\W*(?:and|but|so|then|also|what about|how about|i mean|what else)\b")
 _FEWEST_TERMS = 3  # with fewer, a question names no subject of its own
-_MOST_NAMES = 3
 
 Weighted = Mapping[Term, float]
 
@@ -81,6 +80,8 @@ def _other_signs(
     is_a_name = first.is_brief and all(term.text[0].isupper() for term in offered)
     if len(offered) <= BRIEF and any(term.kind == kind or (kind == "name" and is_a_name) for term in offered):
         yield _RIGHT_FORM, "it has the form that the question asks for"
+    elif any(term.kind == kind for term in offered) and examiner.cosines(question.text, [first.text])[0] >= _SAME_TOPIC:
+        yield _LIKELY, "it is on the topic, and has what the question asks for"
     if len(claims) == 1 and offered and len(first.keys & question.keys) >= max(len(question.keys) / 2, 1):
         yield _LIKELY, "it takes up the question's words, and adds to them"
     if len(claims) == 1 and first.is_brief:
@@ -103,7 +104,7 @@ def observe_answer_topic(answer: str, question: Sentence, examiner: Examiner) ->
     if (claims := substance(answer, question, examiner)) != list(read_claims(answer, question.text)):
         answer = " ".join(claim.text for claim in claims)
     asked = _weighted(question, examiner)
-    missing = _missing(asked, question, Source([answer]))
+    missing = Source([answer]).lacks(list(asked))
     (similarity,) = examiner.cosines(question.text, [answer])
     covered = sum(weight for term, weight in asked.items() if term not in missing) if asked else similarity
     return _observation({"similarity": similarity, "question_covered": covered}, asked, missing)
@@ -117,7 +118,7 @@ def observe_context_topic(
     Every passage of the right page has some of the question's words, so they count only where they stand together.
     """
     source, asked = Source([context]), _weighted(question, examiner)
-    missing = _missing(asked, question, source)
+    missing = source.lacks(list(asked))
     if similarity is None:
         similarity = max(examiner.cosines(question.text, _excerpts(context, source, asked)))
     neighbours = pairwise([frozenset[str](), *(sentence.keys for sentence in source.sentences)])
@@ -128,12 +129,6 @@ def observe_context_topic(
         "wording_shared": len(_words(question.text) & _words(context)) / (len(_words(question.text)) or 1),
     }
     return _observation(features, asked, missing)
-
-
-def _missing(asked: Weighted, question: Sentence, source: Source) -> list[Term]:
-    """Returns the question's terms that the source lacks, also as an acronym."""
-    kept = source.respell(question).keys
-    return [term for term in source.lacks(list(asked)) if term.key in kept]
 
 
 def _observation(features: Features, asked: Iterable[Term], missing: list[Term]) -> Observation:
@@ -198,7 +193,7 @@ def with_subjects(question: str, history: Sequence[ChatMessage]) -> list[str]:
 
 def _leans(question: str) -> bool:
     is_bare = len(read_sentence(question).keys) < _FEWEST_TERMS
-    return is_bare or bool(_POINTS_BACK.search(question) or _CARRIES_ON.match(question))
+    return is_bare or bool(_POINTS_BACK.search(question))
 
 
 def _filled_in(question: str, subject: str) -> str:
@@ -211,9 +206,7 @@ def _subjects(history: Sequence[ChatMessage]) -> list[list[Term]]:
     """Returns what the talk is about: the name that the last turn opens with, and all of the last whole question."""
     asked = [at for at, turn in enumerate(history) if turn.role == "user"] or [0]
     start = next((at for at in reversed(asked) if not _leans(history[at].content)), asked[0])
-    first, *later = (read_sentence(turn.content).terms for turn in history[start:])
-    names = [term for terms in reversed(later) for term in terms if term.kind == "name"]
-    whole = [term for term in (*names[:_MOST_NAMES], *first) if term.kind != "value"]
+    whole = [term for term in read_sentence(history[start].content).terms if term.kind != "value"]
     return [_opening_name(history[-1].content), whole]
 
 

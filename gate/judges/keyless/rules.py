@@ -33,7 +33,7 @@ from gate.records.findings import Claim, Finding, Judgement
 
 _MOST_OF = 0.6  # of a statement's terms: a text that has so many holds the statement
 _ELSEWHERE = 0.2  # the share of a claim's terms that another context must have over the cited ones
-_INVENTED = 0.4  # the `invention` from which no nearness in meaning makes up for the missing terms
+_INVENTED = 0.25  # the `invention` from which no nearness in meaning makes up for the missing terms
 _SAME_SUBJECT = 0.02  # a confidence: the context may not be on the question, but is not on something else either
 _SURE = 0.99
 _HIGH_COSINE, _LOW_COSINE = 0.7, 0.3  # the most and the usual, for a context that has few of the question's words

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from difflib import get_close_matches
 from functools import cached_property, lru_cache
-from itertools import pairwise
 
 from gate.judges.keyless.quantities import Quantity, differs_in_scale, gives, is_fair_rounding
 from gate.judges.keyless.text import Sentence, Term, read_text
@@ -14,8 +12,6 @@ _EVIDENCE_SENTENCES = 4
 _READ_WHOLE = 40  # words
 _LONGEST_PREMISE = 90  # words; the model's time grows with them
 _ACRONYM = re.compile(r"\b(\d?[A-Z]{2,6})s?\b")
-_ENDINGS = ("n", "an", "ean", "ian", "es", "ish", "ic", "er", "est", "ern", "ment", "ion", "al", "ren")
-_SHORTEST_MISSPELT = 6  # letters
 _SCALE_NOTE = re.compile(r"(?i)\bin (?:\S+ )?(?:thousands|millions|billions)\b")
 
 _LITERAL = re.compile(
@@ -39,7 +35,7 @@ class Source:
     """The sentences of some contexts or of an answer, ready to be searched."""
 
     def __init__(self, texts: Iterable[str], question: str = "", *, is_answer: bool = False) -> None:
-        """An answer may round a number or misspell a name, and still give it. Contexts are taken at their word."""
+        """An answer may round a number, and still give it. Contexts are taken at their word."""
         texts = list(texts)
         self.text = "\n\n".join(texts)
         self.sentences = list(dict.fromkeys(sentence for text in texts for sentence in read_text(text)))
@@ -83,17 +79,8 @@ class Source:
         return " ".join([self._question, *([] if self.is_answer else _SCALE_NOTE.findall(self.text))])
 
     def lacks(self, terms: Sequence[Term]) -> list[Term]:
-        """Returns the terms that it holds in no form."""
-        return [term for term in terms if not (self.find(term.quantity) if term.quantity else term.key in self._forms)]
-
-    @cached_property
-    def _forms(self) -> frozenset[str]:
-        """Its keys, also with the endings that the stemmer leaves on ("European"), and joined ("smart phone")."""
-        long = [key for key in self.keys if len(key) >= 4 and key.isalpha()]
-        added = (key + ending for key in long for ending in _ENDINGS)
-        removed = (key.removesuffix(ending) for key in long for ending in _ENDINGS if len(key) - len(ending) >= 4)
-        joined = (first.text.casefold() + second.key for first, second in pairwise(self.terms))
-        return self.keys.union(added, removed, joined)
+        """Returns the terms that it does not hold."""
+        return [term for term in terms if not (self.find(term.quantity) if term.quantity else term.key in self.keys)]
 
     def respell(self, claim: Sentence) -> Sentence:
         """Writes a claim's values, acronyms and names as this text does, so that no model has to convert them."""
@@ -113,10 +100,6 @@ class Source:
         for short in sorted(own):
             if (long := _spelt_out(short, claim.plain)) and long.casefold() not in self._plain.casefold():
                 yield long, short
-        for term in self.lacks(claim.terms) if self.is_answer else ():
-            if term.kind != "value" and len(term.text) >= _SHORTEST_MISSPELT:
-                alike = [one.text for one in self.terms if one.key[0] == term.key[0] and _is_near(one.text, term.text)]
-                yield from ((term.text, one) for one in get_close_matches(term.text, alike, n=1, cutoff=0.85))
 
     @cached_property
     def _plain(self) -> str:
@@ -145,13 +128,11 @@ class Source:
         return chosen
 
     def premise(self, evidence: Sequence[Sentence]) -> str:
-        """Joins the evidence in its order, with the sentence that says who "she" is. A short source is read whole."""
+        """Joins the evidence in its order. A short source is read whole."""
         lengths = [len(sentence.text.split()) for sentence in self.sentences]
         wanted = [self.sentences.index(sentence) for sentence in evidence] or [0]
         if sum(lengths) <= _READ_WHOLE:
             wanted = list(range(len(lengths)))
-        elif self.sentences[wanted[0]].implied:
-            wanted.insert(1, max(wanted[0] - 1, 0))
         chosen: list[int] = []
         for position in dict.fromkeys(wanted):
             if not chosen or sum(lengths[one] for one in (*chosen, position)) <= _LONGEST_PREMISE:
@@ -166,11 +147,6 @@ def _is_other_spelling(given: Quantity, wanted: Quantity) -> bool:
         return len(digits) > 1 or bool(given.sizes) == bool(wanted.sizes)
     kinds = {given.value.kind, wanted.value.kind}
     return "date" not in kinds or (len(kinds) == 1 and len(given.value.key) == len(wanted.value.key))
-
-
-def _is_near(one: str, other: str) -> bool:
-    """Admits "Halvorson" for "Halvorsen", and "Halvorsenin" with a lost space, but not "Australia" for "Austria"."""
-    return abs(len(one) - len(other)) <= (2 if one.startswith(other) else 1)
 
 
 def _spelt_out(acronym: str, text: str) -> str | None:

@@ -67,7 +67,7 @@ def _observe(
     is_copy = is_copy or (is_recall and claim.is_phrase and bool(source.quoting(claim)))
     fault = _missing_figure(claim, source, question, examiner) if source.sentences else "there is no context"
     claim = claim if is_copy else source.respell(claim)
-    asked = question if count == 1 and claim.needs_question else NO_QUESTION
+    asked = question if count == 1 and claim.is_phrase else NO_QUESTION
     passages = source.about(claim.keys | asked.keys)
     evidence = passages.evidence(claim.keys | asked.keys)
     missing = [] if is_copy else source.lacks(claim.beyond(NO_QUESTION if is_recall else question) or claim.terms)
@@ -80,9 +80,8 @@ def _observe(
     elif is_copy or claim.is_frame:
         inference = CERTAIN if is_copy else _UNDECIDED
     else:
-        lead = question.text if source.is_answer and source.sentences[0].needs_question else ""
         said = _ATTRIBUTION.sub("", claim.text).strip() or claim.text
-        inference = examiner.infer(f"{lead} {passages.premise(evidence)}".strip(), f"{asked.text} {said}".strip())
+        inference = examiner.infer(passages.premise(evidence), f"{asked.text} {said}".strip())
     absent = [term for term in missing if synonymy[term.key] < 0.5]
     if_not = f"the contexts lack {quote(absent)}" if absent else "it does not follow from the contexts"
     if (
@@ -91,11 +90,7 @@ def _observe(
         and _is_about_the_same(claim, evidence[0])
     ):
         fault = f"the contexts say otherwise: {evidence[0].written}"
-    features = {
-        "invention": invention,
-        "doubt": _doubt(inference.entailment, count),
-        "entailment": inference.entailment,
-    }
+    features = {"invention": invention, "doubt": _doubt(inference.entailment, count), **inference._asdict()}
     if_holds = f"the contexts say: {evidence[0].written}" if evidence else "it follows from the contexts"
     ceiling = 0.5 * inference.entailment / _NOT_IMPLIED if count <= _SHORT_ANSWER else 1.0
     return Observation(features, if_holds, if_not, fault, 0.0 if claim.is_frame and count == 1 else ceiling)
@@ -103,8 +98,7 @@ def _observe(
 
 def _is_about_the_same(claim: Sentence, sentence: Sentence) -> bool:
     """Tells whether a contradiction can be trusted. The model also sees one between texts on different things."""
-    others = [term for term in claim.beyond(sentence) if term.key not in sentence.implied]
-    differences = len({"a name" if term.kind == "name" else term.key for term in others})
+    differences = len({"a name" if term.kind == "name" else term.key for term in claim.beyond(sentence)})
     return differences <= max(1, len(claim.keys) / 5) or (claim.is_brief and bool(claim.figures))
 
 

@@ -31,7 +31,6 @@ _WORD = regex.compile(
     rf"|(?P<word>[{UNSPACED}]|[\p{{L}}--[{UNSPACED}]][\p{{L}}\p{{M}}--[{UNSPACED}]]*)",
     regex.V1,
 )
-_TITLE = regex.compile(r"(?:[A-Z][\w'-]* (?:\w{1,3} )?){0,5}[A-Z][\w'-]*:")
 _LOWER_CASE_END = re.compile(r"(?<=[a-z]{2}[.!?]) (?=[a-z])")
 _DOTTED = re.compile(r"\b(?:[A-Za-z]\.)+[A-Za-z]\b\.?")
 _REPAIRS = [
@@ -39,15 +38,10 @@ _REPAIRS = [
     for pattern, replacement in (
         ("½", " 1/2"),
         ("µ", "μ"),
-        # Text that has lost its markup: a name that touches the word before it, and a footnote's digit after a value.
-        (r"\b([a-z]{2,})(?=[A-Z][a-z]{2})", r"\1 "),
+        # Text that has lost its markup: a footnote's digit after a value.
         (r"(\d,\d{3}|(?:[a-z] \d\d?,|\bin) [12]\d{3})[1-9](?=\.(?:\s|$))", r"\1"),
     )
 ]
-# "It is quiet", "However, they close early", "This model floats"; not "Dogs bark when they are hungry".
-_REFERS_BACK = re.compile(
-    r"(?i)(?:[^,;|]{1,40}, |(?:but|and|so|yet) )?(?:it|its|they|their|he|his|she|her|this|these)\b"
-)
 _YES_OR_NO = re.compile(
     r"(?i)[\W_]*(?:(yes|yep|yeah|true|correct|ja|oui|s[ií]|sim)|no|nope|false|incorrect|nein|nee|non|não)"
     r"(?:[\W_]*$|[*_]*\s?[,.!;:—–]| - )"
@@ -73,8 +67,6 @@ class Sentence:
     """What the entailment model reads."""
     written: str
     """What a report shows. It differs from `text` for a table's row."""
-    implied: frozenset[str] = frozenset()
-    """The keys of the sentence that its opening pronoun refers to."""
     is_frame: bool = False
     """It is a heading, a lead-in or a question, which no text can entail."""
     row_name: frozenset[str] = frozenset()
@@ -106,14 +98,13 @@ class Sentence:
         return (*terms, *self._words_between(end, len(self.plain)))
 
     def _words_between(self, start: int, end: int) -> Iterator[Term]:
-        """A capital makes a name, except where a sentence opens, and in a title such as "Annual Leave:"."""
-        title = len(self.plain) if self.is_frame else len(found[0]) if (found := _TITLE.match(self.plain)) else 0
+        """A capital makes a name, except where a sentence opens, and in a heading."""
         for found in _WORD.finditer(self.plain, start, end):
             if not found["word"]:
                 continue
             text, word = found[0], found[0].casefold()
             opens = not self.plain[: found.start()].rstrip()[-1:].strip(':;.!?("|')
-            is_name = text[0].isupper() and not opens and found.start() >= title
+            is_name = text[0].isupper() and not opens and not self.is_frame
             if word in _DATE_WORDS and (is_name or word != "may"):
                 yield Term(_DATE_WORDS[word], text, "value")
             elif text == "US" or word not in _NO_TERMS:
@@ -131,11 +122,6 @@ class Sentence:
     def is_phrase(self) -> bool:
         """Whether it is too short to state anything, as a name or a value is."""
         return len(self.text.split()) <= BRIEF
-
-    @property
-    def needs_question(self) -> bool:
-        """Whether it says nothing without its question, as "308" and "It is heated" do."""
-        return self.is_phrase or (self.is_brief and bool(_REFERS_BACK.match(self.text)))
 
     @cached_property
     def figures(self) -> list[Quantity]:
@@ -171,8 +157,6 @@ def read_text(text: str) -> tuple[Sentence, ...]:
             sentences.append(Sentence(row_in_words(header, part), part, row_name=name))
         elif part in headings or part.endswith((":", "?", "：", "？")):
             sentences.append(Sentence(part, part, is_frame=True))
-        elif sentences and _REFERS_BACK.match(part):
-            sentences.append(Sentence(part, part, sentences[-1].keys | sentences[-1].implied))
         else:
             sentences.append(read_sentence(part))
     return tuple(sentences)

@@ -5,7 +5,7 @@ import pytest
 from gate.judges.keyless.entailment import Inference
 from gate.judges.keyless.options import Cutoffs
 from gate.judges.keyless.rules import examine_grounding
-from gate.metrics.requests import GroundingRequest
+from gate.metrics.requests import CitationRequest, CitedSentence, GroundingRequest
 from tests.support.ferry import FARES, HISTORY, MENU
 
 
@@ -117,6 +117,12 @@ def test_without_contexts_no_claim_holds(ground):
         ("What does the cafeteria serve?", "Soup, sandwiches and coffee.", True),
         ("Can tickets be refunded?", "Tickets can be refunded within 30 days of purchase.", True),
         ("Which ways can I pay?", "You can pay by card or by bank transfer.", True),
+        (
+            "How long until I can no longer get my money back?",
+            "The refund window of a ticket is 30 calendar days.",
+            True,
+        ),
+        ("How much is an adult ticket?", "The yard launched its first steel trawler in 1962.", False),
         ("How much is an adult ticket?", "The cafeteria serves soup, sandwiches and coffee.", False),
         ("How many passengers did the first ship carry?", "The first ship carried passengers.", False),
         ("Who founded the line?", "Thanks for asking!", False),
@@ -148,6 +154,20 @@ def test_the_cutoff_decides_and_leaves_the_confidence_alone(ground, examiner):
 )
 def test_familiar_words_must_keep_their_meaning(ground, question, context, answer, holds):
     assert ground(answer, question, (context,)).grounded.holds is holds
+
+
+@pytest.mark.parametrize(
+    ("sentence", "rank", "holds"),
+    [
+        ("The cafeteria serves coffee and soup.", 1, True),
+        ("The cafeteria serves coffee and soup.", 2, False),
+        ("The cafeteria serves soup, pizza, pasta, salad, burgers, pancakes, waffles, juice and tea.", 1, False),
+    ],
+)
+def test_a_cited_sentence_is_held_against_its_own_source(examiner, sentence, rank, holds):
+    cited = (CitedSentence(text=sentence, ranks=(rank,)),)
+    request = CitationRequest(question="What can I eat?", contexts=(MENU, FARES), answer=sentence, cited=cited)
+    assert examine_grounding(request, examiner).citations[0].holds is holds
 
 
 def spying(examiner, asked):

@@ -76,6 +76,7 @@ def test_findings_are_the_same_in_any_order_and_company():
             "Die Fähre ist nicht geheizt.",
             "Sie ist im Winter geheizt.",
         ),
+        ("Ist das Deck überdacht?", "Das Deck ist überdacht.", "Das Deck ist nicht überdacht.", "Es ist überdacht."),
         (
             "Combien coûte le billet pour un adulte ?",
             "Le billet coûte 45 euros.",

@@ -27,7 +27,9 @@ FACT = "Refunds are paid within 10 days."
         ("I can also help you claim the 50 euro voucher.", False),
         ("Did you know that refunds come with a free holiday?", False),
         ("Hope this helps, and remember that our couriers collect parcels from your door!", False),
+        ("Thank you so much for asking and I hope this helps you, but refunds need a receipt.", False),
         ("Every refund comes with these free lifetime upgrades:", False),
+        ("\n\n## Payout Timeline\nRefunds are paid within 10 days.", True),
         ("\n\n## Next Steps\nRefunds are paid within 10 days.", True),
     ],
 )

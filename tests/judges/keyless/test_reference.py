@@ -87,6 +87,13 @@ def compare(examiner):
         ("What was the margin?", "7.3%", "Profit was 146 and sales were 1,993, so the margin was 7.33%.", True),
         ("What was the margin?", "7.3%", "Profit was 146 and sales were 1,893, so the margin was 7.71%.", False),
         ("How do I stop the pump?", "Pass power=None.", "Pass `power=None` to switch the pump off.", True),
+        ("When was it founded?", "March 1962", "On 1962-03-14.", True),
+        (
+            DOGS,
+            "No, but they may stay in the kennels on deck.",
+            "Yes, and they may stay in the kennels on deck.",
+            False,
+        ),
         ("When was it founded?", "March 1962", "In June 1962.", False),
     ],
 )

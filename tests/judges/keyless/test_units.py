@@ -9,6 +9,7 @@ from tests.judges.keyless.verdicts import wrongly_judged
         ("90 minutes", ["1.5 hours", "1 hour 30 minutes", "an hour and a half"], ["90 ms", "1 hour", "1.5 days"]),
         ("24 months", ["2 years", "two years"], ["24 weeks", "3 years"]),
         ("2 kg", ["2,000 g", "2 kilos"], ["2 tonnes", "2 lb", "200 g"]),
+        ("5 lb", ["5 pounds"], ["5 kg"]),
         ("0.5 mg", ["500 µg", "half a milligram"], ["0.5 µg", "500 mg"]),
         ("500 MB", ["500 megabytes", "0.5 GB"], ["500 gigabytes"]),
         ("12 V", ["12 volts"], ["12 A", "12 kV"]),
