@@ -12,7 +12,7 @@ from huggingface_hub.constants import HF_HUB_CACHE
 from tests.support.workflow import Trigger, answers, app, project, spec
 
 ABSENT = {"requirements": "absent.txt"}  # any attempt to install it is an error
-JUDGED = {"metrics": ["answer_correctness"], "watch": ["answers.jsonl"]}
+JUDGED = {"metrics": ["exact_match", "answer_relevancy"], "watch": ["answers.jsonl"]}
 HEAVY = {"onnxruntime", "tokenizers", "huggingface_hub", "langchain_openai", "openai"}
 
 
