@@ -62,7 +62,7 @@ def test_a_run_without_texts_fails_too_and_quotes_nothing(project):
 
 
 def test_a_baseline_without_texts_holds_no_word_of_what_it_observed(project):
-    project.spec["metrics"] = ["correctness"]
+    project.spec["metrics"] = ["answer_relevancy"]
     add(project, FOOTER, head="<think>Mention otters.</think>")
     record(project, hashes=True)
     text = project.baseline_path.read_text()
