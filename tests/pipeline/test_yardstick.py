@@ -1,8 +1,10 @@
 """A change cannot pass by editing what it is measured with. The answers are recorded in the rows."""
 
 import json
+from pathlib import Path
 
 import pytest
+import yaml
 from click.testing import CliRunner
 
 from gate.cli import main
@@ -319,3 +321,15 @@ def test_a_new_judge_goes_unsaid_where_no_metric_asks_one(quiz):
     quiz.record()
     quiz.spec["judge"] = {"kind": "local", "cutoffs": {"correctness": 0.3}}
     assert codes(quiz.ragate("run")) == ["no_change"]
+
+
+def test_the_settings_that_open_the_manuals_page_gate_a_run(quiz):
+    page = (Path(__file__).parents[2] / "docs" / "verdict.md").read_text()
+    shown = yaml.safe_load(page.split("```yaml")[1].split("```")[0].replace("correctness", "exact_match"))
+    shown["limits"]["token_f1"] = shown["limits"].pop("faithfulness")  # so that no judge has to load
+    quiz.spec |= shown
+    quiz.edit(10, tags=["billing"])
+    quiz.record()
+    assert quiz.headline()[0] == "pass"
+    quiz.edit(4, answer="nobody " * 20)
+    assert {"max_drop", "max_broken", "floor", "max_rise"} <= {*codes(quiz.ragate("run"))}
