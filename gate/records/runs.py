@@ -87,7 +87,7 @@ _YES_OR_NO: dict[float | None, Score] = {value: Score(value=value) for value in 
 def _shared(scores: dict[str, Score]) -> dict[str, Score]:
     """Keeps one copy of the scores 0 and 1, which are most of a run's."""
     return {
-        name: _YES_OR_NO.get(one.value, one) if one.skipped is one.error is one.overridden is None else one
+        name: _YES_OR_NO.get(one.value, one) if (one.skipped, one.error, one.overridden) == (None, None, None) else one
         for name, one in scores.items()
     }
 

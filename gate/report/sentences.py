@@ -53,7 +53,7 @@ class Said(NamedTuple):
 def say(fact: Fact) -> Said:
     """Words a fact by its row in the table, unless it brings its own sentence."""
     if fact.text or fact.code == "input":
-        return Said(fact.text or fact["message"])
+        return Said(fact.text or fact["message"], todo=fact["todo"] or "")
     row = SENTENCES.get(fact.code, Row(fact.code.replace("_", " ")))
     return Said(*(closed(fill(words, fact)) for words in (row.what, row.more, row.todo)))
 

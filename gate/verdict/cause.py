@@ -51,8 +51,9 @@ def find_changes(c: Comparison, reasons: Sequence[Reason]) -> list[MovedCase]:
     moved = (np.abs(moves) >= np.where(creeps, _SLIGHT, NOTABLE) - EPSILON) | (breaks.steps < 0)
     errored = np.asarray((new.failed & ~c.pairs.old.failed).any(axis=1))
     listed = moved.any(axis=1) | errored
-    if not shifted and not any(reason.code in _OF_ONE_METRIC and not reason.cases for reason in reasons):
-        listed &= ~c.is_noise
+    if not any(one.code in FELL or (one.code in _OF_ONE_METRIC and not one.cases) for one in reasons):
+        is_better = ((moves * moved).sum(axis=1) > 0) & (breaks.steps >= 0).all(axis=1) & ~errored
+        listed &= ~c.is_noise | (is_better & bool(shifted))
     describer = _Describer(c, moves)
     changes = [
         describer.describe(row, np.flatnonzero(moved[row]).tolist(), errored=bool(errored[row]))

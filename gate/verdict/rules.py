@@ -3,10 +3,15 @@
 A rule is a function from the comparison to reasons, and the gravest reason sets the verdict. To add one, write it
 here and give it a row in `RULES`. Its reason may bring its own sentence, and then no other file needs to change:
 
-    def long_answers(c: Comparison) -> Iterator[Reason]:
-        if ids := [entry.case.id for entry in c.run.cases if len(entry.trials[0].answer.text) > 5000]:
-            yield Reason.of("long_answers", "fail", cases=ids, text=f"{len(ids)} answers are too long. Shorten them.")
+    def lost_citations(c: Comparison) -> Iterator[Reason]:
+        sides = zip(c.pairs.old.entries, c.pairs.new.entries, strict=True)
+        answers = ((new.case.id, old.trials[0].answer, new.trials[0].answer) for old, new in sides)
+        if ids := [case for case, was, now in answers if was.citations and not now.citations]:
+            text = f"{len(ids)} answers no longer cite a source."
+            yield Reason.of("lost_citations", "fail", cases=ids, text=text, todo="Bring the citations back.")
 
+`c.pairs` has the cases of both sides in one order, `c.results` each metric's figures, and `c.run` every case of the
+run. `c.whole` is the same comparison with the cases that `--only` left out, and `c.baseline` is main as it was stored.
 The reasons below leave `text` out, and are worded by their code in `gate/report/sentences.py`.
 """
 
@@ -443,6 +448,8 @@ class Rule(NamedTuple):
     check: Callable[[Comparison], Iterable[Reason]]
     acceptable: bool = True
     """`--accept` and the label let its failures through."""
+    judges_answers: bool = True
+    """It goes by one yardstick and takes no notice of edits to it, so rule 7 applies it again under main's."""
 
 
 RULES = (
@@ -451,9 +458,9 @@ RULES = (
     Rule(limit),
     Rule(regression),
     Rule(broken_cases),
-    Rule(not_compared),
-    Rule(mains_yardstick),
-    Rule(something_new),
+    Rule(not_compared, judges_answers=False),
+    Rule(mains_yardstick, judges_answers=False),
+    Rule(something_new, judges_answers=False),
 )
 
 
@@ -462,9 +469,7 @@ def apply_rules(c: Comparison) -> list[Reason]:
 
 
 def app_rules(c: Comparison) -> Iterator[Reason]:
-    """Applies rules 1 to 5, which judge the answers by one yardstick and take no notice of edits to it."""
-    for check in (could_not_evaluate, hard_rule, regression, broken_cases, limit):
-        yield from check(c)
+    return (reason for rule in RULES if rule.judges_answers for reason in rule.check(c))
 
 
 def verdict_of(reasons: Iterable[Reason]) -> Verdict:

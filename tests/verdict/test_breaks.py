@@ -80,6 +80,13 @@ def test_a_break_that_main_also_has_at_times_is_not_listed_though_a_rerun_repeat
     assert decide(changed([50], WRONG, [WRONG]), VARYING).changes == ()
 
 
+def test_an_improvement_lists_its_better_cases_and_no_flaky_one_as_worse():
+    main = repeated(make_run({"correctness": [*ones(80), *[0] * 20]}, cases=TAGS, gate=AUTO), q050=(1, 0, 1))
+    run = changed([50], WRONG, run=make_run({"correctness": ones(100)}, cases=TAGS, gate=AUTO))
+
+    assert [change.direction for change in decide(run, main).changes] == ["better"] * 20
+
+
 def test_a_fault_that_strikes_other_cases_each_time_fails_with_its_cause():
     decision = decide(changed(range(10, 25), WRONG, [RIGHT]), VARYING)
 

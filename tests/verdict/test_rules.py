@@ -3,7 +3,7 @@
 import pytest
 
 from gate.records.decisions import Reason
-from gate.report import headline
+from gate.report import headline, sentence
 from gate.verdict import decide, rules
 from tests.support.runs import ERROR, crash, entry, make_run, reworded, run_of, trial, with_entries
 from tests.support.verdicts import codes, ones, reason, rerun
@@ -13,12 +13,13 @@ from tests.support.verdicts import codes, ones, reason, rerun
 def test_a_new_rule_needs_only_a_function_and_a_row(monkeypatch, acceptable, accepted_verdict):
     def too_few(c):
         if len(c.run.cases) < 10:
-            yield Reason.of("small_set", "fail", text="The set is too small. Add cases.")
+            yield Reason.of("small_set", "fail", text="The set is too small.", todo="Add cases.")
 
     monkeypatch.setattr(rules, "RULES", (*rules.RULES, rules.Rule(too_few, acceptable)))
     run = make_run({"mrr": ones(9)})
 
-    assert (decide(run, run).verdict, headline(decide(run, run))) == ("fail", "The set is too small. Add cases.")
+    assert (decide(run, run).verdict, headline(decide(run, run))) == ("fail", "The set is too small.")
+    assert sentence(decide(run, run).reasons[0]) == "The set is too small. Add cases."
     assert decide(run, run, accept=True).verdict == accepted_verdict
 
 
