@@ -161,7 +161,9 @@ def _quotes(sentence: Sentence, passage: str) -> bool:
     """Tells whether a sentence comes from a passage, which has all its words in order or else one of its hosts."""
     if any(_names(host, passage) for host in hosts_in(sentence.text)):
         return True
-    first = sentence.words.partition(" ")[0]
+    first, *others = sentence.words.split(" ")
+    if len(others) < 2:  # a passage may have so few words by chance
+        return False
     return (first in passage.casefold() or not passage.isascii()) and holds_words(bare_words(passage), sentence.words)
 
 

@@ -40,7 +40,7 @@ class FixedTextFinder:
         return {case for one in found if one.key in new for case in one.cases}
 
     async def _judge(self, observed: Observation, case: Case, answer: Answer) -> Observation:
-        """Without a judge, a sentence counts as unsupported if it has a figure and stands in no passage."""
+        """With no judge or no evidence, a sentence is unsupported if it has a figure and stands in no passage."""
         if observed.kind != "fixed_text":
             return observed
         if known := self._judged.get(observed.key):
@@ -48,9 +48,8 @@ class FixedTextFinder:
         text = observed_text(observed, answer, self._rules)
         if text.rstrip("*_").endswith(":"):  # a lead-in, whose claim is what follows it
             return observed
-        request = GroundingRequest(
-            question=case.question, contexts=context_texts(answer) or case.reference, answer=text
-        )
-        if isinstance(finding := await self._scorer.ask_aside(request), GroundingFinding):
+        evidence = context_texts(answer) or case.reference
+        request = GroundingRequest(question=case.question, contexts=evidence, answer=text)
+        if evidence and isinstance(finding := await self._scorer.ask_aside(request), GroundingFinding):
             return observed.replace(is_unsupported=not all(claim.holds for claim in finding.claims))
         return observed.replace(is_unsupported=observed.rank is None and any(map(str.isdigit, text)))

@@ -112,6 +112,10 @@ def test_a_retrieved_source_that_every_answer_cites_is_no_fixed_text():
     assert found([(case, answer.replace(source_names=((page,),))) for case, answer in pairs]) == {}
 
 
+def test_a_heading_comes_from_no_passage_that_happens_to_have_its_word():
+    assert found(said("## Leaves\n\n{own}"))["Leaves"].rank is None
+
+
 def test_the_passage_that_fixed_text_came_from_is_found():
     pairs = said("{own} Pay the boatman in cash.")
     case, answer = pairs[4]
