@@ -128,7 +128,8 @@ def run_gate(
             return Gated(outcome)
         if outcome.decision.verdict == "fail" and baselines.has_baseline(change.commit):
             return Gated(outcome, kept_baseline=True)
-        return Gated(outcome, _record(change, job, outcome, baselines, baseline))
+        recording = _record(change, job, outcome, baselines, baseline)
+        return Gated(outcome.replace(is_recorded=recording is not None), recording)
 
 
 def _evaluate(change: Change, job: Job, baseline: Baseline | None, shards: Shards | None, prepare: Prepare) -> Outcome:

@@ -56,6 +56,8 @@ class Outcome(Record):
     """Main's baselines, oldest first; without a baseline, the earlier local runs."""
     own_point: RunSummary | None = None
     """The run as the history has it, when the decision here is a later comparison and not the run's own."""
+    is_recorded: bool = False
+    """The run has just been recorded as the baseline."""
 
 
 class Lead(Record):

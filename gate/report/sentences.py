@@ -607,6 +607,9 @@ SENTENCES: dict[str, Row] = {
         "Nothing could be checked: there is no run of main to compare with yet, and no min or max limit applies",
         "Record one on main with `ragate baseline update`",
     ),
+    "first_baseline": Row(
+        "Nothing could be checked yet: this is the first baseline", more="Later runs will be compared with it"
+    ),
     "no_shared_cases": Row(
         "Nothing was compared: none of main's {baseline_cases:questions} is among the {total:,} of this run",
         "Keep the ids of the questions, or accept the new set",

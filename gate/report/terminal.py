@@ -238,10 +238,9 @@ def _advice(texts: list[str]) -> Iterator[RenderableType]:
 
 
 def _footer(view: View, run: Run) -> Iterator[RenderableType]:
-    facts = {
-        "run": f"{wording.size(run, view.decision.trials)} in {wording.duration(run.seconds)}",
-        "judge": f"{run.judge.label}, cost: {wording.cost(run)}; {wording.usage(run)}",
-    }
+    facts = {"run": f"{wording.size(run, view.decision.trials)} in {wording.duration(run.seconds)}"}
+    if view.judge:
+        facts["judge"] = f"{run.judge.label}, cost: {wording.cost(run)}; {wording.usage(run)}"
     if view.baseline:
         origin = [wording.commit(view.baseline.run), wording.baseline_origin(view.outcome)]
         facts["baseline"] = ", ".join(filter(None, origin))

@@ -15,7 +15,8 @@ from gate.metrics.definition import WITHHELD
 from gate.metrics.overriding import best_value, can_override
 from gate.metrics.summary import FAILING
 from gate.records.base import Record
-from gate.records.decisions import Reason, severity
+from gate.records.decisions import Fact, Reason, severity
+from gate.records.findings import JudgeIdentity
 from gate.records.outcomes import Outcome
 from gate.records.rules import OVERALL
 from gate.records.runs import RunSummary, Score
@@ -23,7 +24,7 @@ from gate.report import wording
 from gate.report.cases import Cases, CaseView
 from gate.report.events import Advice, Statement, advice_on_cause, advice_on_groups, statements
 from gate.report.history import POSTED, SAMPLE, SCORED
-from gate.report.sentences import moved, sentence
+from gate.report.sentences import moved, say, sentence
 from gate.report.table import MetricRow, TagRow
 from gate.report.text import as_log_text, one_line
 
@@ -107,10 +108,18 @@ class View:
         commit = self.baseline.run.commit if self.baseline and self.baseline.relation != "given" else None
         return one_line(commit.branch, 20) if commit and commit.branch else "main"
 
+    @property
+    def judge(self) -> JudgeIdentity | None:
+        """Returns the judge, if any metric of the run asks one."""
+        return self.run.judge if self.run and any(metric.judged for metric in self.run.metrics.values()) else None
+
     @cached_property
     def statements(self) -> list[Statement]:
         """Returns what happened, each event once. The first is the headline."""
-        return statements(self.decision)
+        lead, *others = statements(self.decision)
+        if self.outcome.is_recorded and self.decision.checked_nothing:
+            lead = lead._replace(said=say(Fact.of("first_baseline")))
+        return [lead, *others]
 
     @property
     def reasons(self) -> list[WordedReason]:

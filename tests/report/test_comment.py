@@ -342,3 +342,10 @@ def test_an_answer_that_could_not_be_scored_is_not_called_worse():
     unjudged = [entry(f"q00{n}", trial({"correctness": ERROR, "faithfulness": 1}, text="New.")) for n in range(5)]
     comment = comment_on(with_entries(MAIN, *unjudged))
     assert "no verdict on the app" in unfolded(comment) and "got worse</summary>" not in comment
+
+
+def test_a_first_baseline_asks_for_no_baseline_and_names_no_judge_that_took_no_part(project):
+    printed = project.ragate("baseline", "update")
+    for text in (printed, (project.out / "report.md").read_text()):
+        assert "this is the first baseline" in text
+        assert not re.search("baseline update|keyless|built-in|MiniLM", text)

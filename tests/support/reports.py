@@ -79,7 +79,7 @@ def crowded(text: Callable[[str], str] = str, cases: int = 4, rows: int = 2) -> 
     several = tuple(text(f"sentence{number}") for number in range(rows))
     limit = Limit(min=0.85, max_broken=2)
     results = dict.fromkeys(names, FELL.replace(limit=limit, recorded=0.8, errors=1, mean=0.7))
-    metrics = {name: Metric(name=name) for name in names}
+    metrics = {name: Metric(name=name, judged=True) for name in names}
     errors = {name: Score(error=text("judge error")) for name in names[:2]}
 
     def side(label: str, value: float) -> Run:
