@@ -222,5 +222,5 @@ def _means_table(baseline: Baseline) -> Table:
     for name, figure in figures.items():
         table.add_row(Text(as_log_text(name)), wording.score(figure, name), str(len(case_values(baseline.run, name))))
     if overall is not None:
-        table.add_row(OVERALL, f"{overall:.3f}", "", style="bold")
+        table.add_row(OVERALL, wording.score(overall), "", style="bold")
     return table

@@ -42,7 +42,7 @@ def test_baseline_show(project):
     project.ragate("baseline", "update")
     output = project.ragate("baseline", "show")
     assert "default.baseline.json" in output
-    assert ["token_f1", "0.750", "12"] in [line.split() for line in output.splitlines()]
+    assert ["token_f1", "0.75", "12"] in [line.split() for line in output.splitlines()]
 
 
 def test_a_failing_run_is_recorded_when_asked(project):
