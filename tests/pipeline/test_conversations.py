@@ -135,7 +135,8 @@ def test_a_conversation_that_must_pass_needs_something_to_check_in_one_turn_only
     (project.folder / "chat.py").write_text("def answer(question, history):\n    return 'Sand.'")
     assert '"talk-2" is `must_pass`, but nothing says' in project.ragate("run", exits=2)
     talk["contains"] = "coal"
-    assert "talk-2 fails on checks" in project.run(exits=1)["reasons"][0]["text"]
+    first = project.run(exits=1)["reasons"][0]
+    assert (first["code"], "talk-2" in first["text"]) == ("must_pass", True)
 
 
 @pytest.mark.parametrize("store_text", [True, False])
