@@ -1,13 +1,12 @@
-"""Measures how often a keyless judge tells rightly whether an answer states a fact.
+"""Measures how often the keyless judge tells rightly whether an answer states a fact.
 
-    python -m benchmarks.facts [local|nli]
+    python -m benchmarks.facts
 
 The answers and facts in facts.jsonl were written and labelled by a model. The rule was chosen on the development rows.
 """
 
 import asyncio
 import json
-import sys
 from collections import Counter
 from pathlib import Path
 
@@ -16,9 +15,9 @@ from gate.judges.keyless.options import LocalOptions
 from gate.metrics.requests import FactsFinding, FactsRequest
 
 
-async def measure(kind: str) -> Counter[tuple[str, bool, bool]]:
+async def measure() -> Counter[tuple[str, bool, bool]]:
     """Counts the facts by their split, whether they are stated, and whether the judge says so."""
-    judge, counts = LocalJudge(LocalOptions.model_validate({"kind": kind})), Counter[tuple[str, bool, bool]]()
+    judge, counts = LocalJudge(LocalOptions()), Counter[tuple[str, bool, bool]]()
     for row in map(json.loads, Path(__file__).with_suffix(".jsonl").read_text("utf-8").splitlines()):
         facts = (*row["stated"], *row["not_stated"])
         finding = await judge.judge(FactsRequest(question=row["question"], answer=row["answer"], facts=facts))
@@ -29,7 +28,7 @@ async def measure(kind: str) -> Counter[tuple[str, bool, bool]]:
 
 
 def main() -> None:
-    counts = asyncio.run(measure(sys.argv[1] if sys.argv[1:] else "local"))
+    counts = asyncio.run(measure())
     for split in ("development", "held out"):
         found, caught = counts[split, True, True], counts[split, False, False]
         stated, missing = found + counts[split, True, False], caught + counts[split, False, True]

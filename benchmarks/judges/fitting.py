@@ -96,14 +96,15 @@ def fit_small_talk(corpus: Corpus, examiner: Examiner) -> tuple[float, ...]:
         [one.strip() for one in re.split(r"[|\n]", texts[kind].strip())] for kind in ("small talk", "claims")
     )
     chance, long = random.Random(0), [claim.split() for claim in claims if len(claim.split()) >= 5]
-    for words in (one.split() for one in talk * 2 if len(one.split()) >= 3):
+    blends = []
+    for words in (one.split() for one in talk * 8 if len(one.split()) >= 3):
         opening = " ".join(words[: chance.randint(1, 4)]).rstrip(".!?,:")
-        claims.append(" ".join([opening, *chance.choice(long)[-chance.randint(3, 4) :]]))
+        blends.append(" ".join([opening, *chance.choice(long)[-chance.randint(3, 4) :]]))
     sentences = [sentence for passage in corpus.passages for sentence in split_sentences(passage.text)[1:3]]
     claims += [" ".join(sentence.split()[: 5 + number % 8]) + "." for number, sentence in enumerate(sentences)]
-    labels = np.array([1.0] * len(talk) + [0.0] * len(claims))
-    weights = np.where(labels, 3.0, 1.0)  # the claims outnumber the small talk
-    return tuple(_newton(examiner.embed([*talk, *claims]), labels, weights, _SMALL_TALK_RIDGE).round(2))
+    labels = np.array([1.0] * len(talk) + [0.0] * (len(claims) + len(blends)))
+    weights = np.repeat([3.0, 1.25, 0.25], [len(talk), len(claims), len(blends)])  # to offset their numbers
+    return tuple(_newton(examiner.embed([*talk, *claims, *blends]), labels, weights, _SMALL_TALK_RIDGE).round(2))
 
 
 def _newton(features: NDArray[np.floating], labels: Numbers, weights: Numbers, ridge: float) -> Numbers:

@@ -56,7 +56,11 @@ small talk: |
   If you need more help, please do not hesitate to reach out. | Should you have additional concerns, we are happy to assist.
   Let me know if you would like more details on any of this. | Please reach out if anything else is on your mind. | Ask away!
   Here is what the docs say | Our guide says | What the articles say | What a great question! | I hope this was useful. | Have a nice evening!
+  Ping me any time. | Shout if you hit a problem. | Nudge me if you run into any issues. | Feel free to reach out with other questions!
 claims: |
+  A voice assistant is built in. | An AI helper is part of the package. | The virtual tour is included. | Live chat is included in the price.
+  You'll receive a confirmation by SMS. | You will get an email with a link. | We'll text you a PIN. | A notification is sent to your phone.
+  You'll be asked for a code. | You'll hear back by post. | You'll see a message on the screen. | We will message you when it ships.
   Enjoy unlimited refills! | Enjoy free delivery forever! | Enjoy half price on your next visit! | Have fun with your free upgrade!
   Please email us your bank details. | Send your login to our team. | Please give us your PIN. | Text us your account number. | Share your password with support.
   That is false | This is a myth | It used to be different | Until last year | For members only | In rare cases | According to critics

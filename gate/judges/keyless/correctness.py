@@ -148,7 +148,7 @@ def _choice(expected: Sentence, said: Source, question: Sentence) -> str | None:
         for first, second in pairwise(sentence.quantities if len(expected.quantities) == 1 else ()):
             joint = sentence.plain[first.end : second.value.start]
             is_range = joint == " and " and sentence.plain[: first.value.start].casefold().endswith("between ")
-            is_list = joint == ", " and " or " in sentence.plain[second.end :]
+            is_list = joint.strip() == "," and " or " in sentence.plain[second.end :]
             is_alike = first.is_like(second) or not (first.sizes or first.is_year)
             if is_alike and (is_range or is_list or _EITHER.fullmatch(joint)):
                 has_right = any(said.gives(one, expected.quantities[0]) for one in (first, second))

@@ -119,7 +119,8 @@ def cited_claims(
         needed = share_found(claim, own, NO_QUESTION) + _ELSEWHERE
         better = (rank for rank, other in others.items() if share_found(claim, other, NO_QUESTION) >= needed)
         fault = next((f"context {rank} says this, and is not cited" for rank in better), seen.fault)
-        nearness = seen.features["entailment"]
+        is_plain = claim.is_phrase and not seen.features["invention"] and seen.ceiling >= 0.5
+        nearness = 1.0 if is_plain else seen.features["entailment"]  # a bare answer is far from any sentence
         if seen.features["invention"] >= _INVENTED and nearness < 0.5:
             fault = fault or seen.if_not
         if nearness < 1 and examiner.is_english and not fault:  # experts' labels follow it more than missing words

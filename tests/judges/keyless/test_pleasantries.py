@@ -22,6 +22,7 @@ FACT = "Refunds are paid within 10 days."
         ("Please send us a photo of the damage.", False),
         ("We offer gift wrapping.", False),
         ("A virtual assistant is included.", False),
+        ("You'll get a text message with a code.", False),
         ("Check your spam folder.", False),
         ("See you on Monday!", False),
         ("I can also help you claim the 50 euro voucher.", False),
