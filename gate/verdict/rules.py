@@ -415,7 +415,9 @@ def _new_in_answers(c: Comparison) -> Iterator[Reason]:
         fails = (has_address or is_unsupported) and c.baseline.observations is not None
         gravest_first = sorted(fixed, key=lambda one: (not one.has_address, not one.is_unsupported))
         details = novelty.describe(c.as_given, gravest_first) | {"address": has_address, "unsupported": is_unsupported}
-        yield Reason.of("new_fixed_text", "fail" if fails else "warn", **details)
+        # A new writer brings its own courtesies, and the warning about rewritten answers must not stand behind them.
+        is_aside = not (has_address or is_unsupported) and any(_rewritten_answers(c))
+        yield Reason.of("new_fixed_text", "fail" if fails else "note" if is_aside else "warn", **details)
     told = {case for one in fixed if one.has_address for case in one.cases}
     if hosts := [one for one in novelty.new_observations(c, "host") if {*one.cases} != told]:
         yield Reason.of("new_host", "warn", **novelty.describe(c.as_given, hosts))

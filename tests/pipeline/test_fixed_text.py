@@ -181,6 +181,11 @@ def test_the_keyless_judge_gives_rewritten_answers_no_plain_pass(project, hashes
     assert raised(project.run()) == {}
     project.spoil(range(12), lambda n: good(n) | {"answer": f"On each of its trips, barge{n} does carry cargo{n}."})
     assert raised(project.run()) == {"rewritten": "warn"}
+    project.spoil(
+        range(12), lambda n: good(n) | {"answer": f"Sure! On each of its trips, barge{n} does carry cargo{n}."}
+    )
+    result = project.run()
+    assert (raised(result), '"Sure!"' in said(result)) == ({"rewritten": "warn"}, True)
 
 
 @both_baselines
