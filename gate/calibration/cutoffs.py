@@ -124,7 +124,7 @@ def set_cutoffs(spec: Spec, cutoffs: Mapping[str, float]) -> None:
 
 def _with_value(text: str, keys: Sequence[str], value: Any) -> str:
     """Sets the value under the keys. The mappings that are missing on the way are written on one line."""
-    node, keys = yaml.compose(text, Loader=yaml.SafeLoader), list(keys)
+    node: Any = yaml.compose(text, Loader=yaml.SafeLoader)
     while isinstance(node, MappingNode) and (
         entries := [child for key, child in node.value if [key.value] == keys[:1]]
     ):
