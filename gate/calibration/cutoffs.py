@@ -125,9 +125,7 @@ def set_cutoffs(spec: Spec, cutoffs: Mapping[str, float]) -> None:
 def _with_value(text: str, keys: Sequence[str], value: Any) -> str:
     """Sets the value under the keys. The mappings that are missing on the way are written on one line."""
     node: Any = yaml.compose(text, Loader=yaml.SafeLoader)
-    while isinstance(node, MappingNode) and (
-        entries := [child for key, child in node.value if [key.value] == keys[:1]]
-    ):
+    while isinstance(node, MappingNode) and (entries := [child for key, child in node.value if key.value in keys[:1]]):
         node, keys = entries[0], keys[1:]
     for key in reversed(keys):
         value = {key: value}
