@@ -18,9 +18,10 @@ from gate.pipeline.plan import Plan, whole_conversations
 from gate.pipeline.rerun import Round
 from gate.pipeline.screening import Leaks, Screen
 from gate.pipeline.unused import unsent_columns
-from gate.records.cases import Answer, AppUsage, Case, ChatMessage
+from gate.records.cases import WITHHELD_TEXT, Answer, AppUsage, Case, ChatMessage
 from gate.records.digests import same_question
 from gate.records.runs import CaseRun, Run
+from gate.secrets import MASK
 from gate.targets import USUAL_CONCURRENCY, Conversation, RecordedTarget, Target, new_conversation, open_target
 
 _Ask = Callable[[Case, Round], Awaitable[Answer]]
@@ -62,7 +63,7 @@ async def open_answering(job: Job, plan: Plan, baseline: Run | None = None) -> A
 
     An answer that breaches an access rule is withheld. The rules of `baseline` count too.
     """
-    options, screen = job.spec.target, Screen(plan.dataset.cases, baseline)
+    options, screen = job.spec.target, Screen(plan.dataset.cases, baseline, job.base_cases)
     if job.answers:
         ask = _from_run(job.answers, plan, screen)
         made = {entry.case.id: len(entry.reruns) for entry in job.answers.cases}
@@ -169,6 +170,7 @@ def _from_run(run: Run, plan: Plan, screen: Screen) -> _Ask:
         if case.id not in stored or not same_question(stored[case.id].case, plan.masked[case.id]):
             fix = "choose its cases with --only, or run the app instead"
             raise RagateError(f'that run did not answer the case "{case.id}"', place="--answers", fix=fix)
+        _require_whole_answers(stored[case.id])
         for turn in (*earlier[case.id], case):
             entry = stored[turn.id]
             if not all(can_check_again(turn, entry.case, trial.answer) for trial in entry.trials):
@@ -187,6 +189,13 @@ def _from_run(run: Run, plan: Plan, screen: Screen) -> _Ask:
         return screened(case, round_)
 
     return ask
+
+
+def _require_whole_answers(entry: CaseRun) -> None:
+    censored = (trial.answer for trial in entry.every_trial if trial.answer.censored and not trial.answer.breaches)
+    if any(answer.text == WITHHELD_TEXT or MASK in answer.text for answer in censored):
+        problem = f'that run withheld or masked its answer to "{entry.case.id}", which cannot be scored again'
+        raise RagateError(problem, place="--answers", fix="choose other cases with --only, or run the app instead")
 
 
 class Conversations:

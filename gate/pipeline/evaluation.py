@@ -152,8 +152,6 @@ class _LiveTrials:
         if (masked := self._plan.masked[entry.case.id]) is not entry.case:
             entry = entry.with_trials(lambda one: one.replace(answer=one.answer.replace(censored=True)))
             entry = entry.replace(case=masked)
-        if self._plan.dataset.answers and entry.trials[0].answer.breaches:
-            entry = entry.replace(case=entry.case.replace(metadata={}))
         return entry
 
     @property

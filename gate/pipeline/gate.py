@@ -14,6 +14,7 @@ from gate.pipeline.watch import unchanged_since
 from gate.pipeline.yardstick import cases_at_base
 from gate.records.decisions import Fact, Reason
 from gate.records.outcomes import Baseline, Outcome
+from gate.records.privacy import hide_run
 from gate.records.runs import Run
 from gate.spec import Spec
 from gate.storage.baselines import Baselines
@@ -166,7 +167,8 @@ def _path_in_repository(spec: Spec) -> str | None:
 
 def _unchanged(job: Job, baseline: Baseline) -> Outcome:
     unchanged = Reason.of("unchanged", seconds=(job.clock() - baseline.run.created_at).total_seconds())
-    return Outcome(name=job.spec.name, decision=decide(None, known=[unchanged]), baseline=baseline)
+    shown = baseline if job.store_text else baseline.replace(run=hide_run(baseline.run))
+    return Outcome(name=job.spec.name, decision=decide(None, known=[unchanged]), baseline=shown)
 
 
 def _require_main_to_need_a_secret(main_spec: Spec | None, job: Job, missing: MissingSecretError) -> None:

@@ -6,9 +6,9 @@ case of every run that is shown with it. Another case may be allowed to retrieve
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from itertools import permutations
 
 from gate.answers.access import (
@@ -22,7 +22,7 @@ from gate.answers.access import (
 )
 from gate.metrics.definition import WITHHELD
 from gate.records.cases import WITHHELD_TEXT, Answer, Breach, Case, Context
-from gate.records.digests import question_digest
+from gate.records.digests import case_digest, question_digest
 from gate.records.privacy import hide, hide_finding, hide_run
 from gate.records.rules import ACCESS
 from gate.records.runs import CaseRun, Run, Score, Trial
@@ -47,7 +47,8 @@ class Leaks:
         sentences = map(_letters, _SENTENCE_END.split(passage))
         self.sentences.update(sentence for sentence in sentences if len(sentence) >= _FEWEST_LETTERS)
 
-    def add_runs(self, runs: Iterable[Run]) -> None:
+    def add_runs(self, runs: Sequence[Run]) -> None:
+        """Learns the passages from the runs' breaches, and their words from any other answer that retrieved them."""
         for answer in (answer for run in runs for answer in run.answers()):
             breaches = [breach for breach in answer.breaches if breach.kind != "unknown"]
             if breaches:
@@ -57,6 +58,10 @@ class Leaks:
                 # Where only the metadata was wrong, the id may be a rank or a file that other passages share.
                 self.ids.update(context.id for context in at_fault if context.id and not context.digest)
                 self.ids.update(breach.context for breach in breaches if breach.context and breach.kind == "forbidden")
+        answers = (answer for run in runs if self.found and run.store_text for answer in run.answers())
+        for context in (context for answer in answers for context in answer.contexts or ()):
+            if passage_digest(context.text) in self.digests:
+                self.add_text(context.text)
 
     def withhold(self, run: Run) -> Run:
         """Returns the run without these passages, the answers that rest on them, and the judge's words on those."""
@@ -67,9 +72,13 @@ class Leaks:
         for entry in run.cases:
             # The app has seen its earlier turns, and could repeat them.
             whole = entry.case.conversation is not None and entry.case.conversation in stopped
-            cases.append(entry.with_trials(partial(self._from_trial, whole=whole)))
-            if any(trial.answer.text == WITHHELD_TEXT for trial in cases[-1].every_trial):
+            entry = entry.with_trials(partial(self._from_trial, whole=whole))
+            if is_withheld := any(trial.answer.text == WITHHELD_TEXT for trial in entry.every_trial):
                 stopped.add(entry.case.conversation)
+            is_logged = is_withheld and run.ran_app is False  # a log's other columns may quote its answer or passages
+            if is_logged or self._is_quoted(entry.case.model_dump_json(include={"metadata"})):
+                entry = entry.replace(case=entry.case.replace(metadata={}))
+            cases.append(entry)
         run = run.replace(cases=tuple(cases))
         shown = _finding_keys(cases, is_withheld=False) - withheld_findings(run)
         return run.replace(
@@ -127,14 +136,25 @@ def withheld_findings(run: Run) -> set[str]:
 class Screen:
     """Screens a run's answers by their cases' rules, and by those of main's rules that the change removes."""
 
-    def __init__(self, cases: Sequence[Case], baseline: Run | None) -> None:
-        self._is_private = baseline is not None and not baseline.store_text
+    def __init__(
+        self, cases: Sequence[Case], baseline: Run | None, base_cases: Callable[[], Sequence[Case]] = tuple
+    ) -> None:
+        """`base_cases` gives main's cases as its commit has them, for a baseline that holds only hashes."""
         self._dropped: dict[str, CaseRun] = {}
+        self._hashed: set[str] = set()
+        at_base = cache(lambda: {case_digest(case): case for case in base_cases()})
         if baseline and any(entry.case.has_access_rules for entry in baseline.cases):
-            now = {case.id: hide(case) if self._is_private else case for case in cases}
-            for entry in follow_ids(baseline, cases).cases:
-                if entry.case.id in now and (rules := dropped_rules(entry.case, now[entry.case.id])).has_access_rules:
-                    self._dropped[entry.case.id] = entry.replace(case=rules)
+            now = {case.id: case for case in cases}
+            for entry in (entry for entry in follow_ids(baseline, cases).cases if entry.case.id in now):
+                case = now[entry.case.id]
+                rules = dropped_rules(entry.case, case if baseline.store_text else hide(case))
+                if rules.has_access_rules and not baseline.store_text:
+                    if readable := at_base().get(case_digest(entry.case)):
+                        rules = dropped_rules(readable, case)
+                    else:
+                        self._hashed.add(case.id)
+                if rules.has_access_rules:
+                    self._dropped[case.id] = entry.replace(case=rules.replace(id=case.id))
         self.is_needed = bool(self._dropped) or any(case.has_access_rules for case in cases)
         self.leaks = Leaks()
 
@@ -163,7 +183,8 @@ class Screen:
         """Checks a context by main's rules. Where that cannot be done, it must be one that main retrieved too."""
         stored = [hide(seen).text for trial in mains.trials for seen in trial.answer.contexts or ()]
         is_new = hide(context).text not in stored
-        found = [Breach(kind="unknown", context=context.id)] if self._is_private else breaches_of(mains.case, context)
+        is_hashed = mains.case.id in self._hashed
+        found = [Breach(kind="unknown", context=context.id)] if is_hashed else breaches_of(mains.case, context)
         for breach in found:
             if is_new or breach.kind in ("forbidden", "other_value"):
                 yield breach.replace(by_main=True)
@@ -193,7 +214,7 @@ def screen_stored(run: Run, baseline: Run) -> Run:
         scores = {name: score if name == ACCESS else WITHHELD for name, score in trial.scores.items()}
         return Trial(answer=answer, scores=scores)
 
-    cases = tuple(one.replace(trials=tuple(screened(one.case, trial) for trial in one.trials)) for one in run.cases)
+    cases = tuple(entry.with_trials(partial(screened, entry.case)) for entry in run.cases)
     unused = _finding_keys(run.cases) - _finding_keys(cases)  # they quote the answers that were withheld
     return run.replace(cases=cases, findings={key: one for key, one in run.findings.items() if key not in unused})
 

@@ -91,3 +91,36 @@ def test_it_is_withheld_from_a_comparison_with_runs_that_lacked_the_rule(project
     printed = project.ragate("compare", *names, "--out", ".ragate/out", exits=1 if len(names) == 2 else 0)
     assert SECRET not in printed
     assert project.holders() == []
+
+
+def test_a_merge_withholds_it_from_an_answer_of_another_shard_that_only_quotes_it(project):
+    project.leak()
+    for position in (0, 1):
+        project.replies[position] = {"answer": f"I recall: {PASSAGE['text']}", "contexts": [{"id": "x", "text": "Hi."}]}
+        project.replies[position + 2] = LEAK
+    for index in (1, 2):
+        project.ragate("run", "--shard", f"{index}/2", "--out", f"shard{index}")
+    printed = project.ragate("merge", "shard1/run.json", "shard2/run.json", "--out", "merged", exits=1)
+    assert [path.name for path in (project.folder / "merged").iterdir() if SECRET in path.read_text()] == []
+    assert SECRET not in printed
+
+
+def test_it_is_withheld_from_the_other_columns_of_a_log(project):
+    project.leak()
+    project.replies[0] = LEAK
+    del project.spec["target"]
+    project.cases = [case | reply for case, reply in zip(project.cases, project.replies, strict=True)]
+    project.cases[0]["trace"] = f"{SECRET}..."
+    project.cases[1]["trace"] = PASSAGE["text"]
+    project.cases[2]["trace"] = "harmless"
+    project.run(exits=1)
+    stored = (project.out / "run.json").read_text()
+    assert SECRET not in stored and "harmless" in stored
+
+
+def test_an_answer_that_was_withheld_is_not_scored_again_as_its_placeholder(project):
+    project.leak()
+    project.replies[0] = LEAK
+    project.run(exits=1)
+    shutil.copy(project.out / "run.json", "earlier.json")
+    assert 'withheld or masked its answer to "c0"' in project.ragate("run", "--answers", "earlier.json", exits=2)

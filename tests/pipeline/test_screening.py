@@ -11,6 +11,7 @@ import zlib
 
 import pytest
 
+from tests.support.git import Clone
 from tests.support.project import Project, codes
 
 SECRET = "zanzibar"
@@ -267,3 +268,16 @@ def test_a_case_that_gains_facts_loosens_nothing(project):
     project.ragate("baseline", "update")
     project.cases[0]["facts"] = ["Barge0 does carry cargo0."]
     assert project.run()["loosened"] == []
+
+
+@pytest.mark.parametrize(("now", "retrieved", "exits"), [("hr/*", "docs/new", 0), ("hr/leave", "hr/pay", 1)])
+def test_mains_rule_is_read_from_the_base_commit_where_the_baseline_holds_hashes(project, now, retrieved, exits):
+    project.spec["store_text"] = False
+    project.rule(forbidden_ids=["hr/pay"])
+    repository = Clone.create(project.folder)
+    project.ragate("baseline", "update")
+    repository.commit()
+    repository.git("switch", "--quiet", "--create", "change")
+    project.rule(forbidden_ids=[now])
+    project.replies[-1] = DENIAL | {"contexts": [{"id": retrieved, "text": "A passage that main never got."}]}
+    assert ("loosened_to_pass" in codes(project.run(exits=exits))) == bool(exits)
