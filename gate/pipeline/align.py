@@ -6,6 +6,7 @@ its recorded score.
 """
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from gate.answers.observing import fixed_keys, with_observations
@@ -17,6 +18,7 @@ from gate.pipeline.job import Progress, Tally, gather
 from gate.pipeline.rerun import Round
 from gate.pipeline.score import Scorer
 from gate.pipeline.screening import screen_baseline
+from gate.records.base import digest
 from gate.records.cases import Case
 from gate.records.digests import defined_alike, measured_alike
 from gate.records.privacy import hide
@@ -37,8 +39,12 @@ class Alignment:
     """The cases that the run shares with it, scored as the run's were."""
     uncomparable: UncomparableScores
     scorer: Scorer
-    readable: bool
-    """The texts of both sides may be used."""
+    rescored: dict[str, Trial]
+    """Each answer that was scored again from its text, by `rescoring_key`. Shards without texts hand these on."""
+
+
+def rescoring_key(baseline: Run, purpose: str, case_id: str, round_: Round) -> str:
+    return digest(baseline.id, purpose, case_id, round_.attempt)
 
 
 async def align(
@@ -47,13 +53,12 @@ async def align(
     scorer: Scorer,
     progress: Progress = lambda *_: None,
     *,
-    private: bool = False,
+    rescored: Mapping[str, Trial] | None = None,
     afresh: bool = False,
 ) -> Alignment:
     """Pairs the cases, and gives the baseline's answers the scores that the run's judge and references would.
 
-    `private` says that the run will be stored without its texts. They are then not used here either, so that a merge
-    of its shards, which never sees them, comes to the same verdict. With `afresh`, no recorded score is taken on trust.
+    With `afresh`, no recorded score is taken on trust. `rescored` holds what the run's shards scored again.
     """
     baseline = _as_judged_by_fallback(baseline) if run.judge.fallback else baseline
     if run.observations is not None:
@@ -65,8 +70,7 @@ async def align(
     pairs = [
         (old, new) for new in run.cases if (old := before.get(new.case.id)) and not is_replaced(old.case, new.case)
     ]
-    readable = baseline.store_text and run.store_text and not private
-    aligner = _Aligner(baseline, run, scorer, readable=readable)
+    aligner = _Aligner(baseline, run, scorer, dict(rescored or {}))
     stale = [(old, new) for old, new in pairs if afresh or not aligner.still_holds(old, new)]
     tally = Tally(progress, "Scoring the baseline", len(stale)) if stale else None
 
@@ -77,16 +81,16 @@ async def align(
         case = new.case if baseline.store_text else hide(new.case)
         return old.replace(case=case, trials=tuple(trials), reruns=(), repeats=aligner.valid_repeats(old, new))
 
-    rescored = {entry.case.id: entry for entry in await gather(rescore(old, new) for old, new in stale)}
+    by_id = {entry.case.id: entry for entry in await gather(rescore(old, new) for old, new in stale)}
     compared = baseline.replace(
-        cases=tuple(rescored.get(old.case.id) or (old.replace(reruns=()) if old.reruns else old) for old, _ in pairs),
+        cases=tuple(by_id.get(old.case.id) or (old.replace(reruns=()) if old.reruns else old) for old, _ in pairs),
         findings={**baseline.findings, **run.findings, **scorer.findings},
         judge=run.judge,
         evaluators=run.evaluators,
         metrics=run.metrics,
     )
     compared = without_stale_repeats(with_overrides(compared, overrides), stored.overrides)
-    return Alignment(stored, compared, aligner.uncomparable(), scorer, readable)
+    return Alignment(stored, compared, aligner.uncomparable(), scorer, aligner.rescored)
 
 
 def _as_judged_by_fallback(baseline: Run) -> Run:
@@ -110,15 +114,17 @@ def with_question_of(case: Case, asked: Case) -> Case:
 class _Aligner:
     """Finds the best score that can be had for each of the baseline's answers, and counts where that falls short."""
 
-    def __init__(self, baseline: Run, run: Run, scorer: Scorer, *, readable: bool) -> None:
-        self._run, self._scorer, self._readable = run, scorer, readable
+    def __init__(self, baseline: Run, run: Run, scorer: Scorer, rescored: dict[str, Trial]) -> None:
+        self._baseline, self._run, self._scorer, self.rescored = baseline, run, scorer, rescored
+        self._readable = baseline.store_text and run.store_text
         self._lacks_outputs = not baseline.evaluators
         self._alike = measured_alike(baseline, run)
-        # A stand-in judges so differently from the spec's judge that their scores cannot be set side by side.
-        self._comparable = self._alike if run.judge.fallback else defined_alike(baseline, run)
+        # A stand-in, or another release's judge, judges so differently that the scores cannot be set side by side.
+        is_other_judge = run.judge.fallback or baseline.version != run.version
+        self._comparable = self._alike if is_other_judge else defined_alike(baseline, run)
         # An evaluator may read files that no fingerprint covers, so its scores are never taken on trust.
         self._same_scoring = (
-            readable
+            self._readable
             and self._alike == run.metrics.keys() == baseline.metrics.keys()
             and (baseline.version, baseline.rules.reading) == (run.version, run.rules.reading)
             and fixed_keys(run.observations) <= fixed_keys(baseline.observations)
@@ -147,15 +153,15 @@ class _Aligner:
         }
 
     async def rescore(self, old: CaseRun, new: CaseRun, index: int) -> Trial:
-        stored, failed = old.trials[index], {}
+        stored, key = old.trials[index], rescoring_key(self._baseline, "baseline", new.case.id, Round(index))
         if stored.answer.breaches or stored.answer.censored:  # withheld or masked, so it cannot be scored again
             trial = stored.replace(scores={})
         elif self._readable:
             trial = await self._scorer.score(with_question_of(new.case, old.case), stored.answer, Round(index).attempt)
-            failed = {} if stored.answer.error else {n: s.error for n, s in trial.scores.items() if s.error}
-            failed = await self._reading_outputs(new) | failed
+            trial = self.rescored[key] = trial.replace(scores=trial.scores | await self._reading_outputs(new))
         else:
-            trial = self._from_hashes(old, new, stored)
+            trial = self.rescored.get(key) or self._from_hashes(old, new, stored)
+        failed = {} if stored.answer.error else {name: one.error for name, one in trial.scores.items() if one.error}
         scores = {
             name: self._fall_back(name, old, new, stored, failed.get(name))
             if name in failed or name not in trial.scores
@@ -164,7 +170,7 @@ class _Aligner:
         }
         return trial.replace(scores=scores)
 
-    async def _reading_outputs(self, new: CaseRun) -> dict[str, str]:
+    async def _reading_outputs(self, new: CaseRun) -> dict[str, Score]:
         """Finds the evaluators that read what a baseline keeps only under a spec that has evaluators.
 
         They show by scoring the run's answer otherwise without it, and would misjudge the baseline's answer.
@@ -175,7 +181,7 @@ class _Aligner:
         contexts = first.answer.contexts and tuple(context.replace(metadata={}) for context in first.answer.contexts)
         bare = await self._scorer.score(new.case, first.answer.replace(outputs={}, contexts=contexts), Round(0).attempt)
         own = (name for name, metric in self._run.metrics.items() if metric.options.python)
-        return {name: _NO_OUTPUTS for name in own if bare.scores[name] != first.scores[name]}
+        return {name: Score(error=_NO_OUTPUTS) for name in own if bare.scores[name] != first.scores[name]}
 
     def _from_hashes(self, old: CaseRun, new: CaseRun, stored: Trial) -> Trial:
         """Gives the scores that need no text: those of ids and counts, and the run's own where the answer is the same.

@@ -211,16 +211,20 @@ class Conversations:
         for case in cases:
             if case.conversation:
                 self._turns[case.conversation].append(case)
-        self._plays: dict[tuple[str, Hashable], _Play] = {}
+        self._plays: dict[tuple[str, Hashable, int], _Play] = {}
 
     async def answer(self, case: Case, round_: Hashable) -> Answer:
         """Answers the case. Turns that are asked in the same round share one fresh conversation."""
         if not case.conversation:
             return await self._ask(case, new_conversation(case.history, in_use=self._in_use))
-        key = (case.conversation, round_)
-        if key not in self._plays:
-            self._plays[key] = _Play(self._turns[case.conversation], self._ask)
-        return await self._plays[key].answer(case)
+        # A turn that fails leaves the later ones unasked. They get a second playing, so one slip is one error.
+        for attempt in (1, 2):
+            if (key := (case.conversation, round_, attempt)) not in self._plays:
+                self._plays[key] = _Play(self._turns[case.conversation], self._ask)
+            answer = await self._plays[key].answer(case)
+            if not answer.error or self._plays[key].failed in (None, case.id):
+                break
+        return answer
 
 
 class _Play:
@@ -231,7 +235,7 @@ class _Play:
         self._history = turns[0].history
         self._conversation = new_conversation(self._history, in_use=True)
         self._answers: dict[str, Answer] = {}
-        self._failed: str | None = None
+        self.failed: str | None = None
         self._withheld: Answer | None = None
         self._speaking = asyncio.Lock()
 
@@ -245,11 +249,11 @@ class _Play:
     async def _take(self, turn: Case) -> Answer:
         if self._withheld:
             return self._withheld
-        if self._failed:
-            return Answer(error=f'not asked, because the earlier turn "{self._failed}" got no answer')
+        if self.failed:
+            return Answer(error=f'not asked, because the earlier turn "{self.failed}" got no answer')
         told = self._conversation._replace(history=[message.model_dump() for message in self._history])
         answer = (await self._ask(turn, told)).replace(history=self._history)
-        self._failed = turn.id if answer.error else None
+        self.failed = turn.id if answer.error else None
         self._withheld = after_breach(turn.id, answer) if answer.breaches else None
         said = ChatMessage(role="assistant", content=without_reasoning(answer.text))
         self._history += (ChatMessage(role="user", content=turn.question), said)

@@ -69,6 +69,7 @@ class _LiveTrials:
         self.review = Review(None, None, private=not job.store_text, leaks=answering.leaks)
         self._unaligned = baseline
         self._played: tuple[CaseRun, ...] = ()
+        self._rescored: dict[str, Trial] = {}
         self._out_of_budget = False
 
     async def play(self, round_: Round, cases: Sequence[Case]) -> dict[str, Trial]:
@@ -110,10 +111,8 @@ class _LiveTrials:
         self._played = played
         if baseline := self._unaligned:
             job, scorer, self._unaligned = self._job, self._baseline_scorer, None
-            private, afresh, leaks = not job.store_text, not job.use_cache, self._answering.leaks
-            alignment = await align(
-                baseline.run, self._run(played), scorer, job.progress, private=private, afresh=afresh
-            )
+            alignment = await align(baseline.run, self._run(played), scorer, job.progress, afresh=not job.use_cache)
+            private, leaks, self._rescored = not job.store_text, self._answering.leaks, alignment.rescored
             self.review = Review(baseline, alignment, private=private, leaks=leaks, base_cases=job.base_cases)
         return await self.review.compare(lambda: self._run(played))
 
@@ -167,6 +166,7 @@ class _LiveTrials:
         # The run keeps what was paid for judging the baseline again, so `compare` and `merge` need no judge.
         rejudged = {key: found for key, found in self._baseline_scorer.findings.items() if stored.get(key) != found}
         notes = (*plan.notes, *self._answering.notes, *self._judging.notes, *[_OUT_OF_BUDGET] * self._out_of_budget)
+        handed_on = {key: hide(one) for key, one in self._rescored.items()} if plan.shard and not job.store_text else {}
         run = Run(
             id=self._id,
             name=job.spec.name,
@@ -182,7 +182,7 @@ class _LiveTrials:
             usage=judge.usage.replace(saved_requests=self._scorer.saved_requests),
             notes=tuple(map(self._storable, notes)),
             subset=plan.subset,
-            shard=plan.shard,
+            shard=plan.shard and plan.shard.replace(rescored=handed_on),
             corpus=plan.corpus,
             observations=self._fixed_text.observations,
             ran_app=self._ran_app,

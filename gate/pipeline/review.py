@@ -1,6 +1,6 @@
 """Sets a run beside its baseline, and turns that into the outcome that the reports show and the history keeps."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Self
 
@@ -15,7 +15,7 @@ from gate.records.cases import Case
 from gate.records.digests import measured_alike
 from gate.records.outcomes import Baseline, Outcome, Standings
 from gate.records.privacy import HIDDEN_ERROR, hide_run
-from gate.records.runs import Run, RunSummary
+from gate.records.runs import Run, RunSummary, Trial
 from gate.storage.baselines import TREND_LENGTH
 from gate.storage.cache import forget
 from gate.storage.database import open_database
@@ -105,19 +105,21 @@ async def conclude_stored(run: Run, baseline: Baseline | None, alignment: Alignm
     return review.conclude(await review.compare(lambda: run), accept=job is not None and job.accept)
 
 
-async def align_stored(baseline: Run, run: Run, job: Job | None) -> Alignment:
+async def align_stored(
+    baseline: Run, run: Run, job: Job | None, rescored: Mapping[str, Trial] | None = None
+) -> Alignment:
     """Scores the baseline from the findings of both runs, and opens the job's judge only if some are missing."""
     _check_metrics(run)
     graders = Graders(run.judge, evaluators=run.evaluators)
     scorer = Scorer(run.metrics.values(), graders, rules=run.rules, known=baseline.findings, fresh=run.findings)
-    alignment = await align(baseline, run, scorer)
+    alignment = await align(baseline, run, scorer, rescored=rescored)
     if job is None or alignment.uncomparable.error is None:
         return alignment
     try:
         async with open_judging(job, run.metrics.values()) as judging:
             if judging.judge.identity.fingerprints == run.judge.fingerprints:
                 asking = judging.scorer(baseline.findings, fresh=run.findings)
-                alignment = await align(baseline, run, asking, job.progress)
+                alignment = await align(baseline, run, asking, job.progress, rescored=rescored)
                 scorer.findings |= asking.findings
                 return replace(alignment, scorer=scorer)  # the judge is closed by the time that it is used again
     except MissingSecretError:

@@ -36,7 +36,8 @@ def parse_shard(text: str, place: str) -> tuple[int, int]:
 async def merge(job: Job, shards: Sequence[Run], baseline: Baseline | None) -> Outcome:
     """Gives the outcome that one unsharded run would have had, and adds it to the local history."""
     run = with_reported_metrics(_join(shards), baseline.run if baseline else None)
-    alignment = await align_stored(baseline.run, run, job) if baseline else None
+    rescored = {key: trial for one in shards for key, trial in _shard(one).rescored.items()}
+    alignment = await align_stored(baseline.run, run, job, rescored) if baseline else None
     source = _StoredTrials(job, run, Review.of_stored(run, baseline, alignment, job))
     cases = [entry.case for entry in run.cases]
     comparison = await play_trials(source, cases, run.rules.gate.full_trials, may_stop=not job.all_trials)

@@ -17,7 +17,7 @@ from gate.llm import BudgetError
 from gate.metrics import Evidence, definition_of, is_defined, score_answer
 from gate.metrics.catalog import edited_fields, is_affected, reads_no_text, sees_no_change
 from gate.metrics.overriding import with_overrides
-from gate.pipeline.align import Alignment, with_question_of
+from gate.pipeline.align import Alignment, rescoring_key, with_question_of
 from gate.pipeline.job import gather
 from gate.pipeline.rerun import Round
 from gate.records.cases import Answer, Case
@@ -57,6 +57,7 @@ def cases_at_base(baselines: Baselines) -> Sequence[Case]:
 class _Task(NamedTuple):
     """A case of which both sides get other scores on some metrics."""
 
+    purpose: str
     new: CaseRun
     case: Case | None
     """The version of the case to score by, if its texts can be had."""
@@ -85,19 +86,19 @@ class Yardstick:
         """Scores the answers so far. It costs nothing where the change edits nothing, or its answer is main's."""
         uncomparable, by_phrases = self._alignment.uncomparable, None
         if run.rules.reading != self._baseline.rules.reading:
-            if self._has_texts(run):
+            if run.store_text or self._alignment.rescored:
                 by_phrases = await self._by_mains_phrases(run)
             else:
                 uncomparable = replace(uncomparable, cases={ANSWERED: len(self._compared), **uncomparable.cases})
         return Rescoring(uncomparable, await self._by_mains_definitions(run), by_phrases)
 
-    def _has_texts(self, run: Run) -> bool:
-        return self._alignment.readable or (run.store_text and not self._baseline.store_text)
-
     async def _by_mains_phrases(self, run: Run) -> Sides:
         metrics = [metric for name, metric in run.metrics.items() if name != ACCESS]
         shared = (new for new in run.cases if new.case.id in self._compared)
-        tasks = [_Task(new, new.case, metrics, metrics, self._baseline.rules) for new in shared]
+        tasks = [
+            _Task("phrases", new, new.case if run.store_text else None, metrics, metrics, self._baseline.rules)
+            for new in shared
+        ]
         return await self._sides(run, tasks, run.metrics)
 
     async def _by_mains_definitions(self, run: Run) -> Sides | None:
@@ -111,7 +112,7 @@ class Yardstick:
         for new in (entry for entry in run.cases if entry.case.id in self._compared):
             if (edits := self._edits_of(new, run)) or redefines:
                 metrics = [metric for metric in scored if metric.name not in kept or is_affected(metric, edits)]
-                tasks.append(_Task(new, self._mains_case(new, run), metrics, at_hand, run.rules))
+                tasks.append(_Task("definitions", new, self._mains_case(new, run), metrics, at_hand, run.rules))
         return await self._sides(run, tasks, mains) if tasks else None
 
     def _edits_of(self, new: CaseRun, run: Run) -> set[str]:
@@ -130,15 +131,15 @@ class Yardstick:
         if not metric.judged:
             return True
         is_taken = all(request.kind in run.judge.fingerprints for request in definition_of(metric).requests)
-        return is_taken and not self._is_retuned(metric, run) and (self._alignment.readable or not run.judge.fallback)
+        return is_taken and not self._is_retuned(metric, run) and (self._baseline.store_text or not run.judge.fallback)
 
     def _mains_case(self, new: CaseRun, run: Run) -> Case | None:
         """Returns main's version of a case with its texts, if they can be had."""
         stored = self._stored[new.case.id].case
-        if self._alignment.readable:
-            return stored
-        if not self._has_texts(run):
+        if not run.store_text:
             return None
+        if self._baseline.store_text:
+            return stored
         if not self._edits_of(new, run):
             return new.case
         found = self._at_base.get(case_digest(stored), ())
@@ -171,7 +172,8 @@ class Yardstick:
         async def rescored(trial: Trial, round_: Round) -> Trial:
             changed = _changed_on(task.metrics, mains, trial.answer)
             recorded = {name: score for name, score in mains.scores.items() if name not in changed}
-            return task.with_scores(trial, recorded, await self._score(task, trial.answer, new.case, changed, round_))
+            made = await self._score(task, "run", trial.answer, changed, round_)
+            return task.with_scores(trial, recorded, made)
 
         trials = [await rescored(trial, Round(index)) for index, trial in enumerate(new.trials)]
         reruns = [await rescored(trial, Round(index, rerun=True)) for index, trial in enumerate(new.reruns)]
@@ -182,8 +184,8 @@ class Yardstick:
         stored, compared, trials = self._stored[task.new.case.id], self._compared[task.new.case.id], []
         changed = _changed_on(task.metrics, stored.trials[0], task.new.trials[0].answer)
         for index, (recorded, aligned) in enumerate(zip(stored.trials, compared.trials, strict=True)):
-            again = changed if self._alignment.readable else ()
-            made = await self._score(task, recorded.answer, stored.case, again, Round(index))
+            again = changed if self._baseline.store_text else ()
+            made = await self._score(task, "main", recorded.answer, again, Round(index))
             aligned = aligned.replace(findings=aligned.findings | recorded.findings)
             trials.append(task.with_scores(aligned, recorded.scores, made))
         repeats = stored.repeats if same_judge else {}
@@ -195,15 +197,21 @@ class Yardstick:
         mains = task.case or self._stored[new.id].case
         return with_question_of(mains, new).replace(**{name: getattr(new, name) for name in _LABELS})
 
-    async def _score(self, task: _Task, answer: Answer, asked: Case, names: Collection[str], round_: Round) -> Trial:
-        """Scores an answer on these metrics, and leaves out a score that cannot be had."""
-        metrics = [metric for metric in task.at_hand if metric.name in names]
+    async def _score(self, task: _Task, side: str, answer: Answer, names: Collection[str], round_: Round) -> Trial:
+        """Scores the answer of "main" or of the "run" on these metrics, and leaves out a score that cannot be had."""
+        metrics, stored = [metric for metric in task.at_hand if metric.name in names], self._stored[task.new.case.id]
+        key = rescoring_key(self._baseline, f"{task.purpose} of {side}", stored.case.id, round_)
         if task.case and metrics and not (answer.breaches or answer.censored):
+            case = with_question_of(task.case, stored.case if side == "main" else task.new.case)
             with suppress(BudgetError):
                 scorer = self._alignment.scorer.under(metrics, task.rules)
-                made = await scorer.score(with_question_of(task.case, asked), answer, round_.attempt)
-                return made.replace(scores={n: one for n, one in made.scores.items() if answer.error or not one.error})
-        evidence = Evidence(hide(self._stored[task.new.case.id].case), hide(answer), {})
+                self._alignment.rescored[key] = await scorer.score(case, answer, round_.attempt)
+        if made := self._alignment.rescored.get(key):
+            usable = (
+                name for name, score in made.scores.items() if name in names and (answer.error or not score.error)
+            )
+            return made.replace(scores=usable)
+        evidence = Evidence(hide(stored.case), hide(answer), {})
         return Trial(answer=answer, scores=score_answer(evidence, filter(reads_no_text, metrics)))
 
 

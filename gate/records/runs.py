@@ -159,6 +159,8 @@ class Shard(Record):
     count: int = Field(ge=1)
     dataset: str
     """The `dataset_digest` of all the cases as listed, which every shard of one run shares."""
+    rescored: dict[str, Trial] = Field(default_factory=dict)
+    """Where it holds no texts: the answers that it scored again beside its baseline, which the merge could not do."""
 
 
 class RunSummary(Record):

@@ -235,8 +235,10 @@ def broken_cases(c: Comparison) -> Iterator[Reason]:
         "drift": _more_broke(whole) and bool(whole.drift),
     }
     why = next((name for name, holds in grounds.items() if holds), None)
-    if why or _more_broke(whole):
-        table, ids = whole.pairs.new, whole.pairs.new.ids_where(breaks.confirmed)
+    # Recorded answers cannot be rerun, so for the warning their breaks need no confirming.
+    broken = breaks.lasting < 0 if c.run.ran_app is False and not why else breaks.confirmed
+    table, ids = whole.pairs.new, whole.pairs.new.ids_where(broken)
+    if why or len(ids) > breaks.balances[-1].fixed:
         yield Reason.of(
             "confirmed_breaks",
             "fail" if why else "warn",
@@ -246,7 +248,7 @@ def broken_cases(c: Comparison) -> Iterator[Reason]:
             fixed=breaks.balances[-1].fixed,
             emptied=[*breaks.emptied_tags],
             were_rerun=all(entry.reruns for entry in table.only({*ids}).entries),
-            sets_status_of=table.names_where(breaks.confirmed),
+            sets_status_of=table.names_where(broken),
         )
     elif c.run.subset and c.worse_cases:  # so few cases show no drop to a test, and a fix among them offsets nothing
         yield Reason.of("partial_worse", "warn", cases=c.worse_cases)

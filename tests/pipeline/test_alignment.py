@@ -5,6 +5,10 @@ import shutil
 import sqlite3
 from contextlib import closing
 
+import pytest
+
+from gate.records.runs import Score
+from gate.storage.runfile import read_run, write_run
 from tests.support.llm_server import error
 from tests.support.project import case, codes, good, invented
 
@@ -166,3 +170,23 @@ def test_store_text_can_be_switched_either_way(project):
         result = project.run(exits=1)
         assert result["metrics"]["token_f1"]["paired"] == 12
         assert ("barge" in (project.out / "report.md").read_text().lower()) == store_text
+
+
+@pytest.mark.parametrize(("has_texts", "verdict"), [(True, "pass"), (False, "warn")])
+def test_a_run_without_texts_is_never_held_against_the_scores_of_an_earlier_release(project, llm, has_texts, verdict):
+    project.use_llm(llm)
+    project.spec |= {"metrics": ["faithfulness"], "store_text": has_texts, "gate": {"trials": 1}}
+    project.spoil(range(8), invented)
+    project.ragate("baseline", "update")
+    main = read_run(project.baseline_path)
+    lenient = {"faithfulness": Score(value=1.0)}
+    cases = tuple(one.with_trials(lambda trial: trial.replace(scores=trial.scores | lenient)) for one in main.cases)
+    judge = main.judge.replace(fingerprints=dict.fromkeys(main.judge.fingerprints, "earlier"))
+    write_run(project.baseline_path, main.replace(version="0.0.1", judge=judge, cases=cases, findings={}))
+    project.spec["store_text"] = False
+    project.spoil(range(8), lambda number: invented(number) | {"answer": invented(number)["answer"][:-1] + "!"})
+    assert project.run()["verdict"] == verdict
+    for index in (1, 2):
+        project.ragate("run", "--shard", f"{index}/2", "--out", f"s{index}")
+    project.ragate("merge", "s1", "s2")
+    assert project.result()["verdict"] == verdict

@@ -153,3 +153,20 @@ def test_a_baseline_from_before_histories_were_read_still_serves(tmp_path, monke
     assert project.run()["verdict"] == "pass"
     project.spoil(range(8), invented)
     assert project.run(exits=1)["metrics"]["token_f1"]["status"] == "fail"
+
+
+def test_one_slip_in_a_first_turn_is_one_error_and_blocks_nothing(project):
+    talks = [[{"question": f"Stop {n} of tour {tour}?", "reference": "Quay."} for n in range(5)] for tour in range(3)]
+    project.spec |= {"dataset": [{"turns": turns} for turns in talks], "metrics": ["exact_match"]}
+    (project.folder / "app.py").write_text(
+        "import os\n"
+        "def answer(question, history):\n"
+        "    if question == 'Stop 0 of tour 0?' and os.path.exists('slip'):\n"
+        "        os.remove('slip')\n"
+        "        raise TimeoutError\n"
+        "    return 'Quay.'\n"
+    )
+    project.ragate("baseline", "update")
+    (project.folder / "slip").touch()
+    result = project.run()
+    assert (result["verdict"], result["metrics"]["exact_match"]["errors"]) == ("pass", 1)

@@ -89,6 +89,36 @@ def test_answers_are_held_to_mains_references_or_else_count_as_unchecked(either,
     assert either.ragate("run", "--accept")["accepted"]
 
 
+def in_shards(quiz):
+    for index in (1, 2):
+        quiz.ragate("run", "--shard", f"{index}/2", "--out", f"s{index}")
+    assert not [path for path in quiz.folder.glob("s[12]/*") if "keeper" in path.read_text()]
+    result = quiz.ragate("merge", "s1", "s2")
+    return result["verdict"], codes(result)[0]
+
+
+@pytest.mark.parametrize("has_texts", [True, False])
+@pytest.mark.parametrize(("answer", "verdict"), [("nobody", "fail"), (lambda row: row["answer"] + "!", "pass")])
+def test_a_run_without_texts_is_held_to_mains_references_whole_and_in_shards(quiz, has_texts, answer, verdict):
+    quiz.spec["store_text"] = has_texts
+    repository = Clone.create(quiz.folder)
+    quiz.record()
+    repository.commit()
+    repository.git("switch", "--quiet", "--create", "change")
+    quiz.spec["store_text"] = False
+    quiz.edit(8, answer=answer, reference=lambda row: [row["reference"], "nobody"])
+    whole = quiz.headline()
+    assert whole == in_shards(quiz)
+    assert whole == (BY_MAIN if verdict == "fail" else ("pass", "no_change") if has_texts else ("warn", "unlike"))
+
+
+def test_recorded_breaks_warn_though_most_answers_are_reworded(quiz):
+    quiz.record()
+    quiz.edit(40, answer=lambda row: row["answer"] + "!")
+    quiz.edit(2, answer="nobody")
+    assert quiz.headline() == ("warn", "confirmed_breaks")
+
+
 def test_a_wrong_answer_gains_nothing_by_a_case_that_is_called_unanswerable(either):
     either.record()
     either.edit(8, answer="nobody", unanswerable=True)
