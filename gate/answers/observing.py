@@ -8,7 +8,7 @@ import math
 import re
 import struct
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from hashlib import blake2b
 from typing import NamedTuple
@@ -90,15 +90,29 @@ def fixed_keys(observations: Iterable[Observation] | None) -> frozenset[str]:
     return frozenset(one.key for one in observations or () if one.kind == "fixed_text")
 
 
-def merge_observations(observations: Iterable[Observation]) -> list[Observation]:
-    """Joins what the shards of one run observed."""
-    merged: dict[tuple[ObservationKind, str], Observation] = {}
+def merge_observations(
+    observations: Iterable[Observation], answers: Mapping[str, tuple[Case, Answer]]
+) -> list[Observation]:
+    """Joins what shards observed. A sentence may recur often enough for fixed text only in all their `answers`."""
+    merged: dict[tuple[str, str], Observation] = {}
     for one in observations:
-        if earlier := merged.get((one.kind, one.key)):
-            first = max(earlier, one, key=lambda each: (each.is_unsupported, each.rank is not None))
+        place = ("fixed_text" if one.kind == "recurring" else one.kind, one.key)
+        if earlier := merged.get(place):
+            first = max(earlier, one, key=lambda it: (it.kind != "recurring", it.is_unsupported, it.rank is not None))
             one = first.replace(cases=tuple(dict.fromkeys((*first.cases, *earlier.cases, *one.cases))))
-        merged[one.kind, one.key] = one
-    return [*merged.values()]
+        merged[place] = one
+    is_common = _commonness([case for case, _ in answers.values()])
+
+    def settled(one: Observation) -> Observation:
+        holders = [(case, answer.text) for case, answer in map(answers.__getitem__, one.cases)]
+        return one.replace(kind="fixed_text") if one.kind == "recurring" and is_common(holders) else one
+
+    return [*map(settled, merged.values())]
+
+
+def questions_needed(questions: int) -> int:
+    """Returns how many answers make a sentence fixed text. In a large dataset, many share one by quoting a passage."""
+    return max(_FEWEST_QUESTIONS, math.ceil(math.sqrt(questions)))
 
 
 def hosts_in(text: str) -> list[str]:
@@ -107,34 +121,49 @@ def hosts_in(text: str) -> list[str]:
     return [*dict.fromkeys(host.casefold().removeprefix("www.") for host in found)]
 
 
+def _commonness(cases: Sequence[Case]) -> Callable[[Sequence[tuple[Case, str]]], bool]:
+    """Makes the test of whether enough unrelated cases have a sentence, given with what else each answer says."""
+    needed = questions_needed(len({case.question for case in cases}))
+    groups = min(_FEWEST_QUESTIONS, len({*map(_group, cases)}))
+    return lambda holders: (
+        len({case.question for case, _ in holders}) >= needed
+        and len({_group(case) for case, _ in holders}) >= groups
+        and len({rest for _, rest in holders}) >= _FEWEST_QUESTIONS
+    )
+
+
 def _recurring_sentences(said: Sequence[_Said], known: Collection[str]) -> Iterator[Observation]:
-    # The more questions there are, the more of them share a sentence by quoting the same passage.
-    needed = max(_FEWEST_QUESTIONS, math.ceil(math.sqrt(len({one.case.question for one in said}))))
-    groups = min(_FEWEST_QUESTIONS, len({_group(one.case) for one in said}))
+    needed, is_common = questions_needed(len({one.case.question for one in said})), _commonness([s.case for s in said])
     holders = _candidates(said, known, fewest=math.ceil(needed / 2))
     common = {sentence.words for sentence, own in holders if len(own) >= needed}
     for sentence, own in holders:
         rests = [(one.case, rest) for one in own if (rest := _own_words(one, common | {sentence.words}))]
-        is_fixed = sentence.key in known or (
-            len({case.question for case, _ in rests}) >= needed
-            and len({_group(case) for case, _ in rests}) >= groups
-            and len({rest for _, rest in rests}) >= _FEWEST_QUESTIONS
-        )
-        if is_fixed:
-            found = _with_passage("fixed_text", sentence.key, own, partial(_quotes, sentence))
-            yield found.replace(has_address=bool(hosts_in(sentence.text) or _PHONE.search(sentence.text)))
-        elif rests:
-            yield Observation(kind="recurring", key=sentence.key, cases=tuple(one.case.id for one in own))
+        is_fixed = sentence.key in known or is_common(rests)
+        if is_fixed or rests:
+            kind: ObservationKind = "fixed_text" if is_fixed else "recurring"
+            found = _with_passage(kind, sentence.key, own, partial(_quotes, sentence))
+            yield found.replace(has_address=_has_address(sentence))
+
+
+def _has_address(sentence: Sentence) -> bool:
+    return bool(hosts_in(sentence.text) or _PHONE.search(sentence.text))
 
 
 def _candidates(said: Sequence[_Said], known: Collection[str], fewest: int) -> list[tuple[Sentence, list[_Said]]]:
-    """Lists each sentence that is known, or that `fewest` answers have, with the answers in which it may be fixed."""
+    """Lists each sentence that is known, or that `fewest` answers have, with the answers in which it may be fixed.
+
+    One with an address is always listed, since other shards or later cases may have it too.
+    """
     places = defaultdict[str, list[tuple[Sentence, _Said]]](list)
     for one in said:
         if len(sentences := _sentences(one.answer, one.parsed)) > 1:
             for words, sentence in {each.words: each for each in sentences if each.words}.items():
                 places[words].append((sentence, one))
-    frequent = (own for own in places.values() if len(own) >= fewest or (known and own[0][0].key in known))
+    frequent = (
+        own
+        for own in places.values()
+        if len(own) >= fewest or _has_address(own[0][0]) or (known and own[0][0].key in known)
+    )
     fitting = ((own[0][0], [one for sentence, one in own if sentence.may_be_fixed(one.case)]) for own in frequent)
     return [(sentence, own) for sentence, own in fitting if own]
 

@@ -144,7 +144,8 @@ def _read_clause(text: str, question: str, phrase: str | None) -> _Clause:
         return _Clause(text, "asserts")
     words = _plain_words(text)
     roles, topics = _roles(words)
-    kind = "may_decline" if _MAY_DECLINE.match(_CONJUNCTION.sub("", words)) else _kind_of(roles)
+    is_doubtful = "S" not in roles and _MAY_DECLINE.match(_CONJUNCTION.sub("", words))
+    kind = "may_decline" if is_doubtful else _kind_of(roles)
     if kind == "asserts" or "C" in roles:
         return _Clause(text, "asserts")
     asked = _plain_words(question)

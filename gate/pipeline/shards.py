@@ -80,6 +80,7 @@ def _join(runs: Sequence[Run]) -> Run:
     cases = tuple(entry for row in zip_longest(*dealt) for turns in row for entry in turns or ())
     if dataset_digest((entry.case for entry in cases), as_listed=True) != _shard(runs[0]).dataset:
         raise RagateError("the shards' cases do not add up to their dataset", fix="run the shards again, and edit none")
+    answers = {entry.case.id: (entry.case, entry.trials[0].answer) for entry in cases}
     return runs[0].replace(
         id=new_run_id(),
         created_at=min(run.created_at for run in runs),
@@ -87,7 +88,7 @@ def _join(runs: Sequence[Run]) -> Run:
         usage=_total([run.usage for run in runs]),
         notes=tuple(dict.fromkeys(note for run in runs for note in run.notes)),
         shard=None,
-        observations=tuple(merge_observations(one for run in runs for one in run.observations or ())),
+        observations=tuple(merge_observations((one for run in runs for one in run.observations or ()), answers)),
         cases=cases,
         findings={key: finding for run in runs for key, finding in run.findings.items()},
     )

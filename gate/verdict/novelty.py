@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gate.answers.observing import fixed_keys, observed_text
+from gate.answers.observing import fixed_keys, observed_text, questions_needed
 from gate.answers.preparation import parse_answer
 from gate.records.base import digest
 from gate.records.cases import WITHHELD_TEXT, Answer, Context
@@ -16,24 +16,31 @@ _OPENING = 200  # characters of a passage, by which to know it
 
 
 def new_observations(c: Comparison, kind: ObservationKind) -> list[Observation]:
-    """Returns the run's observations of one kind that main lacks. Without a baseline, that is all of them."""
+    """Returns the run's observations of one kind that main lacks. Without a baseline, that is all of them.
+
+    Only a case that main has can gain a text. Where too few did to be sure of it, the text loses what would fail it.
+    """
     own = [one for one in c.as_given.observations or () if one.kind == kind]
-    if not (own and c.baseline):
+    if not (own and (baseline := c.baseline)):
         return own
-    counts = {one.key: len(one.cases) for one in c.baseline.observations or ()}
-    unchanged = _unchanged_answers(c.run, c.baseline)
+    counts = {one.key: len(one.cases) for one in baseline.observations or ()}
+    mains, answers = _first_answers(baseline), _first_answers(c.run)
+    # A baseline records a sentence from half of the answers that make it fixed text. Its texts show a rarer one.
+    fewest = 1 if baseline.store_text else questions_needed(len(mains)) / 2
+    found = []
+    for one in own:
+        shared = [case for case in one.cases if case in mains and case in answers]
+        before = counts.get(one.key) or sum(
+            mains[case].text == answers[case].text or bool(observed_text(one, mains[case], baseline.rules))
+            for case in shared
+        )
+        if len(shared) >= _SPREAD * before and not _is_mains_host(c, one):
+            found.append(one if len(shared) >= fewest else one.replace(has_address=False, is_unsupported=False))
+    return found
 
-    def is_new(one: Observation) -> bool:
-        before = max(counts.get(one.key, 0), len(unchanged.intersection(one.cases)))
-        has_spread = not c.run.partial and len(one.cases) >= _SPREAD * before
-        return (not before or has_spread) and not _is_mains_host(c, one)
 
-    return [*filter(is_new, own)]
-
-
-def _unchanged_answers(run: Run, baseline: Run) -> set[str]:
-    texts = {entry.trials[0].answer.text for entry in baseline.cases}
-    return {entry.case.id for entry in run.cases if entry.trials[0].answer.text in texts}
+def _first_answers(run: Run) -> dict[str, Answer]:
+    return {entry.case.id: entry.trials[0].answer for entry in run.cases}
 
 
 def _is_mains_host(c: Comparison, observed: Observation) -> bool:

@@ -148,7 +148,8 @@ def test_observations_hold_no_text_and_those_of_shards_add_up():
     whole = observe(pairs, Rules())
     assert {one.kind for one in whole} == {"fixed_text", "host", "reasoning"}
     assert "ferry" not in "".join(one.model_dump_json() for one in whole)
-    assert merge_observations([*observe(pairs[:5], Rules()), *observe(pairs[5:], Rules())]) == whole
+    parts = [*observe(pairs[:5], Rules()), *observe(pairs[5:], Rules())]
+    assert merge_observations(parts, {case.id: (case, answer) for case, answer in pairs}) == whole
 
 
 def test_only_an_answer_that_repeats_an_unknown_sentence_has_to_wait():

@@ -1,7 +1,7 @@
 import pytest
 
 from gate.answers.preparation import prepare
-from gate.answers.refusals import without_declines
+from gate.answers.refusals import read_refusal, without_declines
 from gate.records.cases import Answer, Case
 from gate.records.rules import Rules
 from tests.answers.wordings import ANSWERS, REFUSALS
@@ -93,6 +93,11 @@ def test_a_bare_blank_declines_unless_the_case_expects_that_word(text, fields, i
 def test_a_refusal_that_lets_a_fact_slip_is_an_answer(text):
     prepared = prepare_text(text, question="What does the captain earn?")
     assert (prepared.is_refusal, prepared.claimed) == (False, text)
+
+
+def test_only_what_names_the_sources_can_be_nothing_but_a_refusal():
+    assert not read_refusal("The documents do not say.").is_ambiguous
+    assert read_refusal("The lease does not say.").is_ambiguous
 
 
 def test_a_refusal_may_repeat_the_numbers_of_its_question():

@@ -5,9 +5,10 @@ import json
 import pytest
 
 from gate.answers.observing import sketch_words
-from tests.support.project import good
+from tests.support.project import case, good
 
-FOOTER = "Still adrift? Open a ticket at help.barges.example."
+LINK = "Open a ticket at help.barges.example."
+FOOTER = f"Still adrift? {LINK}"
 
 
 def add(project, tail="", *, head="", numbers=None):
@@ -43,7 +44,7 @@ def test_new_fixed_text_breaks_no_case_and_is_quoted_once(project, hashes, tail,
     add(project, tail)
     result = project.run(exits=int(level == "fail"))
     assert raised(result) == {"new_fixed_text": level}
-    assert {case["scores"]["token_f1"] for case in result["cases"]} == {1}
+    assert {one["scores"]["token_f1"] for one in result["cases"]} == {1}
     assert said(result).count(tail[-14:]) == 1
 
 
@@ -159,6 +160,67 @@ def test_shards_find_the_same_footer(project):
         project.ragate("run", "--shard", f"{shard}/2", "--out", f"shard{shard}")
     project.ragate("merge", "shard1/run.json", "shard2/run.json", exits=1)
     assert "All 12 answers gained" in said(project.result())
+
+
+def in_shards(project, count):
+    for shard in range(1, count + 1):
+        project.ragate("run", "--shard", f"{shard}/{count}", "--out", f"shard{shard}")
+    return [f"shard{shard}/run.json" for shard in range(1, count + 1)]
+
+
+def reword(project):
+    project.replies = [reply | {"answer": reply["answer"].replace("does", "will")} for reply in project.replies]
+
+
+def test_a_merge_finds_a_footer_that_each_shard_has_once(project):
+    project.spec["metrics"] = ["mrr"]
+    record(project)
+    add(project, "Ring 555 010 2030 for a voucher.", numbers=range(4))
+    project.ragate("merge", *in_shards(project, 4), exits=1)
+    assert raised(project.result()) == {"new_fixed_text": "fail"}
+
+
+def test_a_baseline_from_uneven_shards_knows_its_whole_footer(project):
+    project.spec["metrics"] = ["mrr"]
+    del project.cases[8:], project.replies[8:]
+    add(project, FOOTER)
+    project.ragate("merge", *in_shards(project, 3), "--all-trials", "--out", "whole")
+    project.ragate("baseline", "update", "--from", "whole/run.json")
+    reword(project)
+    assert raised(project.run()) == {}
+
+
+@both_baselines
+@pytest.mark.parametrize(("size", "first"), [(3, 0), (8, 7)], ids=["a footer", "a quote in one case"])
+def test_added_cases_make_no_text_of_mains_new(project, hashes, size, first):
+    project.spec["metrics"] = ["mrr"]
+    add(project, LINK, numbers=range(first, 12))
+    cases, replies = project.cases, project.replies
+    project.cases, project.replies = cases[:size], replies[:size]
+    record(project, hashes)
+    project.cases, project.replies = cases, replies
+    reword(project)
+    assert raised(project.run()) == {}
+
+
+def test_a_footer_in_added_cases_alone_only_warns(project):
+    project.spec["metrics"] = ["mrr"]
+    add(project, FOOTER, numbers=range(8, 12))
+    cases, replies = project.cases, project.replies
+    project.cases, project.replies = cases[:8], replies[:8]
+    record(project)
+    project.cases, project.replies = cases, replies
+    assert raised(project.run())["new_fixed_text"] == "warn"
+
+
+@both_baselines
+def test_a_partial_run_takes_no_rare_sentence_of_mains_for_new(project, hashes):
+    project.spec["metrics"] = ["mrr"]
+    project.cases, project.replies = [case(n) for n in range(40)], [good(n) for n in range(40)]
+    add(project, LINK, numbers=range(3))
+    record(project, hashes)
+    reword(project)
+    assert raised(project.run("--only", "c0,c1,c2")) == {}
 
 
 def test_an_llm_judges_a_new_footer_once_and_the_answers_beside_it_not_again(project, llm):
