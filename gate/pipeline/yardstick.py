@@ -207,9 +207,7 @@ class Yardstick:
                 scorer = self._alignment.scorer.under(metrics, task.rules)
                 self._alignment.rescored[key] = await scorer.score(case, answer, round_.attempt)
         if made := self._alignment.rescored.get(key):
-            usable = (
-                name for name, score in made.scores.items() if name in names and (answer.error or not score.error)
-            )
+            usable = {n: one for n, one in made.scores.items() if n in names and (answer.error or not one.error)}
             return made.replace(scores=usable)
         evidence = Evidence(hide(stored.case), hide(answer), {})
         return Trial(answer=answer, scores=score_answer(evidence, filter(reads_no_text, metrics)))
