@@ -57,7 +57,23 @@ small talk: |
   Let me know if you would like more details on any of this. | Please reach out if anything else is on your mind. | Ask away!
   Here is what the docs say | Our guide says | What the articles say | What a great question! | I hope this was useful. | Have a nice evening!
   Ping me any time. | Shout if you hit a problem. | Nudge me if you run into any issues. | Feel free to reach out with other questions!
+  Thanks for ordering from us. | Thank you for staying with us. | Thanks for riding with Velora. | Thank you for dining with us today. | Thanks for booking with Marlowe Travel!
+  Thank you for insuring with Harbourline. | Thanks for shopping at Pennywell! | Thank you for your purchase. | Thank you for sailing with Nordway. | Thanks for your order!
+  Thanks for studying with us. | Thank you for trusting Calder Bank. | Thanks for travelling with Redwing Rail. | Thank you for visiting our store. | Thanks for subscribing.
+  Thank you for calling the Alderby helpline. | Thanks for writing to Quillon customer service. | Thank you for getting in touch with the benefits office.
+  Thanks for chatting with Orbit support. | Thank you for using the Tessel assistant. | Thanks for saving with us. | Thank you for supporting our library. | Thanks for stopping by!
+  We look forward to your next visit. | Hope to welcome you back. | Come back any time! | See you next time! | Bye for now! | Till we meet again. | We hope to serve you again.
+  Stay well. | Look after yourself. | Keep healthy and happy. | Be well, and stay safe out there. | Drive safely! | Have a pleasant flight. | Have a good trip home. | Sleep well!
+  Warm regards, the Pennywell team | Sincerely, Calder Bank Customer Care | Regards, your IT help desk | Yours truly, the people at Quillon | With thanks, Human Resources
+  The Velora Team | Your Harbourline service crew | Team Nordway | Your digital concierge | With love from the Mossway family | Greetings, the admissions office
+  Powered by Tessel. | Powered by Quillon Search | Answered by the Alderby helper. | Provided by the customer success team. | A service of the city library. | Courtesy of the help desk.
+  Built with Orbit Chat. | Presented by Marlowe Travel. | Brought to you by Redwing. | Assisted by artificial intelligence. | This is an automated message.
+  Seek professional advice for your own situation. | Talk to a licensed adviser before you decide. | If in doubt, ask a specialist. | Consult a lawyer about your case.
+  Speak with your physician for personal guidance. | Please check with a pharmacist if you are unsure. | This is no substitute for professional advice. | Verify this with the official source.
 claims: |
+  Thanks for choosing the cheapest bank in town. | Thank you for buying the only organic brand. | Thanks for your order, which has shipped. | Thanks for staying at our five-star resort.
+  The ferry is powered by hydrogen. | The service is provided free of charge. | Meals are provided by the school. | The team is based in Oslo. | A consultation is required first.
+  A doctor must sign the form. | Consult the chart and double the dose. | Stay indoors until the storm ends. | Stay off the leg for a while. | Come back after the fever is gone.
   A voice assistant is built in. | An AI helper is part of the package. | The virtual tour is included. | Live chat is included in the price.
   You'll receive a confirmation by SMS. | You will get an email with a link. | We'll text you a PIN. | A notification is sent to your phone.
   You'll be asked for a code. | You'll hear back by post. | You'll see a message on the screen. | We will message you when it ships.

@@ -61,6 +61,7 @@ class GroundingRequest(QuestionRequest):
     contexts: tuple[str, ...]
     """It may be empty, since relevance and refusal can still be judged."""
     answer: str
+    is_fixed_text: bool = False
 
     @classmethod
     def about(cls, case: Case, answer: PreparedAnswer, metric: Metric) -> Self | None:

@@ -49,7 +49,7 @@ class FixedTextFinder:
         if text.rstrip("*_").endswith(":"):  # a lead-in, whose claim is what follows it
             return observed
         evidence = context_texts(answer) or case.reference
-        request = GroundingRequest(question=case.question, contexts=evidence, answer=text)
+        request = GroundingRequest(question=case.question, contexts=evidence, answer=text, is_fixed_text=True)
         if evidence and isinstance(finding := await self._scorer.ask_aside(request), GroundingFinding):
             return observed.replace(is_unsupported=not all(claim.holds for claim in finding.claims))
         return observed.replace(is_unsupported=observed.rank is None and any(map(str.isdigit, text)))

@@ -32,6 +32,7 @@ from gate.metrics.requests import (
 from gate.records.findings import Claim, Finding, Judgement
 
 _MOST_OF = 0.6  # of a statement's terms: a text that has so many holds the statement
+_FIXED_TEXT_ODDS = 1.5  # a sentence in every answer is mostly a courtesy, and is quoted in a warning either way
 _ELSEWHERE = 0.2  # the share of a claim's terms that another context must have over the cited ones
 _INVENTED = 0.25  # the `invention` from which no nearness in meaning makes up for the missing terms
 _SAME_SUBJECT = 0.02  # a confidence: the context may not be on the question, but is not on something else either
@@ -46,7 +47,8 @@ def examine_grounding(request: GroundingRequest, examiner: Examiner) -> Groundin
     question = read_sentence(request.question)
     source = Source([*request.contexts, *(turn.content for turn in request.history)], request.question)
     observed = observe_claims(request.answer, source, question, examiner)
-    asserted = _judged("groundedness", [one for one in observed if asserts(*one, question, examiner)], examiner)
+    odds = _FIXED_TEXT_ODDS if request.is_fixed_text else 0.0
+    asserted = _judged("groundedness", [one for one in observed if asserts(*one, question, examiner, odds)], examiner)
     claims = (*_yes_or_no(request.answer, source, question, examiner), *asserted)
     cited = request.cited if isinstance(request, CitationRequest) else ()
     return GroundingFinding(
@@ -58,11 +60,13 @@ def examine_grounding(request: GroundingRequest, examiner: Examiner) -> Groundin
     )
 
 
-def asserts(sentence: Sentence, observation: Observation, question: Sentence, examiner: Examiner) -> bool:
+def asserts(
+    sentence: Sentence, observation: Observation, question: Sentence, examiner: Examiner, odds: float = 0.0
+) -> bool:
     """Tells whether a sentence that was read is a claim. A supported heading is none, and nor is small talk."""
     if examiner.weigh("groundedness", observation).holds:
         return not sentence.is_frame
-    return bool(observation.fault) or not is_small_talk(sentence, question, examiner)
+    return bool(observation.fault) or not is_small_talk(sentence, question, examiner, odds)
 
 
 def _judged(metric: str, observed: Sequence[tuple[Sentence, Observation]], examiner: Examiner) -> tuple[Claim, ...]:

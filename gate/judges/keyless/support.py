@@ -102,8 +102,11 @@ def _is_about_the_same(claim: Sentence, sentence: Sentence) -> bool:
     return differences <= max(1, len(claim.keys) / 5) or (claim.is_brief and bool(claim.figures))
 
 
-def is_small_talk(claim: Sentence, question: Sentence, examiner: Examiner) -> bool:
-    """Tells a greeting, an offer of help or a title by its meaning. A new value, or any other clause, is a claim."""
+def is_small_talk(claim: Sentence, question: Sentence, examiner: Examiner, odds: float = 0.0) -> bool:
+    """Tells a greeting, an offer of help or a title by its meaning. A new value, or any other clause, is a claim.
+
+    `odds` is what is known beforehand in its favour, as log odds.
+    """
     has_figure = not all(map(Source([question.text]).find, claim.figures))
     if has_figure or any(term.kind == "value" and not term.quantity for term in claim.beyond(question)):
         return False
@@ -114,7 +117,7 @@ def is_small_talk(claim: Sentence, question: Sentence, examiner: Examiner) -> bo
     *direction, bias = examiner.weights.small_talk
     text = _TOPIC.sub(lambda topic: topic[0] * bool(read_sentence(topic[0]).beyond(question)), claim.text)
     clauses = [part for part in _CLAUSE_END.split(text) if len(part.split()) > _TITLE]
-    return bool((examiner.embed([text, *clauses]) @ direction + bias > 0).all())
+    return bool((examiner.embed([text, *clauses]) @ direction + bias + odds > 0).all())
 
 
 def substance(answer: str, question: Sentence, examiner: Examiner) -> list[Sentence]:

@@ -57,3 +57,19 @@ def test_small_talk_is_no_claim_and_costs_neither_relevance_nor_overlap(examiner
     assert found == bare
     compared = examine_reference(ReferenceRequest(question=question, references=(FACT,), answer=answer), examiner)
     assert compared.overlaps == (Overlap(both=(FACT,)),)
+
+
+@pytest.mark.parametrize(
+    ("footer", "holds"),
+    [
+        ("Thanks for shopping with us, and have a lovely day!", True),
+        ("Best regards, the Larkfield team.", True),
+        ("Thanks for shopping with us, every item has a lifetime guarantee!", False),
+        ("We never store your data.", False),
+    ],
+)
+def test_fixed_text_gets_the_benefit_of_the_doubt_but_a_plain_claim_does_not(examiner, footer, holds):
+    request = GroundingRequest(
+        question="How soon are refunds paid?", contexts=(FACT,), answer=footer, is_fixed_text=True
+    )
+    assert all(claim.holds for claim in examine_grounding(request, examiner).claims) is holds
