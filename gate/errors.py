@@ -3,7 +3,11 @@
 An error's kind is its class, and its parts are attributes. The message is made from them and is never read back.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Self
+
+_WHERE_TO_SEE = "the rest may quote private text, so see it with `ragate validate` on your machine"
 
 
 class FilePlace(str):
@@ -25,7 +29,13 @@ class RagateError(Exception):
 
     `place` says where, as it is shown: "cases.csv row 7". `key` names the spec's key that is at fault, such as
     "judge.model", for code that does not know the spec's lines. It is also the place, unless one is given.
+
+    Text from the user's cases, documents or app goes in by `quoting`, or under `private_errors`. Whatever is published
+    without texts then shows `without_text()`.
     """
+
+    public_wording: tuple[str, str | None] | None = None
+    """The problem and the fix without the user's text, if they hold any."""
 
     def __init__(
         self, problem: str, *, place: str | None = None, fix: str | None = None, key: str | None = None
@@ -44,6 +54,20 @@ class RagateError(Exception):
     @property
     def line(self) -> int | None:
         return self.place.line if isinstance(self.place, FilePlace) else None
+
+    def quoting(self, text: str | None) -> Self:
+        """Adds text that may be private to the problem, in brackets, and returns the error."""
+        if text:
+            self.public_wording = self.public_wording or (self.problem, self.fix)
+            self.problem += f" ({text})"
+        return self
+
+    def without_text(self) -> "RagateError":
+        """Returns the error as it may be shown where the user's texts may not."""
+        if self.public_wording is None:
+            return self
+        problem, fix = self.public_wording
+        return RagateError(problem, place=self.place, fix="; ".join(filter(None, [fix, _WHERE_TO_SEE])), key=self.key)
 
     def __str__(self) -> str:
         message = f"{self.place}: {self.problem}" if self.place else self.problem
@@ -74,3 +98,15 @@ class OptionError(ValueError):
 
 class CaseError(Exception):
     """One request could not be judged. It becomes an errored score, and is never cached."""
+
+
+@contextmanager
+def private_errors(problem: str) -> Iterator[None]:
+    """Has every error of the block, which reads the user's texts, say only its place and `problem` in public."""
+    try:
+        yield
+    except NoSuchFileError:
+        raise
+    except RagateError as error:
+        error.public_wording = problem, None
+        raise

@@ -27,7 +27,7 @@ from gate.errors import RagateError
 from gate.github import DeniedError, Stamp, read_change
 from gate.github.changes import pull_of_run
 from gate.pipeline import Job, read_template, run_gate
-from gate.pipeline.outputs import clear_reports, explained, failure
+from gate.pipeline.outputs import clear_reports, explained, failure, stores_text
 from gate.records.decisions import EXIT_CODES, Verdict, severity
 from gate.records.outcomes import Outcome
 from gate.report import render_comment
@@ -65,8 +65,8 @@ def run_action(env: Mapping[str, str]) -> int:
             return _run(read_step(env, log))
         except Exception as error:
             clear_reports(reports_folder(env))
-            log.traceback(error)
-            log.annotate("error", str(explained(error)))
+            log.traceback(error, with_message=False)
+            log.annotate("error", str(explained(error).without_text()))
             with suppress(RagateError):
                 set_outputs(env, {"verdict": "error"})
             return EXIT_CODES["error"]
@@ -125,8 +125,8 @@ def _skip(step: Step) -> Verdict:
 
 def _report_error(step: Step, error: Exception, *, is_shard: bool) -> Verdict:
     """Reports an error like any outcome, so that even a bug in ragate leaves no earlier green comment standing."""
-    step.log.traceback(error)
-    return report(step, failure(error, step.spec_path, step.clean), None, is_shard=is_shard).decision.verdict
+    step.log.traceback(error, with_message=stores_text(step.spec_path, step.env))
+    return report(step, failure(error, step.spec_path, step.env, step.clean), None, is_shard=is_shard).decision.verdict
 
 
 def _load_spec(step: Step) -> Spec:

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from traceback import format_exception
+from traceback import format_exception, format_tb
 from typing import Literal
 
 from gate.errors import RagateError
@@ -48,10 +48,11 @@ class Log:
     def warn(self, message: str) -> None:
         self.annotate("warning", message)
 
-    def traceback(self, error: Exception) -> None:
-        """Prints the traceback of a bug in ragate. Nothing is printed for bad input."""
+    def traceback(self, error: Exception, *, with_message: bool) -> None:
+        """Prints the traceback of a bug in ragate, whose message may quote a text. Bad input has none."""
         if not isinstance(error, RagateError):
-            self.text("".join(format_exception(error)))
+            bare = ["Traceback (most recent call last):\n", *format_tb(error.__traceback__), type(error).__name__]
+            self.text("".join(format_exception(error) if with_message else bare))
 
     def progress(self, phase: str, done: int, total: int) -> None:
         """Prints a few lines for each phase, because a log cannot redraw a bar."""

@@ -6,6 +6,7 @@ import os
 import pkgutil
 import sys
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import click
@@ -35,6 +36,8 @@ COMMANDS = {
 }
 """Where each command is defined, and its line in the help."""
 
+SPEC_PATH = "ragate.spec_path"
+"""Where click's context keeps the `--spec` of the subcommand."""
 _READER_GONE = 141  # as if by SIGPIPE
 
 
@@ -74,7 +77,7 @@ class _Ragate(click.Group):
         except Exception as error:
             if os.environ.get("RAGATE_DEBUG"):
                 raise
-            _say(f"Error: {_explain(error)}")
+            _say(f"Error: {_explain(error, ctx.meta.get(SPEC_PATH))}")
             ctx.exit(2)
 
 
@@ -83,10 +86,13 @@ def _say(text: str) -> None:
         click.echo(text, err=True)
 
 
-def _explain(error: Exception) -> str:
+def _explain(error: Exception, spec_path: Path | None) -> str:
+    from gate.pipeline.outputs import explained, logs_text
     from gate.report import as_log_text
     from gate.secrets import Redactor
 
+    if spec_path and not logs_text(spec_path, os.environ):
+        error = explained(error).without_text()
     fault = f"ragate itself failed ({type(error).__name__}: {error}); set RAGATE_DEBUG=1 to see where, and report it"
     return as_log_text(Redactor(os.environ)(str(error) if isinstance(error, RagateError) else fault))
 

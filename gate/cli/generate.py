@@ -105,7 +105,7 @@ def _read_documents(paths: Sequence[str], spec: Spec) -> Corpus:
         raise click.UsageError("name the documents, as in `ragate generate docs`, or give the spec a `corpus`")
     patterns = [_pattern(path, spec) for path in paths] or spec.corpus
     corpus = read_corpus(patterns, spec.folder, "PATH" if paths else spec.where("corpus"))
-    for note in corpus.notes:
+    for note in (*corpus.notes, *corpus.page_notes):
         warn(note)
     return corpus
 

@@ -12,6 +12,7 @@ import click
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 
+from gate.cli import SPEC_PATH
 from gate.pipeline import Job
 from gate.records.decisions import EXIT_CODES
 from gate.records.outcomes import Outcome
@@ -41,8 +42,19 @@ class ReportingCommand(click.Command):
             raise
 
 
+def _remember_spec(ctx: click.Context, param: click.Parameter, path: Path) -> Path:
+    ctx.meta[SPEC_PATH] = path
+    return path
+
+
 spec_option = click.option(
-    "--spec", "spec_path", type=click.Path(path_type=Path), default=DEFAULT_SPEC, show_default=True, help="The spec."
+    "--spec",
+    "spec_path",
+    type=click.Path(path_type=Path),
+    default=DEFAULT_SPEC,
+    show_default=True,
+    callback=_remember_spec,
+    help="The spec.",
 )
 
 

@@ -313,7 +313,9 @@ def _settle_common_word(table: Table, by_role: ByRole, role: Role) -> None:
     except RagateError as error:
         del by_role[role]
         if role not in OF_THE_REPLY:
-            table.notes.append(f"{error.place}: {error.problem}, so it is only metadata. To use it, {error.fix}.")
+            # A note is published even without texts, and the error's problem may quote the cell.
+            problem = f'"{name}" does not fit `{role}`'
+            table.notes.append(f"{error.place}: {problem}, so it is only metadata. To use it, {error.fix}.")
 
 
 def _settle_answer(table: Table, by_role: ByRole, named: Named, live: bool) -> None:

@@ -124,7 +124,7 @@ def _expectations(assertions: list[tuple[str, Any]], cells: dict[str, Any], unre
         elif obstacle := next(filter(None, map(_obstacle, values)), None):
             unread.add(f"{kind} ({obstacle})")
         elif kind == "regex" and any(map(regex_fault, values)):
-            unread.add(f"regex {str(value)[:60]} (only JavaScript can read it)")
+            unread.add("regex (only JavaScript can read it)")
         else:
             is_list = kind.endswith(("-all", "-any")) and isinstance(value, str)
             found.setdefault(_ASSERTIONS[kind], []).extend(_split(values[0]) if is_list else values)

@@ -44,7 +44,9 @@ class Document:
 class Corpus:
     documents: tuple[Document, ...]
     notes: tuple[str, ...]
-    """What was passed over or assumed."""
+    """What was passed over or assumed. These name no page."""
+    page_notes: tuple[str, ...] = ()
+    """What is wrong with single pages, whose paths may be private."""
 
 
 def find_documents(patterns: Sequence[str], folder: Path) -> list[Path]:
@@ -58,21 +60,21 @@ def find_documents(patterns: Sequence[str], folder: Path) -> list[Path]:
 def read_corpus(patterns: Sequence[str], folder: Path, place: str) -> Corpus:
     """Reads the documents. One that cannot be read is left out with a note, but finding none is an error at `place`."""
     files = _files(patterns, folder)
-    documents, notes = [], [*_idle_patterns(patterns, folder), *_unread_formats(files)]
+    documents, notes, page_notes = [], [*_idle_patterns(patterns, folder), *_unread_formats(files)], list[str]()
     for path in (path for path, is_document in files.items() if is_document):
         name, suffix = Path(os.path.relpath(path, folder)).as_posix(), path.suffix.lower()
         try:
             data = read_bytes(path, name)
             text, assumed = (pdf_text(data, name), ()) if suffix == ".pdf" else decode(data, name)
         except RagateError as error:
-            notes.append(f"A document is left out. {error}")
+            page_notes.append(f"A document is left out. {error}")
         else:
             documents.append(Document(clean(name), suffix, clean(text)))
-            notes += assumed
+            page_notes += assumed
     if not documents:
-        problem = " ".join(notes[:3]).rstrip(".") or f"{', '.join(patterns)} holds no document"
+        problem = " ".join([*notes, *page_notes][:3]).rstrip(".") or f"{', '.join(patterns)} holds no document"
         raise RagateError(problem, place=place, fix="name a folder of Markdown, text, reStructuredText, HTML or PDF")
-    return Corpus(tuple(documents), tuple(notes))
+    return Corpus(tuple(documents), tuple(notes), tuple(page_notes))
 
 
 def _files(patterns: Sequence[str], folder: Path) -> dict[Path, bool]:

@@ -115,11 +115,8 @@ class Chat:
 
     def _error(self, failure: RequestFailure) -> CaseError | RagateError:
         if name := self._dialect.blamed(failure):
-            return RagateError(
-                f"the endpoint rejects it ({quoted(failure, self._endpoint)})",
-                key=f"judge.parameters.{name}",
-                fix="change or remove it",
-            )
+            error = RagateError("the endpoint rejects it", key=f"judge.parameters.{name}", fix="change or remove it")
+            return error.quoting(quoted(failure, self._endpoint))
         self._sender.rejected(failure)
         return case_error(failure, self._endpoint)
 

@@ -223,10 +223,10 @@ def outage_error(failure: RequestFailure, endpoint: Endpoint) -> RagateError:
             fix="check the address and that the server runs; inside a container, localhost is the container",
         )
     return RagateError(
-        f"no request gets through: {case_error(failure, endpoint)}",
+        f"no request gets through: {_PROBLEMS[failure.kind]}",
         key="judge",
         fix=_REMEDIES.get(failure.kind, "check the provider's status or the server's log, and run again"),
-    )
+    ).quoting(quoted(failure, endpoint))
 
 
 def fatal_error(failure: RequestFailure, endpoint: Endpoint, model: str, model_key: str) -> RagateError | None:
@@ -250,12 +250,12 @@ def fatal_error(failure: RequestFailure, endpoint: Endpoint, model: str, model_k
             fix = "check its name (on Azure, the deployment's), and whether it has been retired"
         case FailureKind.ADDRESS:
             return endpoint.url_error(
-                f'{endpoint.redact(endpoint.public_url)} does not serve "{model}" ({quoted(failure, endpoint)})',
+                f'{endpoint.redact(endpoint.public_url)} does not serve "{model}"',
                 fix=f"check the address, which usually ends in /v1, and {model_key}",
-            )
+            ).quoting(quoted(failure, endpoint))
         case _:
             return None
-    return RagateError(f"{problem} ({quoted(failure, endpoint)})", key=key, fix=fix)
+    return RagateError(problem, key=key, fix=fix).quoting(quoted(failure, endpoint))
 
 
 def quoted(failure: RequestFailure, endpoint: Endpoint) -> str:

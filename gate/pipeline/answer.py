@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from gate.answers.access import after_breach, can_check_again
 from gate.answers.text import without_reasoning
 from gate.datasets import load_recorded, name_column
-from gate.errors import RagateError
+from gate.errors import RagateError, private_errors
 from gate.llm.options import ModelOptions
 from gate.llm.prices import Prices, Tokens
 from gate.metrics.catalog import needs_answer
@@ -81,7 +81,7 @@ async def open_answering(job: Job, plan: Plan, baseline: Run | None = None) -> A
             log=held.append if screen.is_needed else job.log_app_output,
             remark=job.log_remark,
             keep_outputs=job.spec.has_evaluators,
-            is_private=screen.is_needed or not job.store_text,
+            is_private=screen.is_needed,
         )
         try:
             async with app as target:
@@ -110,13 +110,14 @@ def _recorded(job: Job, plan: Plan) -> tuple[Mapping[str, Answer], Sequence[str]
     spec = job.spec
     if spec.target and spec.target.recorded:
         path = spec.folder / spec.target.recorded
-        recording = load_recorded(
-            path,
-            plan.dataset.cases,
-            paths=spec.target.paths,
-            keep_outputs=spec.has_evaluators,
-            needs_answers=any(map(needs_answer, plan.metrics.values())),
-        )
+        with private_errors("cannot be read as recorded answers"):
+            recording = load_recorded(
+                path,
+                plan.dataset.cases,
+                paths=spec.target.paths,
+                keep_outputs=spec.has_evaluators,
+                needs_answers=any(map(needs_answer, plan.metrics.values())),
+            )
         (job.remark or job.log)(job.redact(recording.reading))
         return recording.answers, recording.notes
     if not plan.dataset.answers:

@@ -9,6 +9,7 @@ from pathlib import Path
 from gate.errors import RagateError
 from gate.files import STATE_FOLDER, check_writable, discard, state_folder, write_atomically
 from gate.pipeline.gate import NotRecordedError
+from gate.pipeline.job import Job
 from gate.reading import read_text
 from gate.records.decisions import Reason
 from gate.records.outcomes import Outcome
@@ -17,23 +18,25 @@ from gate.report.html import html_chunks
 from gate.report.result import json_chunks
 from gate.secrets import Redactor
 from gate.spec import Spec, load_spec
+from gate.storage.change import visibility
 from gate.storage.runfile import write_run
 from gate.verdict import amend, decide
 
 _NAME_LINE = re.compile(r"""^["']?name["']?[^\S\n]*:[^\S\n]*["']?(\w[\w.-]{0,99})""", re.MULTILINE)
 
 
-def failure(error: Exception, spec_path: Path, clean: Callable[[str], str]) -> Outcome:
+def failure(error: Exception, spec_path: Path, env: Mapping[str, str], clean: Callable[[str], str]) -> Outcome:
     """Makes the outcome of a gate that raised `error`. `clean` takes secrets out of the message."""
     if isinstance(error, NotRecordedError):
         is_said = error.outcome.decision.verdict == "error"
         return error.outcome if is_said else with_error(error.outcome, error, clean)
-    return Outcome(name=_presumed_name(spec_path), decision=decide(None, known=[_bad_input(explained(error), clean)]))
+    shown = explained(error) if stores_text(spec_path, env) else explained(error).without_text()
+    return Outcome(name=_presumed_name(spec_path), decision=decide(None, known=[_bad_input(shown, clean)]))
 
 
 def with_error(outcome: Outcome, error: RagateError, clean: Callable[[str], str]) -> Outcome:
     """Puts an error at the head of an outcome. Whatever was evaluated stays in the report, under it."""
-    return outcome.replace(decision=amend(outcome.decision, _bad_input(error, clean)))
+    return outcome.replace(decision=amend(outcome.decision, _bad_input(error.without_text(), clean)))
 
 
 def _bad_input(error: RagateError, clean: Callable[[str], str]) -> Reason:
@@ -47,6 +50,19 @@ def explained(error: Exception) -> RagateError:
     if isinstance(error, RagateError):
         return error
     return RagateError(f"ragate itself failed with {type(error).__name__}", fix="please report it, with the log")
+
+
+def stores_text(spec_path: Path, env: Mapping[str, str]) -> bool:
+    """Tells whether the reports may hold the user's texts, by a spec that may not load."""
+    with suppress(OSError, RagateError):
+        if spec_path.is_file():
+            return Job(load_spec(spec_path), env).store_text
+    return visibility(env) != "public"
+
+
+def logs_text(spec_path: Path, env: Mapping[str, str]) -> bool:
+    """Tells whether a printed error may quote the user's texts. On their own machine it always may."""
+    return visibility(env) == "local" or stores_text(spec_path, env)
 
 
 def _presumed_name(spec_path: Path) -> str:
@@ -132,5 +148,7 @@ def replacing_reports(spec_path: Path, out: Path | None, env: Mapping[str, str])
     except Exception as error:
         with suppress(RagateError, OSError):
             if folder.is_dir():
-                write_outputs(failure(error, spec_path, Redactor(env)), folder)
+                write_outputs(failure(error, spec_path, env, Redactor(env)), folder)
+        if isinstance(error, RagateError) and error.public_wording and not logs_text(spec_path, env):
+            raise error.without_text() from None
         raise

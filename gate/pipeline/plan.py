@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import TypeVar
 
 from gate.datasets import lacks_answers, load_dataset, mark_unanswerable
-from gate.errors import NoSuchFileError, RagateError
+from gate.errors import NoSuchFileError, RagateError, private_errors
 from gate.metrics import ALWAYS_ON, ON_BY_DEFAULT, ON_WITH_FIELD, define, definition_of
 from gate.metrics import definition as guards
 from gate.metrics.catalog import needs_answer, reads_no_text
@@ -122,25 +122,36 @@ def make_plan(job: Job) -> Plan:
         *idle_settings(job.spec, metrics, len(dataset.cases)),
         *unused_rules(dataset, metrics, has_evaluators=job.spec.has_evaluators),
     )
-    corpus, remarks = _look_in_corpus(job.spec, dataset.cases)
+    corpus, remarks = _look_in_corpus(job, dataset.cases)
     overrides = () if job.dataset else load_overrides(job.spec)
     return Plan(dataset, tuple(chosen), masked, metrics, subset, shard, (*notes, *remarks), corpus, overrides)
 
 
-def _look_in_corpus(spec: Spec, cases: Sequence[Case]) -> tuple[CorpusState | None, tuple[str, ...]]:
+def _look_in_corpus(job: Job, cases: Sequence[Case]) -> tuple[CorpusState | None, tuple[str, ...]]:
+    spec = job.spec
     if not spec.corpus:
         return None, ()
     from gate.generation.corpus import locate_evidence, read_corpus  # it takes 80 ms, and few specs need it
 
-    corpus = read_corpus(spec.corpus, spec.folder, spec.where("corpus"))
-    return locate_evidence(cases, corpus.documents), corpus.notes
+    with private_errors("names no document that can be read"):
+        corpus = read_corpus(spec.corpus, spec.folder, spec.where("corpus"))
+    # A run's notes are stored and published even without texts, so only the log names a page.
+    for note in corpus.page_notes:
+        job.log_remark(note)
+    counted = (
+        f"Of the documents, {len(corpus.page_notes):,} could not be read or had to be decoded by a guess. "
+        "`ragate validate` on your machine names them."
+    )
+    return locate_evidence(cases, corpus.documents), (*corpus.notes, *[counted] * bool(corpus.page_notes))
 
 
 def _load(spec: Spec) -> Dataset:
     if spec.dataset is None:
         raise RagateError("names no dataset", place=spec.where(), fix="add a line such as `dataset: cases.jsonl`")
     try:
-        return load_dataset(spec.dataset, spec.folder, live=spec.target is not None, keep_outputs=spec.has_evaluators)
+        with private_errors("cannot be read as a dataset"):
+            is_live = spec.target is not None
+            return load_dataset(spec.dataset, spec.folder, live=is_live, keep_outputs=spec.has_evaluators)
     except NoSuchFileError as error:
         if not (spec.corpus and spec.dataset.paths == (error.place,)):
             raise

@@ -66,8 +66,8 @@ async def _check_recorded_answers(job: Job, plan: Plan) -> None:
     errors = {case: answer.error for case, answer in answers.items() if answer.error}
     if len(errors) > job.spec.gate.max_errors * len(answers):
         case, error = next(iter(errors.items()))
-        problem = f'{len(errors)} of {len(answers)} cases have no answer, such as "{case}": {error}'
-        raise RagateError(problem, place=job.spec.where("target" if job.spec.target else "dataset"))
+        problem = f'{len(errors)} of {len(answers)} cases have no answer, such as "{case}"'
+        raise RagateError(problem, place=job.spec.where("target" if job.spec.target else "dataset")).quoting(error)
     expectations(job.spec, plan, None).check(list(answers.values()))
 
 
@@ -78,16 +78,18 @@ async def preflight(job: Job) -> Preflight:
     async with open_judging(job, plan.metrics.values()) as judging, open_answering(job, plan) as answering:
         answer = await answering.ask(case, Round())
         if answer.error:
-            problem = f'the case "{case.id}" got no answer: {answer.error}'
-            raise RagateError(problem, place=spec.where("target"), fix="mend the app, or the target's options")
+            problem = f'the case "{case.id}" got no answer'
+            fix = "mend the app, or the target's options"
+            raise RagateError(problem, place=spec.where("target"), fix=fix).quoting(answer.error)
         expectations(spec, plan, None).check([answer])
         judge, timed = judging.judge, _TimedJudge(judging.judge, job.clock)
         graders = replace(judging.graders, judge=timed.judge)
         trial = await Scorer(plan.metrics.values(), graders, rules=spec.rules).score(case, answer)
         for name, score in trial.scores.items():
             if score.error:
-                problem = f'"{name}" could not be scored on the case "{case.id}": {score.error}'
-                raise RagateError(problem, place=spec.where("judge"), fix="check the judge, or the metric's evaluator")
+                problem = f'"{name}" could not be scored on the case "{case.id}"'
+                fix = "check the judge, or the metric's evaluator"
+                raise RagateError(problem, place=spec.where("judge"), fix=fix).quoting(score.error)
         requests = _requests(plan, answer, judge.identity) * spec.gate.full_trials
         app_seconds = (answer.latency or 0) * len(plan.cases) * spec.gate.full_trials / answering.concurrency
         notes = (*plan.notes, *answering.notes, *judging.notes)

@@ -75,9 +75,9 @@ class _Program:
             self.answered += 1
             return self._reply.result()
         if self.process.ended.result():
-            raise StallError(self.process.describe_end())
+            raise StallError(self.process.why_no_answer)
         hint = 'it must write one line of JSON, such as {"answer": "..."}'
-        raise _EndedQuietlyError(self._unreadable or f"{self.process.describe_end()}; {hint}")
+        raise _EndedQuietlyError(self._unreadable or f"{self.process.why_no_answer}; {hint}")
 
     def _receive(self, line: str) -> None:
         self._wrote_after_end |= self._is_closed

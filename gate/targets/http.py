@@ -97,7 +97,7 @@ class Service:
 
     def not_ready(self, problem: str) -> RagateError:
         fix = "check that it listens at the address in `url`, or raise `target.startup_timeout`"
-        return RagateError(problem + self._end_of_log(), key=_START, fix=fix)
+        return RagateError(problem, key=_START, fix=fix).quoting(self._end_of_log())
 
     def failed_to_start(self) -> RagateError:
         fixes = {
@@ -105,18 +105,19 @@ class Service:
             _NOT_FOUND: "install the program (in the action: the `requirements` input), or set `target.interpreter`",
         }
         usual = "mend that; if a package is missing, set `target.interpreter` (in the action: `requirements`)"
-        problem = self.process.describe_end("before it was ready", quote=self._is_private) + self._end_of_log()
-        return RagateError(problem, key=_START, fix=fixes.get(self.process.ended.result(), usual))
+        fix = fixes.get(self.process.ended.result(), usual)
+        error = RagateError(self.process.describe_end("before it was ready"), key=_START, fix=fix)
+        return error.quoting(self._end_of_log() or self.process.last_error)
 
     def died(self) -> RagateError:
-        problem = self.process.describe_end("during the run", quote=False) + self._end_of_log()
-        return RagateError(problem, key=_START, fix="mend that, or lower `target.concurrency` if it ran out of memory")
+        fix = "mend that, or lower `target.concurrency` if it ran out of memory"
+        return RagateError(self.process.describe_end("during the run"), key=_START, fix=fix).quoting(self._end_of_log())
 
     def _end_of_log(self) -> str:
         if self._is_private or not self.process.last_lines:
             return ""
         lines = list(self.process.last_lines)[-_LOG_LINES:]
-        return f" (its log ends: {' | '.join(line[:_LONGEST_LINE] for line in lines)})"
+        return f"its log ends: {' | '.join(line[:_LONGEST_LINE] for line in lines)}"
 
 
 def startup_seconds(options: TargetOptions) -> float:

@@ -44,7 +44,7 @@ async def open_target(
     """Starts, imports or waits for a live app, and on leaving ends every process that it started.
 
     `keep_outputs` keeps the contexts' metadata and the app's further outputs, for users' evaluators.
-    With `is_private`, errors do not quote a service's log.
+    With `is_private`, as under access rules, no error quotes what a service printed for a question.
     """
     check_secrets(options, env)
     reader = ReplyReader(

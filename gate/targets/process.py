@@ -216,15 +216,24 @@ class Process(asyncio.SubprocessProtocol):
                 self._launch.log(line)
         self._shown += len(lines)
 
-    def describe_end(self, when: str = "before it answered", *, quote: bool = True) -> str:
-        """Says how the process ended, and with `quote` the last error that it printed."""
+    def describe_end(self, when: str) -> str:
+        """Says how the process ended, without quoting it."""
         if self._overflowed:
             return TOO_LARGE
         code = self.ended.result()
         how = f"was killed by {_SIGNALS[code]}" if code in _SIGNALS else f"exited with code {code}"
-        # Runtimes follow an error's message with a stack and a version line.
+        return f"the app {how} {when}"
+
+    @property
+    def last_error(self) -> str | None:
+        """Quotes the last error that it printed. Runtimes follow an error's message with a stack and a version."""
         errors = [line for line in self.last_lines if "error" in line.lower()] or self.last_lines
-        return f"the app {how} {when}" + (f' (it printed "{errors[-1][:300]}")' if errors and quote else "")
+        return f'it printed "{errors[-1][:300]}"' if errors and not self._overflowed else None
+
+    @property
+    def why_no_answer(self) -> str:
+        """The error of a case whose process ended. Like any case's error, it is stored only with texts."""
+        return self.describe_end("before it answered") + (f" ({self.last_error})" if self.last_error else "")
 
     @property
     def _stdin(self) -> asyncio.WriteTransport:

@@ -60,7 +60,7 @@ class _WorkerProcess:
 
     def __init__(self, launch: Launch) -> None:
         self.process = Process(launch, self._receive)
-        self.process.ended.add_done_callback(lambda _: self._abort(self.process.describe_end()))
+        self.process.ended.add_done_callback(lambda _: self._abort(self.process.why_no_answer))
         self.alive = True
         self.warm = False
         """Whether a call has succeeded, so that whatever the app builds on first use is built."""
@@ -184,13 +184,14 @@ class _Supervisor:
             else:
                 problem = f"the import did not end within {timeout:g} s"
                 fix = "raise `target.startup_timeout`, or put any server or input loop under a `__main__` check"
-            raise RagateError(problem, place=self._place, key=self._key, fix=fix) from None
+            error = RagateError(problem, place=self._place, key=self._key, fix=fix)
+            raise error.quoting(self._worker.process.last_error) from None
         if "error" in reply:
             self._worker.alive = False
             problem = self._launch.redact(reply["error"])
-            if reply["place"]:
-                raise RagateError(problem, place=FilePlace.of(*reply["place"]), fix=reply["fix"])
-            raise RagateError(problem, place=self._place, key=self._key, fix=reply["fix"])
+            place, key = (FilePlace.of(*reply["place"]), None) if reply["place"] else (self._place, self._key)
+            error = RagateError(problem, place=place, key=key, fix=reply["fix"])
+            raise error.quoting(self._launch.redact(reply["quote"]))
         return reply["value"]
 
     async def _finish(self) -> None:

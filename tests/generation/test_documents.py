@@ -76,7 +76,7 @@ def test_what_cannot_be_read_is_named_and_left_out(tmp_path):
 
     assert [document.name for document in corpus.documents] == ["a.md"]
     for said in ('"dcos" matches no file', ".docx files are not read", "cut.pdf: cannot be read", "scan.pdf: holds no"):
-        assert said in " ".join(corpus.notes)
+        assert said in " ".join([*corpus.notes, *corpus.page_notes])
 
 
 def test_no_document_at_all_is_an_error(tmp_path):
@@ -107,7 +107,7 @@ def test_a_page_is_read_in_the_encoding_that_it_names(tmp_path, encoding, text, 
     corpus = read_corpus(["."], tmp_path, "PATH")
 
     assert [block.text for block in corpus.documents[0].blocks()] == [text]
-    assert bool(corpus.notes) != is_saved_again
+    assert bool(corpus.page_notes) != is_saved_again
 
 
 def test_a_table_without_a_header_keeps_its_rows_together():

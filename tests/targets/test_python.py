@@ -150,7 +150,7 @@ def test_an_app_may_use_multiprocessing(apps):
         (None, ['no module "app"', "target.cwd"]),
         ("import os\nimport not_installed", ["app.py line 2", '"not_installed"', "target.interpreter"]),
         ("def answer(q:", ["app.py line 1", "SyntaxError"]),
-        ("import os\nos.environ['ABSENT']", ["app.py line 2", "KeyError: 'ABSENT'"]),
+        ("import os\nos.environ['ABSENT']", ["app.py line 2", "KeyError ('ABSENT')"]),
         ("input('Ask: ')", ["app.py line 1", "__main__"]),
         ("def answers(q): ...", ["app.py", 'did you mean "answers"']),
         ("def ask(q): ...", ["name one of ask"]),

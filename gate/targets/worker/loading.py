@@ -25,10 +25,12 @@ class SourceLine(NamedTuple):
 class LoadError(Exception):
     """The user's code cannot be imported, or lacks what the spec names. ragate stops with this error."""
 
-    def __init__(self, problem: str, fix: str, place: SourceLine | None = None) -> None:
+    def __init__(self, problem: str, fix: str, place: SourceLine | None = None, quote: str = "") -> None:
         super().__init__(problem)
         self.fix = fix
         self.place = place
+        self.quote = quote
+        """The words of the app's own exception, which may hold a document's text."""
 
 
 class ReturnError(Exception):
@@ -116,11 +118,13 @@ class UserCode:
             raise self._not_found(name, error) from error
         except (SystemExit, EOFError) as error:
             fix = 'put the code that runs it as a script under `if __name__ == "__main__":`'
-            raise LoadError(f"importing {name} ended in {summary(error)}", fix, self.place_of(error)) from error
+            problem = f"importing {name} ended in {type(error).__name__}"
+            raise LoadError(problem, fix, self.place_of(error), str(error)) from error
         except Exception as error:
             print_stack(error)
             fix = "mend that; the module must be importable with no setup but its environment"
-            raise LoadError(f"importing {name} raised {summary(error)}", fix, self.place_of(error)) from error
+            problem = f"importing {name} raised {type(error).__name__}"
+            raise LoadError(problem, fix, self.place_of(error), str(error)) from error
 
     def _not_found(self, name: str, error: ModuleNotFoundError) -> LoadError:
         missing = error.name or ""
@@ -130,7 +134,7 @@ class UserCode:
         venvs = [f"{venv}/bin/python" for venv in (".venv", "venv") if Path(venv, "bin", "python").exists()]
         example = f", such as {venvs[0]}" if venvs else ""
         return LoadError(
-            f'{name} needs the module "{missing or error}", which {sys.executable} does not have',
+            f'{name} needs the module "{missing}", which {sys.executable} does not have',
             f"install it there (in the action: the `requirements` input), "
             f"or set `target.interpreter` to the Python that has the app's packages{example}",
             self.place_of(error),

@@ -130,7 +130,7 @@ def serve(preloaded: set[str]) -> None:
     try:
         server = _Server(channel, request, preloaded)
     except LoadError as error:
-        channel.send(request, {"error": str(error), "place": error.place, "fix": error.fix})
+        channel.send(request, {"error": str(error), "place": error.place, "fix": error.fix, "quote": error.quote})
         return
     channel.send(request, {"value": server.code.description})
     if request := server.run():
