@@ -119,9 +119,8 @@ class _Aligner:
         self._readable = baseline.store_text and run.store_text
         self._lacks_outputs = not baseline.evaluators
         self._alike = measured_alike(baseline, run)
-        # A stand-in, or another release's judge, judges so differently that the scores cannot be set side by side.
-        is_other_judge = run.judge.fallback or baseline.version != run.version
-        self._comparable = self._alike if is_other_judge else defined_alike(baseline, run)
+        # A stand-in judges so differently from the spec's judge that their scores cannot be set side by side.
+        self._comparable = self._alike if run.judge.fallback else defined_alike(baseline, run)
         # An evaluator may read files that no fingerprint covers, so its scores are never taken on trust.
         self._same_scoring = (
             self._readable

@@ -5,8 +5,6 @@ import shutil
 import sqlite3
 from contextlib import closing
 
-import pytest
-
 from gate.records.runs import Score
 from gate.storage.runfile import read_run, write_run
 from tests.support.llm_server import error
@@ -172,10 +170,9 @@ def test_store_text_can_be_switched_either_way(project):
         assert ("barge" in (project.out / "report.md").read_text().lower()) == store_text
 
 
-@pytest.mark.parametrize(("has_texts", "verdict"), [(True, "pass"), (False, "warn")])
-def test_a_run_without_texts_is_never_held_against_the_scores_of_an_earlier_release(project, llm, has_texts, verdict):
+def test_a_run_without_texts_has_the_texts_of_an_earlier_release_judged_again(project, llm):
     project.use_llm(llm)
-    project.spec |= {"metrics": ["faithfulness"], "store_text": has_texts, "gate": {"trials": 1}}
+    project.spec |= {"metrics": ["faithfulness"], "gate": {"trials": 1}}
     project.spoil(range(8), invented)
     project.ragate("baseline", "update")
     main = read_run(project.baseline_path)
@@ -185,8 +182,8 @@ def test_a_run_without_texts_is_never_held_against_the_scores_of_an_earlier_rele
     write_run(project.baseline_path, main.replace(version="0.0.1", judge=judge, cases=cases, findings={}))
     project.spec["store_text"] = False
     project.spoil(range(8), lambda number: invented(number) | {"answer": invented(number)["answer"][:-1] + "!"})
-    assert project.run()["verdict"] == verdict
+    assert project.run()["verdict"] == "pass"
     for index in (1, 2):
         project.ragate("run", "--shard", f"{index}/2", "--out", f"s{index}")
     project.ragate("merge", "s1", "s2")
-    assert project.result()["verdict"] == verdict
+    assert project.result()["verdict"] == "pass"
