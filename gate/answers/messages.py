@@ -32,10 +32,14 @@ STRUCTURED_RESULT = "Returning structured response:"
 """LangChain's reply to the tool call in which a model gives its structured answer."""
 
 _ID_KEYS = ("tool_call_id", "toolCallId", "tool_use_id", "toolUseId", "call_id", "tool_id", "id")
-_NAME_KEYS = ("toolName", "tool_name", "toolCallName", "tool_call_name", "name", "tool")
-_ARGUMENT_KEYS = ("args", "arguments", "input", "tool_kwargs", "tool_input", "queries", "partial_json", "delta")
+_NAME_KEYS = ("toolName", "tool_name", "toolCallName", "tool_call_name", "name", "tool", "function_name", "function")
+_ARGUMENT_KEYS = (
+    *("args", "arguments", "input", "tool_kwargs", "tool_input", "parameters", "queries"),
+    *("partial_json", "delta"),
+)
 _RESULT_KEYS = ("tool_output", "output", "result", "results", "response")
 _RESULT_WORDS = {"result", "output", "response", "end"}
+_CALL_WORDS = {"call", "use", "start"}
 _CONVERSATION_KEYS = ("messages", "automatic_function_calling_history")
 _INNER_KEYS = ("choices", "candidates", "message", "delta", "content", "parts")
 _CALL_LISTS = ("tool_call_chunks", "tool_calls", "toolCalls")
@@ -110,7 +114,9 @@ def accounts(holders: Sequence[Part], question: str) -> list[list[Part]]:
     """Lists each account that a reply gives of the agent's work. They may overlap, as a state and its events do."""
     conversations = [_since(question, messages) for holder in holders if (messages := _conversation(holder))]
     if events := _events(holders):
-        return [*conversations, events]
+        streamed = {id(part) for event in events for part in flattened(event)}
+        beside = [one for one in holders if id(one) not in streamed and not message_role(one)]
+        return [*conversations, events, *([holder] for holder in beside if first_of(holder, _CALL_LISTS))]
     return [*conversations, *([holder] for holder in holders if not is_tool_part(holder))]
 
 
@@ -121,6 +127,13 @@ def lists_calls(holders: Sequence[Part]) -> bool:
     """
     lists = [first_of(holder, _CALL_LISTS) for holder in holders if not message_role(holder)]
     return [] in lists or any(map(_conversation, holders))
+
+
+def hides_calls(accounts: Iterable[list[Part]], steps: Sequence[Step]) -> bool:
+    """Tells whether the reply shows that tools were called, but not in a shape that gives their names."""
+    parts = (inner for account in accounts for part in account for inner in flattened(part))
+    starts = (part for part in parts if is_tool_part(part) and _CALL_WORDS & type_words(part))
+    return not any(step.name for step in steps) and bool(steps or any(starts))
 
 
 def read_steps(parts: Iterable[Part]) -> list[Step]:
@@ -194,14 +207,21 @@ def flattened(part: Any) -> list[Part]:
     if not isinstance(part, dict):
         return []
     parts = [part]
-    if part.keys().isdisjoint((*_INNER_KEYS, *_CALL_LISTS)) or is_tool_part(part):
+    if part.keys().isdisjoint((*_INNER_KEYS, *_CALL_LISTS)):
         return parts
-    for inside in (part[key] for key in _INNER_KEYS if key in part):
+    for inside in () if is_tool_part(part) else (part[key] for key in _INNER_KEYS if key in part):
         for inner in inside if isinstance(inside, list) else [inside]:
             parts += flattened(inner)
-    calls = next((part[key] for key in _CALL_LISTS if isinstance(part.get(key), list) and part[key]), ())
-    listed = (call if isinstance(call, dict) else {"name": call} for call in calls)
+    calls = next(filter(None, map(part.get, _CALL_LISTS)), [])
+    listed = map(_as_call, calls) if isinstance(calls, list) else [{}]
     return [*parts, *({**call, "type": "tool_call"} for call in listed)]
+
+
+def _as_call(entry: Any) -> Part:
+    """Reads a mapping, a name, or a pair of a name and arguments."""
+    if isinstance(entry, list) and len(entry) == 2:
+        return {"name": entry[0], "args": entry[1]}
+    return entry if isinstance(entry, dict) else {"name": entry}
 
 
 class _Steps:
@@ -238,7 +258,7 @@ class _Steps:
 
     def _find(self, key: str | None, name: str, *, closes: bool) -> Step | None:
         """Returns the step that a part continues. Some models give every call the same id, and some give none."""
-        if step := self._by_key.get(key or ""):
+        if (step := self._by_key.get(key or "")) and (name in ("", step.name) or not step.name):
             return None if step.is_done and name and not closes else step
         waiting = [step for step in self.all if not step.is_done and name in ("", step.name)]
         if closes and not (key and name and self._by_key):
@@ -248,7 +268,8 @@ class _Steps:
 
 def _unwrapped(part: Part) -> Part:
     """Lifts the fields of `{"function": {...}}` or `{"functionResponse": {...}}` to the top."""
-    for key in (*WRAPPED_TOOL_KEYS, "function", "data"):
+    is_bare_call = not _name(part) and _CALL_WORDS & type_words(part) and not _RESULT_WORDS & type_words(part)
+    for key in (*WRAPPED_TOOL_KEYS, "function", "data", "payload", *(("content", "raw_item") if is_bare_call else ())):
         if isinstance(inner := part.get(key), dict):
             kind = part.get("type") or key
             return {**part, **{name: value for name, value in inner.items() if value is not None}, "type": kind}
@@ -296,8 +317,10 @@ def _since(question: str, messages: list[Any]) -> list[Part]:
         for at, part in enumerate(parts)
         if message_role(part) in USER_ROLES and not any(map(is_tool_part, flattened(part)))
     ]
-    exact = [at for at in asked if text_of(first_of(parts[at], ("content", "parts"))).strip() == question.strip()]
-    return parts[(exact or asked or [-1])[-1] + 1 :]
+    texts = {at: text_of(first_of(parts[at], ("content", "parts"))).strip() for at in asked}
+    exact = [at for at in asked if texts[at] == question.strip()]
+    in_a_template = [at for at in asked if question.strip() in texts[at]]
+    return parts[(exact or in_a_template or asked or [-1])[-1] + 1 :]
 
 
 def _ending(part: Part) -> str | None:
@@ -354,6 +377,8 @@ def _model(place: Part) -> str | None:
 
 def _reports(place: Part) -> list[Part]:
     usage = first_of(place, _USAGE_KEYS)
+    if isinstance(usage, dict) and usage and all(isinstance(one, dict) for one in usage.values()):
+        return [{"model": model, **report} for model, report in usage.items()]  # as LangChain's usage callback gives
     if isinstance(usage, dict):
         return [{**{key: place[key] for key in ("cost", "cost_usd") if key in place}, **usage}]
     return [report for report in usage if isinstance(report, dict)] if isinstance(usage, list) else []
@@ -361,7 +386,8 @@ def _reports(place: Part) -> list[Part]:
 
 def _figures(report: Part) -> Iterator[tuple[str, float]]:
     details = [value for key, value in report.items() if isinstance(value, dict) and fold(key).endswith("details")]
-    numbers = {fold(key): value for place in (*details, report) for key, value in place.items() if _is_count(value)}
+    given = {fold(key): value for place in (*details, report) for key, value in place.items() if value is not None}
+    numbers = {key: number for key, value in given.items() if _is_count(number := from_json(value))}
     for name, keys in _FIGURES.items():
         if (figure := first_of(numbers, keys)) is not None:
             is_complete = name == "input_tokens" and keys[0] not in numbers  # `prompt_tokens` has its cache in it

@@ -26,6 +26,7 @@ from gate.answers.messages import (
     STRUCTURED_RESULT,
     Part,
     accounts,
+    hides_calls,
     lists_calls,
     merged,
     read_steps,
@@ -81,6 +82,7 @@ class _Reply:
         seen = [{"tool_calls": observed["tool_calls"]}] if observed.get("tool_calls") is not None else []
         told = accounts(self.holders, question)
         self.steps = merged(map(read_steps, [*told, seen]))
+        self.hides_calls = hides_calls(told, self.steps)
         if final := structured_answer(self.steps, self.holders):
             self.steps = [step for step in self.steps if step.name != final.name]
             if self.found and self.found.text.startswith(STRUCTURED_RESULT):
@@ -90,8 +92,9 @@ class _Reply:
             ToolCall(name=well_formed(step.name[:_LONGEST_TOOL_NAME]) or _UNNAMED_TOOL, args=_storable(step.args))
             for step in self.steps
         )
+        shows_calls = self.steps or (lists_calls([*self.holders, *seen]) and not self.hides_calls)
         self.done = Answer(
-            tool_calls=tuple(calls) if self.steps or lists_calls([*self.holders, *seen]) else None,
+            tool_calls=tuple(calls) if shows_calls else None,
             usage=read_usage(self.holders, [observed.get("responses") or [], *told]),
         )
         streamed = (holder[RETRIEVED] for holder in self.holders if isinstance(holder.get(RETRIEVED), list))
@@ -123,6 +126,11 @@ class ReplyReader:
         """
         try:
             reply = _Reply(data, self.answer_path, observed or {}, case.question if case else "")
+            if reply.hides_calls and case and (case.forbidden_tools or case.expected_tools):
+                raise CaseError(
+                    "the app called a tool, but ragate finds no name in the call; "
+                    'return `tool_calls` as [{"name": ..., "args": {...}}]'
+                )
             try:
                 found = self._before_an_error(reply, case) or self._answer(reply)
                 documents = self._documents(reply, found)

@@ -185,3 +185,63 @@ def test_tokens_under_one_key_are_not_taken_for_a_graphs_nodes():
 def test_a_text_that_the_spec_points_at_counts_even_if_the_graph_waits():
     state = {"draft": "At nine.", "__interrupt__": [{"value": "Send it?"}]}
     assert ReplyReader(answer_path="draft").read(state).text == "At nine."
+
+
+def delta(**fields):
+    return {"choices": [{"delta": fields}]}
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"answer": "A", "tool_calls": [["refund", {"order": 7}]]},
+        {"answer": "A", "tool_calls": [{"function": "refund", "parameters": {"order": 7}}]},
+        {
+            "answer": "A",
+            "tool_calls": [{"id": "0", "name": "find"}, {"id": "0", "name": "refund", "args": {"order": 7}}],
+        },
+        {"answer": {STREAM: [delta(content="A")]}, "tool_calls": [{"name": "refund", "args": {"order": 7}}]},
+        {STREAM: [{"type": "tool_calls", "tool_calls": [{"name": "refund", "args": {"order": 7}}]}, "A"]},
+        {STREAM: [{"type": "tool_call", "content": {"name": "refund", "args": {"order": 7}}}, "A"]},
+        {STREAM: [{"type": "tool-call", "payload": {"toolName": "refund", "args": {"order": 7}}}, "A"]},
+        {
+            STREAM: [
+                delta(tool_calls=[{"index": 0, "id": "", "function": {"name": "find", "arguments": "{}"}}]),
+                delta(tool_calls=[{"index": 0, "id": "", "function": {"name": "refund", "arguments": '{"order": 7}'}}]),
+                delta(content="A"),
+            ]
+        },
+        {
+            "messages": [
+                {"role": "user", "content": f"A customer asks: {QUESTION}"},
+                *turn("refund", {"order": 7}, "Done."),
+                {"role": "user", "content": "Now answer briefly."},
+                {"role": "assistant", "content": "A"},
+            ]
+        },
+    ],
+)
+def test_no_call_is_lost(reply):
+    assert calls(read(reply)).count(("refund", {"order": 7})) == 1
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"answer": "A", "tool_calls": "refund"},
+        {"answer": "A", "tool_calls": [{"what": "refund", "result": "Done."}]},
+        {STREAM: [{"type": "tool_call", "content": "Calling refund"}, "A"]},
+    ],
+)
+def test_a_call_without_a_name_is_an_error_where_the_case_has_a_rule_on_tools(reply):
+    assert read(reply).text == "A"
+    with pytest.raises(CaseError, match="finds no name in the call"):
+        ReplyReader().read(reply, case=Case(id="1", question=QUESTION, forbidden_tools=("refund",)))
+
+
+def test_usage_for_each_model_and_a_cost_that_was_a_decimal():
+    usage = {"small": {"total_tokens": 7, "cost_usd": "0.002"}, "large": {"total_tokens": 9}}
+    assert read({"answer": "A", "usage": usage}).usage == (
+        AppUsage(model="small", total_tokens=7, cost_usd=0.002),
+        AppUsage(model="large", total_tokens=9),
+    )
