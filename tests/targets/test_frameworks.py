@@ -248,3 +248,27 @@ def test_input_and_config_reach_a_graph_in_a_worker(apps):
     config = {"configurable": {"tenant": "@${TENANT}"}}
     answers = apps.python(source, *"abcd", input="topic", config=config, env={"TENANT": "t"})
     assert texts(answers) == ["a@t", "b@t", "c@t", "d@t"]
+
+
+def test_tools_on_the_apps_own_threads_count_for_their_case_while_calls_overlap(apps):
+    source = '''
+        import asyncio, threading
+        from langchain_core.tools import tool
+        meeting = threading.Barrier(2, timeout=20)
+        @tool
+        def refund(order: str):
+            """Refunds an order."""
+        def work(question):
+            meeting.wait()
+            refund.invoke({"order": question})
+            thread = threading.Thread(target=refund.invoke, args=({"order": question * 2},))
+            thread.start()
+            thread.join()
+            meeting.wait()
+            return "Done."
+        async def answer(question):
+            return await asyncio.get_running_loop().run_in_executor(None, work, question)
+    '''
+    answers = apps.python(source, "a", "b", concurrency=2)
+    orders = [[call.args["order"] for call in answer.tool_calls or ()] for answer in answers]
+    assert orders == [["a", "aa"], ["b", "bb"]]

@@ -9,7 +9,9 @@ from __future__ import annotations
 import importlib
 import importlib.machinery
 import sys
+import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -66,11 +68,35 @@ def recording() -> Iterator[Recording]:
 
 
 def _recording() -> Recording:
-    """Returns the call's recording. A thread that the app started has none, and can be placed only if one call runs."""
-    active, current = list(_active), _current.get()
+    """Returns the call's recording. A thread that outlives its call can be placed only if one call runs."""
+    active, current = list(_active), _current.get() or getattr(threading.current_thread(), "ragate_recording", None)
     if current in active:
         return current
     return active[0] if len(active) == 1 else Recording()
+
+
+def _follow_threads() -> None:
+    """Hands a call's recording to the threads that work for it, which do not inherit context variables."""
+    start, submit = threading.Thread.start, ThreadPoolExecutor.submit
+
+    def start_recorded(thread: Any) -> None:
+        thread.ragate_recording = _recording()
+        start(thread)
+
+    def submit_recorded(pool: Any, work: Any, /, *args: Any, **kwargs: Any) -> Any:
+        owner = _recording()
+
+        def recorded() -> Any:
+            token = _current.set(owner)
+            try:
+                return work(*args, **kwargs)
+            finally:
+                _current.reset(token)
+
+        return submit(pool, recorded)
+
+    threading.Thread.start = start_recorded  # type: ignore[method-assign, assignment]
+    ThreadPoolExecutor.submit = submit_recorded  # type: ignore[method-assign, assignment]
 
 
 class _AfterImport:
@@ -95,6 +121,7 @@ class _AfterImport:
 @cache
 def listen() -> None:
     """Installs the listeners, now or when their frameworks are imported."""
+    _follow_threads()
     listeners = {"langchain_core.tracers.context": _listen_to_langchain, "llama_index.core": _listen_to_llamaindex}
     for name, install in listeners.items():
         if name in sys.modules:
