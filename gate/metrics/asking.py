@@ -1,12 +1,13 @@
 """The base classes of requests, and what their prompts and replies share."""
 
 import math
+import re
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Annotated, Any, ClassVar, NamedTuple, Protocol, Self
 
-from pydantic import Field, create_model
+from pydantic import BeforeValidator, Field, create_model
 
 from gate.answers.preparation import PreparedAnswer
 from gate.answers.sentences import segments
@@ -17,6 +18,9 @@ from gate.records.rules import Metric
 
 Reply = dict[str, Any]
 """A model's reply, which has been checked against the request's `reply_fields`."""
+
+_Reason = Annotated[str, BeforeValidator(lambda reason: reason or ""), Field(default="")]
+"""Where no schema is enforced, a model may write null for an empty reason, or leave it out."""
 
 VERDICT_TOKENS = 20
 """The tokens that a model writes for one verdict: its keys, a boolean and perhaps a short reason."""
@@ -121,7 +125,7 @@ def verdict_fields(name: str) -> dict[str, Any]:
 
     They are a flat pair because a nested object would cost 100 more characters of schema each time.
     """
-    return {f"{name}_reason": str, name: bool}
+    return {f"{name}_reason": _Reason, name: bool}
 
 
 def read_verdict(reply: Reply, name: str) -> Judgement:
@@ -183,15 +187,28 @@ def count_sentences(texts: Iterable[NumberedText]) -> int:
     return sum(len(text.sentences) for text in texts)
 
 
+def _without_label(label: str, given: object) -> object:
+    """Reads a number that is written as the prompt marks it, such as "s2", "[s2]" or "context_2"."""
+    if isinstance(given, bool):
+        raise ValueError("it must be an item's number")
+    marked = re.fullmatch(rf"\[?(?:{label})[_ ]?(\d+)\]?", str(given), re.IGNORECASE)
+    return marked[1] if marked else given
+
+
+def _number_field(count: int, label: str) -> Any:
+    return Annotated[int, Field(ge=1, le=count), BeforeValidator(partial(_without_label, label))]
+
+
 @cache
-def numbers_field(count: int) -> Any:
+def numbers_field(count: int, label: str) -> Any:
     """Returns the type of a list of items' numbers. A reply that points past the last item is asked for again."""
-    return list[Annotated[int, Field(ge=1, le=count)]]
+    number: Any = _number_field(count, label)
+    return list[number]
 
 
 @cache
-def _faults_field(count: int) -> Any:
-    fault: Any = create_model("Fault", number=Annotated[int, Field(ge=1, le=count)], reason=str)
+def _faults_field(count: int, label: str) -> Any:
+    fault: Any = create_model("Fault", number=_number_field(count, label), reason=_Reason)
     return list[fault]
 
 
@@ -201,8 +218,8 @@ class Checklist(NamedTuple):
     failing: str
     passing: str
 
-    def fields(self, count: int) -> dict[str, Any]:
-        return {self.failing: _faults_field(count), self.passing: numbers_field(count)}
+    def fields(self, count: int, label: str) -> dict[str, Any]:
+        return {self.failing: _faults_field(count, label), self.passing: numbers_field(count, label)}
 
     def read_listed(self, reply: Reply, sentences: dict[int, str]) -> tuple[Claim, ...]:
         """Returns a claim for each sentence that the reply lists. The others assert nothing."""
@@ -214,7 +231,8 @@ class Checklist(NamedTuple):
         return tuple(self._claim(reply, number, text) for number, text in enumerate(texts, 1))
 
     def _claim(self, reply: Reply, number: int, text: str) -> Claim:
-        reasons = [fault["reason"] for fault in reply[self.failing] if fault["number"] == number]
+        """An item in both lists fails if it has a reason, since the prompts ask for an empty one where none fails."""
+        reasons = [fault["reason"] for fault in reply[self.failing] if fault["number"] == number and fault["reason"]]
         return Claim(text=text, holds=not reasons and number in reply[self.passing], reason="; ".join(reasons))
 
 

@@ -82,7 +82,7 @@ class GroundingRequest(QuestionRequest):
 
     def reply_fields(self) -> dict[str, Any]:
         count = len(number_sentences(self.answer).sentences)
-        return SUPPORT.fields(count) | {"refusal": bool} | verdict_fields("relevant")
+        return SUPPORT.fields(count, "s") | {"refusal": bool} | verdict_fields("relevant")
 
     def read(self, reply: Reply) -> GroundingFinding:
         claims = SUPPORT.read_listed(reply, number_sentences(self.answer).sentences)
@@ -124,7 +124,7 @@ class CitationRequest(GroundingRequest):
         return super().prompt_variables() | {"citations": True}
 
     def reply_fields(self) -> dict[str, Any]:
-        return super().reply_fields() | _CITATIONS.fields(len(self.cited))
+        return super().reply_fields() | _CITATIONS.fields(len(self.cited), "cited")
 
     def read(self, reply: Reply) -> GroundingFinding:
         return super().read(reply).replace(citations=_CITATIONS.read_all(reply, [one.text for one in self.cited]))
@@ -174,8 +174,8 @@ class ReferenceRequest(QuestionRequest):
         return {**self.asked(), **references, "answer": number_sentences(self.answer).marked}
 
     def reply_fields(self) -> dict[str, Any]:
-        stated = {"stated": numbers_field(count_sentences(number_references(self.references)))}
-        extras = dict.fromkeys(self._extra_keys, numbers_field(len(number_sentences(self.answer).sentences)))
+        stated = {"stated": numbers_field(count_sentences(number_references(self.references)), "r")}
+        extras = dict.fromkeys(self._extra_keys, numbers_field(len(number_sentences(self.answer).sentences), "s"))
         return stated | extras | {"refusal": bool} | verdict_fields("correct")
 
     def read(self, reply: Reply) -> ReferenceFinding:
@@ -248,8 +248,9 @@ class RetrievalRequest(QuestionRequest):
         return {**super().prompt_variables(), "references": bool(self.references)}
 
     def reply_fields(self) -> dict[str, Any]:
-        support = SUPPORT.fields(count_sentences(number_references(self.references))) if self.references else {}
-        return {"useful": numbers_field(len(self.contexts))} | verdict_fields("relevant") | support
+        count = count_sentences(number_references(self.references))
+        support = SUPPORT.fields(count, "r") if self.references else {}
+        return {"useful": numbers_field(len(self.contexts), "context")} | verdict_fields("relevant") | support
 
     def read(self, reply: Reply) -> RetrievalFinding:
         return RetrievalFinding(
@@ -361,7 +362,7 @@ class FactsRequest(QuestionRequest):
         return {**self.asked(), "answer": self.answer, **tagged("fact", self.facts)}
 
     def reply_fields(self) -> dict[str, Any]:
-        return _FACTS.fields(len(self.facts))
+        return _FACTS.fields(len(self.facts), "fact")
 
     def read(self, reply: Reply) -> FactsFinding:
         return FactsFinding(facts=_FACTS.read_all(reply, self.facts))

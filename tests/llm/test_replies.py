@@ -3,7 +3,9 @@ import json
 import pytest
 from pydantic import BaseModel
 
+from gate.judges.llm.prompts import write_prompt
 from gate.llm.prompts import NotJsonError, SchemaMismatchError, read_reply
+from gate.metrics.requests import GroundingRequest
 
 
 class Verdict(BaseModel):
@@ -78,3 +80,28 @@ def test_a_draft_or_a_fragment_is_never_taken_for_the_reply(text):
 def test_a_missing_verdict_is_named(text):
     with pytest.raises(SchemaMismatchError, match="meets_rubric"):
         read_reply(text, Verdict)
+
+
+def grounding(**fields):
+    request = GroundingRequest(question="When?", contexts=("At nine.",), answer="It leaves at nine. It is free.")
+    text = json.dumps({"refusal": False, "relevant": True} | fields)
+    return request.read(read_reply(text, write_prompt(request, "").reply).model_dump())
+
+
+@pytest.mark.parametrize(
+    ("unsupported", "supported", "holds"),
+    [
+        ([{"number": "s2", "reason": "No fare."}], ["[s1]"], [True, False]),
+        ([{"number": "2", "reason": None}], [1, 1], [True, False]),
+        ([{"number": 2, "reason": "No fare."}], [1, 2], [True, False]),
+        ([{"number": 2, "reason": ""}], [1, 2], [True, True]),
+    ],
+)
+def test_numbers_and_reasons_as_models_write_them_without_a_schema(unsupported, supported, holds):
+    assert [claim.holds for claim in grounding(unsupported=unsupported, supported=supported).claims] == holds
+
+
+@pytest.mark.parametrize("supported", [[True, True], ["context_1"], ["s3"]])
+def test_what_is_no_sentences_number_is_not_taken_for_one(supported):
+    with pytest.raises(SchemaMismatchError, match="supported"):
+        grounding(unsupported=[], supported=supported)
