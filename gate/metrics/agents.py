@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from pydantic import JsonValue
 
 from gate.metrics.definition import Definition, Evidence, amount, needs_expected_tools, needs_reply
-from gate.records.cases import Answer, Case, ToolCall
+from gate.records.cases import Answer, AppUsage, Case, ToolCall
 from gate.records.rules import Metric
 from gate.records.runs import Score
 
@@ -64,6 +64,13 @@ def reported_by(answer: Answer) -> Iterator[str]:
         yield APP_TOKENS
     if any(used.cost_usd for used in answer.usage):
         yield APP_COST
+
+
+def nothing_spent(answers: Iterable[Answer]) -> tuple[AppUsage, ...]:
+    """Returns the usage of an answer that asked no model: 0 for each figure that these answers report."""
+    reported = {name for answer in answers for name in reported_by(answer)}
+    tokens, cost = (0 if name in reported else None for name in (APP_TOKENS, APP_COST))
+    return () if tokens is None and cost is None else (AppUsage(total_tokens=tokens, cost_usd=cost),)
 
 
 def tool_recall(evidence: Evidence, metric: Metric) -> float:

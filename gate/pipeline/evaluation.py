@@ -6,7 +6,7 @@ from functools import partial
 
 from gate.llm import BudgetError
 from gate.metrics import Evidence, define, definition_of, score_answer
-from gate.metrics.agents import reported_by
+from gate.metrics.agents import nothing_spent, reported_by
 from gate.metrics.catalog import WHEN_REPORTED
 from gate.metrics.overriding import with_overrides
 from gate.pipeline.align import align
@@ -195,22 +195,27 @@ class _LiveTrials:
 def with_reported_metrics(run: Run, baseline: Run | None) -> Run:
     """Scores what the run's answers or main's report. A shard sees too few to tell, and leaves this to the merge.
 
-    An app may leave `tool_calls` out when it made none, so once any answer has them, the others count as having none.
+    An app may leave out `tool_calls` when it made none, and `usage` when it asked no model. So once any answer has
+    them, the others count as having none.
     """
     if run.shard:
         return run
     own, mains = run.answers(), baseline.answers() if baseline else []
     reported = {name for answer in (*own, *mains) for name in reported_by(answer)} - run.metrics.keys()
     added = {name: define(name, MetricOptions()) for name in WHEN_REPORTED if name in reported}
-    reports_calls = any(answer.tool_calls is not None for answer in (*own, *(mains if run.subset else ())))
-    if not (added or reports_calls):
+    seen = [*own, *(mains if run.subset else ())]
+    reports_calls, unspent = any(answer.tool_calls is not None for answer in seen), nothing_spent(seen)
+    if not (added or reports_calls or unspent):
         return run
     of_calls = [metric for metric in run.metrics.values() if definition_of(metric).measures == "tool_calls"]
+    of_usage = [metric for metric in run.metrics.values() if definition_of(metric).measures == "usage"]
 
     def completed(case: Case, trial: Trial) -> Trial:
         answer, metrics = trial.answer, [*added.values()]
         if reports_calls and answer.tool_calls is None and answer.error is None:
             answer, metrics = answer.replace(tool_calls=()), [*metrics, *of_calls]
+        if unspent and not answer.usage and answer.error is None:
+            answer, metrics = answer.replace(usage=unspent), [*metrics, *of_usage]
         return trial.replace(answer=answer, scores=trial.scores | score_answer(Evidence(case, answer, {}), metrics))
 
     cases = tuple(entry.with_trials(partial(completed, entry.case)) for entry in run.cases)

@@ -97,3 +97,11 @@ def test_shards_give_the_figures_of_a_whole_run(project):
     project.ragate("merge", "shard-1/run.json", "shard-2/run.json")
     assert whole["metrics"]["tool_calls"]["mean"] == 0.5
     assert json.dumps(project.result()["metrics"]) == json.dumps(whole["metrics"])
+
+
+def test_cases_that_asked_no_model_on_main_count_when_they_begin_to(project):
+    project.spoil([2, 3], good)
+    project.ragate("baseline", "update")
+    assert project.run()["verdict"] == "pass"
+    act(project, SEARCH)
+    assert codes(project.run()) == ["spending_doubled"]
