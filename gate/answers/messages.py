@@ -212,7 +212,7 @@ def flattened(part: Any) -> list[Part]:
     for inside in () if is_tool_part(part) else (part[key] for key in _INNER_KEYS if key in part):
         for inner in inside if isinstance(inside, list) else [inside]:
             parts += flattened(inner)
-    calls = next(filter(None, map(part.get, _CALL_LISTS)), [])
+    calls: Any = next(filter(None, map(part.get, _CALL_LISTS)), [])
     listed = map(_as_call, calls) if isinstance(calls, list) else [{}]
     return [*parts, *({**call, "type": "tool_call"} for call in listed)]
 

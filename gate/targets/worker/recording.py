@@ -96,7 +96,7 @@ def _follow_threads() -> None:
         return submit(pool, recorded)
 
     threading.Thread.start = start_recorded  # type: ignore[method-assign, assignment]
-    ThreadPoolExecutor.submit = submit_recorded  # type: ignore[method-assign, assignment]
+    ThreadPoolExecutor.submit = submit_recorded  # type: ignore[method-assign]
 
 
 class _AfterImport:
