@@ -14,12 +14,14 @@ from gate.answers.shapes import (
     CONTEXT_KEYS,
     ID_KEYS,
     METADATA_KEYS,
+    MODEL_ROLES,
     OBJECT,
     PLACE_KEYS,
     RANKING_KEYS,
     SOURCE_KEYS,
     STRUCTURED,
     TEXT_KEYS,
+    USER_ROLES,
     VAGUE_KEYS,
     as_text,
     describe,
@@ -174,7 +176,9 @@ def _candidates(
     holders: list[dict[str, Any]], retrieved: list[Document], from_tools: Callable[[], list[Document] | None]
 ) -> Iterator[list[Document]]:
     for key in CONTEXT_KEYS:
-        if values := [holder[key] for holder in holders if holder.get(key) is not None and not _is_tokens(holder, key)]:
+        if values := [
+            holder[key] for holder in holders if holder.get(key) is not None and not _is_conversation(holder, key)
+        ]:
             is_joined = len(values) == 1 and isinstance(values[0], str)
             yield split_joined(values[0], retrieved) if is_joined else merge_documents(values)
     for holder in holders:
@@ -186,9 +190,12 @@ def _candidates(
         yield documents
 
 
-def _is_tokens(holder: dict[str, Any], key: str) -> bool:
-    """Tells Ollama's `context`, which is a list of the conversation's tokens."""
-    return key == "context" and isinstance(holder[key], list) and {*map(type, holder[key])} == {int}
+def _is_conversation(holder: dict[str, Any], key: str) -> bool:
+    """Tells a `context` that is the conversation itself: its messages, or its tokens as Ollama gives them."""
+    if key != "context" or not isinstance(items := holder[key], list):
+        return False
+    roles = {*map(message_role, items)}
+    return {*map(type, items)} == {int} or not (roles.isdisjoint(USER_ROLES) or roles.isdisjoint(MODEL_ROLES))
 
 
 def _only_points(source: Document) -> bool:
@@ -266,10 +273,15 @@ def tool_documents(steps: Sequence[Step], question: str, retrieved: list[Documen
         own_words += [text for text in _written(step.args) if text.casefold() not in known]
         if step.result is None or _is_encrypted(step.result):
             continue
-        found = _step_documents(step, own_words, retrieved)
+        found = [one for one in _step_documents(step, own_words, retrieved) if not _is_argument(one, step)]
         documents = [*(documents or ()), *found]
         known += "\n".join(document["text"] for document in found).casefold()
     return documents
+
+
+def _is_argument(document: Document, step: Step) -> bool:
+    """Tells a result that only hands back an argument, however short, as a `final_answer` tool does."""
+    return step.result == document["text"] and step.result in step.args.values()
 
 
 def _step_documents(step: Step, own_words: list[str], retrieved: list[Document]) -> list[Document]:
@@ -345,7 +357,8 @@ def _decoded(text: str) -> Any:
 def _written(args: Any, *, is_whole: bool = True) -> Iterator[str]:
     """Yields the phrases among a call's arguments, and each list or mapping as a tool would print it."""
     if isinstance(args, str) and _words(args) >= _PHRASE:
-        yield args.strip()
+        lines = (line.strip() for line in args.splitlines())  # a file is read back in parts, or with line numbers
+        yield from dict.fromkeys([args.strip(), *(line for line in lines if _words(line) >= _PHRASE)])
     elif isinstance(args, dict | list):
         if not is_whole and _words(repr(args)) >= _PHRASE:
             yield from (repr(args), json.dumps(args, ensure_ascii=False))

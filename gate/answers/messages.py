@@ -138,10 +138,13 @@ def hides_calls(accounts: Iterable[list[Part]], steps: Sequence[Step]) -> bool:
 
 def read_steps(parts: Iterable[Part]) -> list[Step]:
     """Reads the tool calls in one account, in order."""
-    steps = _Steps()
+    steps, is_reworded = _Steps(), False
     for part in parts:
         tool_parts = [inner for inner in flattened(part) if is_tool_part(inner)]
-        if message_role(part) in USER_ROLES and not tool_parts:  # the agent reworded the question, and starts again
+        if not tool_parts:
+            is_reworded |= message_role(part) in USER_ROLES
+        elif is_reworded:  # the agent reworded the question, and searches again
+            is_reworded = False
             for step in steps.all:
                 step.result = step.artifact = None
         for inner in tool_parts:

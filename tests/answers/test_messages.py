@@ -245,3 +245,25 @@ def test_usage_for_each_model_and_a_cost_that_was_a_decimal():
         AppUsage(model="small", total_tokens=7, cost_usd=0.002),
         AppUsage(model="large", total_tokens=9),
     )
+
+
+def test_the_models_words_are_no_context_when_read_back_from_a_file_or_handed_back():
+    notes = f"{OWN}\nIt surely costs four pounds to cross"
+    read_back = "\n".join(f"{number}\t{line}" for number, line in enumerate(notes.splitlines(), 1))
+    answer = conversation(
+        *turn("write_file", {"content": notes}, ""),
+        *turn("read_file", {"path": "notes"}, read_back),
+        *turn("find", {}, PASSAGE),
+        *turn("final_answer", {"answer": "Ten"}, "Ten"),
+    )
+    assert [text for _, text in contexts(answer)] == ["1\t…\n2\t…", PASSAGE]
+
+
+def test_a_conversation_under_context_is_no_context():
+    turns = [{"role": "user", "content": QUESTION}, {"role": "assistant", "content": OWN}]
+    assert contexts(read({"answer": OWN, "context": turns})) is None
+
+
+def test_a_request_to_revise_keeps_the_passages_if_no_search_follows():
+    revise = [{"role": "assistant", "content": "A draft."}, {"role": "user", "content": "Be brief."}]
+    assert contexts(conversation(*turn("find", {}, PASSAGE), *revise)) == [(None, PASSAGE)]
