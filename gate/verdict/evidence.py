@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 
 from gate.metrics import aggregate, definition_of
-from gate.metrics.agents import forbidden_calls
+from gate.metrics.agents import APP_COST, APP_TOKENS, forbidden_calls
 from gate.metrics.judged import NOT_ENGLISH
 from gate.metrics.plain import failed_check
 from gate.metrics.required import MUST_PASS_ON, missing_facts
@@ -155,7 +155,8 @@ def lost_scores(c: Comparison) -> LostScores | None:
     """
     old, new, changed = c.pairs.old, c.pairs.new, c.pairs.answer_changed[:, None]
     is_exempt = [one.case.unanswerable or any(trial.answer.breaches for trial in one.trials) for one in new.entries]
-    is_watched = [name != ANSWERED and (may_block(c.metrics[name]) or name in c.limits) for name in new.names]
+    watched = {*c.limits, *([APP_COST] if c.result(APP_TOKENS).scored else [])}  # a new model may have no price
+    is_watched = [name != ANSWERED and (may_block(c.metrics[name]) or name in watched) for name in new.names]
     was_cleared = np.array([case in c.breaks.flaky for case in new.ids], dtype=bool)[:, None]
     by_chance = new.failed & [metric.judged for metric in new.metrics] & (~changed | was_cleared)
     counts = (~np.array(is_exempt, dtype=bool)[:, None] | new.failed) & is_watched & ~by_chance

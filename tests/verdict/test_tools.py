@@ -105,3 +105,11 @@ def test_cases_that_asked_no_model_on_main_count_when_they_begin_to(project):
     assert project.run()["verdict"] == "pass"
     act(project, SEARCH)
     assert codes(project.run()) == ["spending_doubled"]
+
+
+def test_a_move_to_a_model_without_a_price_warns(project):
+    project.ragate("baseline", "update")
+    usage = {"model": "our-largest", "input_tokens": 100, "output_tokens": 0}
+    project.spoil(range(4), lambda number: good(number) | {"tool_calls": [SEARCH], "usage": usage})
+    result = project.run()
+    assert (result["verdict"], codes(result)) == ("warn", ["scores_lost"])
