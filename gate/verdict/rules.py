@@ -235,8 +235,10 @@ def broken_cases(c: Comparison) -> Iterator[Reason]:
         "drift": _more_broke(whole) and bool(whole.drift),
     }
     why = next((name for name, holds in grounds.items() if holds), None)
-    # Recorded answers cannot be rerun, so for the warning their breaks need no confirming.
-    broken = breaks.lasting < 0 if c.run.ran_app is False and not why else breaks.confirmed
+    # Recorded answers cannot be rerun, so for the warning their breaks need no confirming. Among rewritten
+    # answers they may be the keyless judge's bias, and those get a warning of their own.
+    takes_unconfirmed = c.run.ran_app is False and not why and not whole.pairs.bias.margin.any()
+    broken = breaks.lasting < 0 if takes_unconfirmed else breaks.confirmed
     table, ids = whole.pairs.new, whole.pairs.new.ids_where(broken)
     if why or len(ids) > breaks.balances[-1].fixed:
         yield Reason.of(

@@ -76,6 +76,12 @@ def test_verdicts_on_claims_get_a_wider_margin():
     assert (decide(changed, main).verdict, decide(on_claims(changed), on_claims(main)).verdict) == ("fail", "warn")
 
 
+def test_a_few_lost_verdicts_among_recorded_answers_in_a_new_style_get_only_the_caveat():
+    decision = decide(written(FORMAL, [FAULT] * 3).replace(ran_app=False), written(PLAIN))
+
+    assert [reason.code for reason in decision.reasons if reason.level != "note"] == ["rewritten"]
+
+
 def test_a_private_run_goes_by_which_answers_changed():
     main = hide_run(written(PLAIN))
 
