@@ -223,14 +223,14 @@ def case_data(view: View) -> dict[str, Any]:
     """Returns the data of the table of cases: the worst first, then the errored, the failing, the better, the rest."""
     assert view.run is not None
     writer, compared = _Writer(view), view.outcome.compared
-    cases = {id_: writer.case(case) for id_, case in view.cases.items()}
     first = [*(case.id for case in (*view.cases.breaking_rules, *view.cases.worse)), *view.to_read]
-    gravest = [cases.pop(id_) for id_ in first if id_ in cases]
-    rest = sorted(cases.values(), key=lambda case: [f not in case["flags"] for f in ("errored", "failing", "better")])
+    better = {change.id for change in view.decision.changes if change.direction == "better"}
+    rest = sorted(view.cases, key=lambda id_: [id_ not in ids for ids in (view.errored, view.failing, better)])
     return {
         "metrics": [{"name": shown(name), "direction": metric.direction} for name, metric in view.run.metrics.items()],
         "hidden": [compared is not None and not compared.store_text, not view.run.store_text],
-        "cases": gravest + rest,
+        # Each is made as it is written, and fills the pools below, so that a large run's are never all in memory.
+        "cases": (writer.case(view.cases[id_]) for id_ in dict.fromkeys([*first, *rest]) if id_ in view.cases),
         "texts": writer.text.values,
         "scores": writer.score.values,
         "remarks": writer.remark.values,

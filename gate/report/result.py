@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -76,7 +77,7 @@ def _case(view: CaseView) -> dict[str, Any]:
 def json_chunks(value: Any, *, compact: bool = False) -> Iterator[str]:
     """Yields pieces that join to what `json.dumps` gives, since a large run's JSON as one text takes much memory.
 
-    The keys of every mapping must be strings.
+    The keys of every mapping must be strings. An iterator is written as a list.
     """
     comma, colon = (",", ":") if compact else (", ", ": ")
     encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(comma, colon)).encode
@@ -85,9 +86,11 @@ def json_chunks(value: Any, *, compact: bool = False) -> Iterator[str]:
             yield f"{comma if position else '{'}{encode(key)}{colon}"
             yield from json_chunks(inner, compact=compact)
         yield "}"
-    elif isinstance(value, list) and value:
-        for start in range(0, len(value), _BATCH):
-            yield (comma if start else "[") + encode(value[start : start + _BATCH])[1:-1]
-        yield "]"
+    elif isinstance(value, list | Iterator):
+        items, opening = iter(value), "["
+        while batch := [*islice(items, _BATCH)]:
+            yield opening + encode(batch)[1:-1]
+            opening = comma
+        yield "[]" if opening == "[" else "]"
     else:
         yield encode(value)
