@@ -1,6 +1,7 @@
 import pytest
 
 from gate.spec import default_spec, load_spec
+from tests.support.inline_app import inline_app  # noqa: F401
 from tests.support.serving import serving
 
 

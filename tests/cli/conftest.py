@@ -1,0 +1,1 @@
+from tests.support.inline_app import inline_app  # noqa: F401
