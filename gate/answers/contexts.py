@@ -177,7 +177,7 @@ def _candidates(
 ) -> Iterator[list[Document]]:
     for key in CONTEXT_KEYS:
         if values := [
-            holder[key] for holder in holders if holder.get(key) is not None and not _is_conversation(holder, key)
+            holder[key] for holder in holders if holder.get(key) is not None and not _is_own_words(holder, key)
         ]:
             is_joined = len(values) == 1 and isinstance(values[0], str)
             yield split_joined(values[0], retrieved) if is_joined else merge_documents(values)
@@ -190,10 +190,13 @@ def _candidates(
         yield documents
 
 
-def _is_conversation(holder: dict[str, Any], key: str) -> bool:
-    """Tells a `context` that is the conversation itself: its messages, or its tokens as Ollama gives them."""
-    if key != "context" or not isinstance(items := holder[key], list):
+def _is_own_words(holder: dict[str, Any], key: str) -> bool:
+    """Tells `chunks` that are the pieces of the answer, and a `context` that is the conversation or its tokens."""
+    if key not in ("chunks", "context") or not isinstance(items := holder[key], list):
         return False
+    if key == "chunks":
+        said = [value for name, value in holder.items() if name not in CONTEXT_KEYS and isinstance(value, str)]
+        return len(items) > 1 and {*map(type, items)} == {str} and "".join(items) in said
     roles = {*map(message_role, items)}
     return {*map(type, items)} == {int} or not (roles.isdisjoint(USER_ROLES) or roles.isdisjoint(MODEL_ROLES))
 

@@ -274,8 +274,10 @@ def _unwrapped(part: Part) -> Part:
     is_bare_call = not _name(part) and _CALL_WORDS & type_words(part) and not _RESULT_WORDS & type_words(part)
     for key in (*WRAPPED_TOOL_KEYS, "function", "data", "payload", *(("content", "raw_item") if is_bare_call else ())):
         if isinstance(inner := part.get(key), dict):
-            kind = part.get("type") or key
-            return {**part, **{name: value for name, value in inner.items() if value is not None}, "type": kind}
+            lifted = {name: value for name, value in inner.items() if value is not None}
+            if key in ("data", "payload") and isinstance(first_of(part, _NAME_KEYS), str):
+                lifted = {name: value for name, value in lifted.items() if name not in _NAME_KEYS}  # it is an argument
+            return {**part, **lifted, "type": part.get("type") or key}
     return part
 
 

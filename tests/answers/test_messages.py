@@ -267,3 +267,16 @@ def test_a_conversation_under_context_is_no_context():
 def test_a_request_to_revise_keeps_the_passages_if_no_search_follows():
     revise = [{"role": "assistant", "content": "A draft."}, {"role": "user", "content": "Be brief."}]
     assert contexts(conversation(*turn("find", {}, PASSAGE), *revise)) == [(None, PASSAGE)]
+
+
+def test_a_name_among_a_calls_data_does_not_hide_the_tools_name():
+    answer = read({"answer": "Done.", "tool_calls": [{"name": "cancel_order", "data": {"name": "Ferry pass"}}]})
+    assert [call.name for call in answer.tool_calls] == ["cancel_order"]
+
+
+def test_the_pieces_of_a_streamed_answer_are_no_contexts():
+    assert read({"answer": "At nine.", "chunks": ["At ", "nine."]}).contexts is None
+    assert [one.text for one in read({"answer": "At nine.", "chunks": [PASSAGE, "At nine."]}).contexts] == [
+        PASSAGE,
+        "At nine.",
+    ]
