@@ -2,8 +2,6 @@
 
 import re
 import stat
-from codecs import BOM_UTF8
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +14,6 @@ MAX_FILE_BYTES = 200_000_000
 
 _IN_USE = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
 """With the old Mac and DOS code pages too, short Windows-1252 files are often taken for those."""
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _FENCE = re.compile(r"\s*```\w* *\n")
 
 
@@ -64,9 +61,6 @@ def decode(data: bytes, place: str) -> Decoded:
 
 def decode_verbatim(data: bytes, place: str) -> tuple[str, str]:
     """Returns the text with nothing tidied, and the encoding in which to write it back."""
-    if not (data.startswith(BOM_UTF8) or _CONTROL.search(data)):  # plain UTF-8 spares the detector's 22 MB of models
-        with suppress(UnicodeDecodeError):
-            return data.decode(), "utf-8"
     encoding = chardet.detect(data, encoding_era=_IN_USE, max_bytes=len(data) or 1)["encoding"]
     try:
         return data.decode(encoding or ""), "utf-8" if encoding == "ascii" else str(encoding)
