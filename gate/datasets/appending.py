@@ -176,6 +176,7 @@ def _into_yaml(text: str, rows: list[dict[str, Any]], table: Table) -> tuple[int
         return (text.rfind("]"), json.dumps(rows, ensure_ascii=False)[1:-1]) if "[]" in text else (len(text), dumped)
     # Tokens give the place of an alias, where a node has that of its anchor.
     tokens = (token for token in yaml.scan(text, yaml.SafeLoader) if token.start_mark.index < token.end_mark.index)
+    assert cases.start_mark and cases.end_mark  # a node that was read from text has both
     limit = cases.end_mark.index - bool(cases.flow_style)
     end = max(token.end_mark.index for token in tokens if token.start_mark.index < limit)
     if cases.flow_style:
