@@ -175,10 +175,9 @@ def _into_yaml(text: str, rows: list[dict[str, Any]], table: Table) -> tuple[int
     if cases is None:
         return (text.rfind("]"), json.dumps(rows, ensure_ascii=False)[1:-1]) if "[]" in text else (len(text), dumped)
     # Tokens give the place of an alias, where a node has that of its anchor.
-    tokens = (token for token in yaml.scan(text, yaml.SafeLoader) if token.start_mark.index < token.end_mark.index)
-    assert cases.start_mark and cases.end_mark  # a node that was read from text has both
+    marks = ((token.start_mark, token.end_mark) for token in yaml.scan(text, yaml.SafeLoader))
     limit = cases.end_mark.index - bool(cases.flow_style)
-    end = max(token.end_mark.index for token in tokens if token.start_mark.index < limit)
+    end = max(last.index for first, last in marks if first and last and first.index < min(last.index, limit))
     if cases.flow_style:
         return _into_list(text, cases.start_mark.index, end, rows)
     dash = text.rfind("-", 0, cases.value[0].start_mark.index)
