@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
+# One more than the cores, since many tests wait for a process or a server.
+WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 NLI_TESTS := tests/judges/keyless/test_deberta.py
 
 .PHONY: demo test test-real test-nli lint golden
@@ -10,7 +12,7 @@ demo: .venv/installed
 	$(BIN)/ragate demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not real"
+	$(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal -m "not real"
 
 # Needs the programs that .ci/run installs; a test whose program is missing skips.
 test-real: .venv/installed-dev

@@ -61,8 +61,9 @@ def test_sigterm_ends_git_and_then_the_caller(tmp_path):
             connection, _ = silent.accept()
             with connection:
                 connection.settimeout(60)
-                connection.recv(4096)
+                assert connection.recv(4096)
                 caller.terminate()
                 assert caller.wait() == -signal.SIGTERM
-                assert connection.recv(1) == b""
+                while connection.recv(4096):  # the rest of its request; this times out if git still runs
+                    pass
     assert list(scratch.iterdir()) == []
