@@ -123,7 +123,8 @@ def make_plan(job: Job) -> Plan:
         *unused_rules(dataset, metrics, has_evaluators=job.spec.has_evaluators),
     )
     corpus, remarks = _look_in_corpus(job, dataset.cases)
-    overrides = () if job.dataset else load_overrides(job.spec)
+    with private_errors("cannot be read as overrides"):
+        overrides = () if job.dataset else load_overrides(job.spec)
     return Plan(dataset, tuple(chosen), masked, metrics, subset, shard, (*notes, *remarks), corpus, overrides)
 
 

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from gate.records.base import DROPPED, HASHED, PUBLIC, Declared, Record, digest
 from gate.records.cases import BY_MODEL, BY_RULE
 from gate.records.runs import CaseRun, CorpusState, Run
+from gate.version import VERSION
 
 R = TypeVar("R", bound=Record)
 D = TypeVar("D", bound=Declared)
@@ -25,7 +26,9 @@ def hide_run(run: Run) -> Run:
         pages=_hashed(run.corpus.pages), quotes={case: _hashed(places) for case, places in run.corpus.quotes.items()}
     )
     cases = _without_page_names(tuple(map(hide, run.cases)), corpus, run)
-    return run.replace(store_text=False, cases=cases, findings=findings, corpus=corpus)
+    # This release words its notes for the public. Another's may name a page or quote a cell.
+    notes = run.notes if run.version == VERSION else ()
+    return run.replace(store_text=False, cases=cases, findings=findings, corpus=corpus, notes=notes)
 
 
 def _without_page_names(cases: tuple[CaseRun, ...], corpus: CorpusState | None, run: Run) -> tuple[CaseRun, ...]:

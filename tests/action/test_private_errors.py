@@ -1,6 +1,7 @@
 """Where texts may not be published, no error and no note quotes a dataset, a document or the app."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -21,6 +22,7 @@ FAULTS = {
     "unknown columns": ({"cases.jsonl": json.dumps({"a": f"A {SECRET}", "b": f"The {SECRET}"})}, "cases.jsonl"),
     "no header": ({"ragate.yml": spec(dataset="a.csv"), "a.csv": f"A {SECRET},Yes\nA sale,No\n"}, "a.csv"),
     "recorded answers": ({"answers.jsonl": f'{{"{SECRET}": 1, "{SECRET}": 2}}'}, "answers.jsonl"),
+    "overrides": ({"default.overrides.yml": f"- {{id: q0, why: right, since the {SECRET}}}"}, "overrides.yml line 1"),
     "no readable page": ({"ragate.yml": spec(corpus="docs"), f"docs/{SECRET}.pdf": "%PDF"}, "no document"),
     "raises on import": ({"ragate.yml": spec(target=PYTHON), "app.py": RAISE}, "ValueError"),
     "dies on import": ({"ragate.yml": spec(target=PYTHON), "app.py": CRASH}, "exited with code 1"),
@@ -87,4 +89,19 @@ def test_the_action_of_a_public_repository_publishes_none(team, monkeypatch, is_
     opened.payload["repository"] = {"default_branch": "main", "private": False}
     step = team.run(opened)
     assert (step.status, "ValueError" in team.comment) == ((2, "error"), True)
+    assert SECRET not in step.log + step.summary + team.comment + reports(step.workspace)
+
+
+@pytest.mark.parametrize("changed", ["notes.md", "watched.md"])
+def test_the_notes_of_an_earlier_releases_baseline_are_not_published(new_team, monkeypatch, changed):
+    team, record = new_team, Baselines.record
+    earlier = {"version": "0.2.0", "notes": (f"A document is left out. docs/{SECRET}.pdf: cannot be read",)}
+    monkeypatch.setattr(Baselines, "record", lambda self, run, *rest: record(self, run.replace(**earlier), *rest))
+    team.run(team.push(project(watch=["watched.md"])))
+    opened = team.pull({changed: "harmless"})
+    assert SECRET in reports(team.run(opened).workspace)
+
+    public = {"repository": {"default_branch": "main", "private": False}}
+    step = team.run(replace(opened, payload=opened.payload | public))
+    assert step.status == (0, "pass")
     assert SECRET not in step.log + step.summary + team.comment + reports(step.workspace)
