@@ -131,7 +131,9 @@ class Yardstick:
         if not metric.judged:
             return True
         is_taken = all(request.kind in run.judge.fingerprints for request in definition_of(metric).requests)
-        return is_taken and not self._is_retuned(metric, run) and (self._baseline.store_text or not run.judge.fallback)
+        # A stand-in's scores compare only with its own, which it makes from main's texts or recorded on main.
+        has_own_scores = self._baseline.store_text or judge_digest(run.judge) == judge_digest(self._baseline.judge)
+        return is_taken and not self._is_retuned(metric, run) and (has_own_scores or not run.judge.fallback)
 
     def _mains_case(self, new: CaseRun, run: Run) -> Case | None:
         """Returns main's version of a case with its texts, if they can be had."""

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.support.workflow import answers, app, project, spec
+from tests.support.workflow import answers, app, cases, project, spec
 
 FORK = {"source": "visitor/bot"}
 DEPENDABOT = {"author": "dependabot[bot]"}
@@ -78,6 +78,14 @@ def test_with_a_fallback_a_fork_is_compared_by_the_keyless_judge(new_team, llm, 
     assert broken.status == (1, "fail")
     assert broken.result["metrics"]["correctness"]["paired"] == len(broken.result["cases"])
     assert "keyless" in team.comment
+
+    def retested(files, reference):
+        edited = re.sub(r'("Crate [^"]*")', reference, cases())
+        return team.run(team.pull({**files, "cases.jsonl": edited}, **FORK), EMPTY)
+
+    matched = retested({"answers.jsonl": answers(wrong=12)}, '"Penguins juggle bright lanterns."')
+    assert (matched.code, matched.result["reasons"][0]["code"]) == (1, "loosened_to_pass")
+    assert retested({"answers.jsonl": answers().replace('.", "c', '!", "c')}, r'[\1, "On a shelf."]').code == 0
     assert len(llm.chats) == asked > 0
 
 
