@@ -77,6 +77,7 @@ class Chat:
             except NotJsonError as error:
                 self._after_unreadable(exchange, f"was not JSON ({error})")
             except SchemaMismatchError as error:
+                self._dialect.missed_schema()
                 _complain(exchange, f"had the wrong keys ({error})")
             else:
                 self._dialect.worked(exchange.form)

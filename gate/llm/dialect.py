@@ -105,6 +105,8 @@ class Dialect:
         self._proven = ReplyForm.TEXT
         self._has_worked = False
         self._dropped: list[str] = []
+        self._states_limits: bool | None = None
+        """Whether the schema has its limits. They are tried only once a reply has missed it, as a small model's do."""
 
     @property
     def notes(self) -> list[str]:
@@ -122,7 +124,8 @@ class Dialect:
         """Returns all of a request's body but its model and its messages."""
         fields = self._fields | ({self.limit.field: limit} if limit and self.limit.field else {})
         if form is ReplyForm.SCHEMA:
-            schema = {"name": prompt.name, "strict": True, "schema": json_schema(prompt.schema)}
+            shape = json_schema(prompt.schema, with_limits=bool(self._states_limits))
+            schema = {"name": prompt.name, "strict": True, "schema": shape}
             fields["response_format"] = {"type": "json_schema", "json_schema": schema}
         elif form is ReplyForm.JSON:
             fields["response_format"] = {"type": "json_object"}
@@ -137,6 +140,9 @@ class Dialect:
             return True
         if field := limit_named(failure, sent):
             return self.limit.give_way(field)
+        if failure.kind is FailureKind.REJECTED and "maxItems" in str(sent.get("response_format")):
+            self._states_limits = False
+            return True
         if form > self._proven and failure.mentions(_ABOUT_FORM):
             self.form = min(self.form, ReplyForm(form - 1))
             return True
@@ -154,6 +160,9 @@ class Dialect:
     def weaker(self, form: ReplyForm) -> ReplyForm | None:
         """Returns the form to try when replies in this one are not JSON, or None if it has been seen to work."""
         return ReplyForm(form - 1) if form > self._proven else None
+
+    def missed_schema(self) -> None:
+        self._states_limits = self._states_limits is not False
 
     def worked(self, form: ReplyForm) -> None:
         self._has_worked = True

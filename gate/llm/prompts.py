@@ -15,6 +15,7 @@ _STRING_OR_THINKING = re.compile(rf'(?P<string>"(?:[^"\\\n]|\\.)*")|<{_TAG}.*?(?
 _OBJECT_START = re.compile(r"""\{\s*["'“]?\w+["'”]?\s*:""")
 _OPEN_LIST = re.compile(r"\[[\d\s,]*$")
 _FAULTS_SHOWN = 4
+_LIMITS = ("minimum", "maximum", "maxItems")
 
 
 class Message(NamedTuple):
@@ -32,29 +33,30 @@ class Prompt(Generic[_Reply_co]):
 
 
 @lru_cache(maxsize=256)
-def json_schema(model: type[BaseModel]) -> dict[str, Any]:
+def json_schema(model: type[BaseModel], *, with_limits: bool = False) -> dict[str, Any]:
     """Returns the JSON Schema that asks for `model`, in the subset that every provider accepts.
 
-    Every key is required and no other is allowed. References are written out, so a model cannot contain itself. Titles,
-    descriptions and limits are left out, and the model checks the limits when the reply is read.
+    Every key is required and no other is allowed. References are written out, so a model cannot contain itself. Titles
+    and descriptions are left out. So are limits, unless asked for, since some providers refuse them.
     """
     schema = model.model_json_schema()
-    return _portable(schema, schema.get("$defs", {}))
+    return _portable(schema, schema.get("$defs", {}), ("type", "enum", *(_LIMITS if with_limits else ())))
 
 
-def _portable(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+def _portable(schema: dict[str, Any], definitions: dict[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
+    kept = {key: schema[key] for key in keys if key in schema}
     match schema:
         case {"$ref": reference}:
-            return _portable(definitions[reference.rpartition("/")[2]], definitions)
+            return _portable(definitions[reference.rpartition("/")[2]], definitions, keys)
         case {"anyOf": choices}:
-            return {"anyOf": [_portable(choice, definitions) for choice in choices]}
+            return {"anyOf": [_portable(choice, definitions, keys) for choice in choices]}
         case {"type": "array", "items": items}:
-            return {"type": "array", "items": _portable(items, definitions)}
+            return kept | {"items": _portable(items, definitions, keys)}
         case {"type": "object"}:
-            parts = {key: _portable(part, definitions) for key, part in schema["properties"].items()}
+            parts = {key: _portable(part, definitions, keys) for key, part in schema["properties"].items()}
             return {"type": "object", "properties": parts, "required": list(parts), "additionalProperties": False}
         case _:
-            return {key: schema[key] for key in ("type", "enum") if key in schema}
+            return kept
 
 
 class NotJsonError(Exception):

@@ -203,13 +203,18 @@ def _number_field(count: int, label: str) -> Any:
 def numbers_field(count: int, label: str) -> Any:
     """Returns the type of a list of items' numbers. A reply that points past the last item is asked for again."""
     number: Any = _number_field(count, label)
-    return list[number]
+    return _at_most(count, number)
 
 
 @cache
 def _faults_field(count: int, label: str) -> Any:
     fault: Any = create_model("Fault", number=_number_field(count, label), reason=_Reason)
-    return list[fault]
+    return _at_most(count, fault)
+
+
+def _at_most(count: int, item: Any) -> Any:
+    """The limit only stops a model that loops. A reply that names an item twice is still read."""
+    return Annotated[list[item], Field(json_schema_extra={"maxItems": count})]
 
 
 class Checklist(NamedTuple):

@@ -130,6 +130,17 @@ def test_wrong_keys_are_retried_once_with_the_complaint(llm):
     assert len(llm.chats) == 4
 
 
+@pytest.mark.parametrize(
+    ("refusals", "bounded"), [([], [False, True, True]), ([error(400, "not supported")], [False, True, False, False])]
+)
+def test_after_a_number_that_points_at_nothing_the_schema_has_limits_unless_they_are_refused(llm, refusals, bounded):
+    astray = {"unsupported": [], "supported": [7], "refusal": False, "relevant_reason": "", "relevant": True}
+    llm.queue(Reply(content=json.dumps(astray)), *refusals)
+    assert all_found(ask(llm, *groundings(2), in_turn=True))
+    supported = [call.schema["properties"]["supported"] for call in llm.chats]
+    assert [(one.get("maxItems"), one["items"].get("maximum")) == (2, 2) for one in supported] == bounded
+
+
 def limits(llm):
     return [call.body["max_completion_tokens"] for call in llm.chats]
 
