@@ -12,7 +12,8 @@ demo: .venv/installed
 	$(BIN)/ragate demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal -m "not real"
+	$(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal -m "not real" \
+		-o faulthandler_timeout=600 -o faulthandler_exit_on_timeout=true
 
 # Needs the programs that .ci/run installs; a test whose program is missing skips.
 test-real: .venv/installed-dev
