@@ -1,5 +1,6 @@
 """The real LangChain, LangGraph, LlamaIndex and Haystack. The worker runs in this process, to import them once."""
 
+import threading
 from collections import namedtuple
 from operator import itemgetter
 from typing import TypedDict
@@ -21,6 +22,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode, tools_condition
 from llama_index import core as llama
+from llama_index.core.chat_engine.types import StreamingAgentChatResponse
 from llama_index.core.llms import MockLLM
 from pydantic import BaseModel
 
@@ -185,6 +187,14 @@ def test_a_llamaindex_chat_engines_replies(mode, method):
     engine = index.as_chat_engine(chat_mode=mode, llm=MockLLM(max_tokens=2))
     answer = ask(lambda question: getattr(engine, method)(question))
     assert (answer.text.split(), contexts(answer)) == (["text", "text"], FOUND)
+
+
+def test_a_streamed_chat_is_over_only_when_its_memory_is_written():
+    written = []
+    writer = threading.Timer(0.3, written.append, ["Nine."])
+    reply = StreamingAgentChatResponse(response="Nine.", write_response_to_history_thread=writer)
+    assert ask(lambda question: writer.start() or reply).text == "Nine."
+    assert written == ["Nine."]
 
 
 def test_an_empty_llamaindex_response_is_not_the_word_none():

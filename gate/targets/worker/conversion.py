@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import dataclasses
 import datetime
 import decimal
@@ -72,8 +73,13 @@ class Converter:
 
     def _chat_text(self, reply: Any) -> Any:
         """Reads a LlamaIndex chat engine's reply. Of its two generators, each raises unless it is the right one."""
+        # A thread or a task may still be writing to the memory, and the next case's reset could hang beside it.
+        if writer := getattr(reply, "write_response_to_history_thread", None):
+            writer.join()
         if getattr(reply, "achat_stream", None) is not None and not reply.response:
             return "".join(self._pieces(reply.async_response_gen()))
+        if (task := getattr(reply, "awrite_response_to_history_task", None)) and not task.done():
+            self._wait(asyncio.wait([task]))
         if getattr(reply, "chat_stream", None) is not None and not reply.response:
             return "".join(reply.response_gen) or reply.response
         return reply.response
