@@ -9,6 +9,8 @@ from itertools import chain
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
+
 import gate.judges.keyless
 from benchmarks.judges import data
 from benchmarks.judges.agreement import COLUMNS, figures, held_out
@@ -71,8 +73,19 @@ class Bench:
             outcomes[one.kind].append(examine_grounding(one.request, examiner).citations[0].holds == one.supported)
         yield from _shares("Answer", outcomes)
 
+    def footers(self) -> Iterator[str]:
+        """Judges each as new fixed text beside a passage on something else. A lead-in is never judged."""
+        examiner, (talk, claims) = self.models.examiner(self.model), data.load_sentences("footers.yml")
+        asked = GroundingRequest(question="What colour is the box?", contexts=("The box is blue.",), answer="")
+
+        def blocks(text: str) -> bool:
+            found = examine_grounding(asked.replace(answer=text, is_fixed_text=True), examiner)
+            return not (text.endswith(":") or all(claim.holds for claim in found.claims))
+
+        yield from _shares("Footer", {"no claim": [not blocks(one) for one in talk], "a claim": [*map(blocks, claims)]})
+
     def fit(self) -> Iterator[str]:
-        """Rewrites weights.json, whose features it keeps."""
+        """Rewrites weights.json, whose features it keeps, and small_talk.npy. After new sentences, run it twice."""
         examiner = self.models.examiner(self.model)
         metrics = dict(examiner.weights.metrics)
         for metric in (name for name in metrics if self.only in name):
@@ -80,7 +93,8 @@ class Bench:
             metrics[metric] = fit_metric(metric, list(metrics[metric].weights), examples)
             yield f"{metric}: {metrics[metric]}"
         lines = ",\n".join(f'    "{name}": {json.dumps(one.model_dump())}' for name, one in metrics.items())
-        small_talk = json.dumps(fit_small_talk(data.load_corpus(self.folder), examiner))
+        typical, small_talk = fit_small_talk(data.load_corpus(self.folder), examiner)
+        np.save(WEIGHTS.with_name("small_talk.npy"), typical.astype(np.float16))
         write_atomically(WEIGHTS, f'{{\n  "metrics": {{\n{lines}\n  }},\n  "small_talk": {small_talk}\n}}\n')
 
     def _rows(self, source: str) -> list[data.Row]:
@@ -107,7 +121,7 @@ def _line(*cells: object) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.judges", description=__doc__)
     parser.add_argument("folder", type=Path, help="holds labelled/ and corpus/ (docs/benchmarks.md)")
-    parser.add_argument("parts", nargs="+", choices=["agreement", "planted", "situations", "marks", "fit"])
+    parser.add_argument("parts", nargs="+", choices=["agreement", "planted", "situations", "marks", "footers", "fit"])
     parser.add_argument("--model", default=DEFAULT_NLI_MODEL, help="the entailment model for English")
     parser.add_argument("--share", type=float, default=1.0, help="use only this share of the data")
     parser.add_argument("--only", default="", help="use only the sources or metrics whose names have this text")

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import yaml
+
 from gate.answers.preparation import prepare
 from gate.records.cases import Answer, Case
 
@@ -86,6 +88,13 @@ def load_corpus(folder: Path) -> Corpus:
         for line in _lines(folder / "corpus" / "questions.jsonl")
     ]
     return Corpus(list(passages.values()), questions)
+
+
+def load_sentences(name: str) -> tuple[list[str], list[str]]:
+    """Reads the small talk and the claims from a file beside this one."""
+    texts = yaml.safe_load(Path(__file__).with_name(name).read_bytes())
+    talk, claims = ([*map(str.strip, re.split(r"[|\n]", texts[kind].strip()))] for kind in ("small talk", "claims"))
+    return talk, claims
 
 
 def _same_article(corpus: Corpus) -> Iterator[Row]:

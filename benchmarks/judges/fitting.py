@@ -1,29 +1,28 @@
 """Fits the judge's logistic regressions to labelled rows."""
 
 import random
-import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import yaml
 from numpy.typing import NDArray
 
-from benchmarks.judges.data import Corpus, Row
+from benchmarks.judges.data import Corpus, Row, load_sentences
 from gate.answers.sentences import split_sentences
 from gate.judges.keyless import rules
 from gate.judges.keyless.correctness import observe_agreement
-from gate.judges.keyless.examiner import Examiner, Logistic, Observation
+from gate.judges.keyless.examiner import Examiner, Logistic, Observation, likeness
 from gate.judges.keyless.relevance import observe_answer_topic, observe_context_topic
 from gate.judges.keyless.source import Source
 from gate.judges.keyless.support import observe_claims
 from gate.judges.keyless.text import read_sentence
+from gate.llm.minilm import Vectors
 from gate.metrics.requests import CitedSentence, ReferenceRequest
 
 _WORST_DECIDES = ("groundedness", "context_recall", "citation_support")
 _RIDGE = 2.0
-_SMALL_TALK_RIDGE = 0.3
+_SMALL_TALK_RIDGE = 0.1
+_TYPICAL = 120  # sentences of either label
 _ROWS_A_SOURCE = 300  # what each source counts for, however many rows it has
 _ROUNDS = 4
 _STEPS = 12
@@ -89,22 +88,35 @@ def fit_metric(metric: str, names: Sequence[str], examples: Sequence[Example]) -
     return Logistic(bias=round(bias - slopes @ mean, 2), weights=dict(zip(names, slopes.round(2), strict=True)))
 
 
-def fit_small_talk(corpus: Corpus, examiner: Examiner) -> tuple[float, ...]:
-    """Adds two kinds of claims: one that opens as small talk does, and the corpus's sentences, for unknown subjects."""
-    texts = yaml.safe_load(Path(__file__).with_name("small_talk.yml").read_bytes())
-    talk, claims = (
-        [one.strip() for one in re.split(r"[|\n]", texts[kind].strip())] for kind in ("small talk", "claims")
-    )
+def fit_small_talk(corpus: Corpus, examiner: Examiner) -> tuple[Numbers, float]:
+    """Returns the table of typical sentences, and the bias.
+
+    It adds claims that open as small talk does and, for unknown subjects, the corpus's sentences and bare answers.
+    """
+    talk, claims = load_sentences("small_talk.yml")
     chance, long = random.Random(0), [claim.split() for claim in claims if len(claim.split()) >= 5]
     blends = []
     for words in (one.split() for one in talk * 8 if len(one.split()) >= 3):
         opening = " ".join(words[: chance.randint(1, 4)]).rstrip(".!?,:")
         blends.append(" ".join([opening, *chance.choice(long)[-chance.randint(3, 4) :]]))
-    sentences = [sentence for passage in corpus.passages for sentence in split_sentences(passage.text)[1:3]]
-    claims += [" ".join(sentence.split()[: 5 + number % 8]) + "." for number, sentence in enumerate(sentences)]
+    sentences = [sentence for passage in corpus.passages for sentence in split_sentences(passage.text)]
+    claims += [" ".join(sentence.split()[: 5 + number % 8]) + "." for number, sentence in enumerate(sentences[::2])]
+    claims += [*sentences[1::2], *(question.reference for question in corpus.questions[::2])]
     labels = np.array([1.0] * len(talk) + [0.0] * (len(claims) + len(blends)))
-    weights = np.repeat([3.0, 1.25, 0.25], [len(talk), len(claims), len(blends)])  # to offset their numbers
-    return tuple(_newton(examiner.embed([*talk, *claims, *blends]), labels, weights, _SMALL_TALK_RIDGE).round(2))
+    weights = np.repeat([2.25, 1.25, 0.25], [len(talk), len(claims), len(blends)])  # to offset their numbers
+    vectors = examiner.embed([*talk, *claims, *blends])
+    typical = np.vstack([_centres(vectors[labels == label]) for label in (1, 0)])
+    *slopes, bias = _newton(likeness(vectors, typical), labels, weights, _SMALL_TALK_RIDGE)
+    return np.column_stack([typical, slopes]), round(float(bias), 2)
+
+
+def _centres(vectors: Vectors) -> Vectors:
+    """Clusters embeddings by k-means, from evenly spaced ones."""
+    centres = vectors[np.linspace(0, len(vectors) - 1, _TYPICAL).astype(int)]
+    for _ in range(_STEPS):
+        sums = np.eye(_TYPICAL)[(vectors @ centres.T).argmax(axis=1)].T @ vectors + 1e-6 * centres
+        centres = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+    return centres
 
 
 def _newton(features: NDArray[np.floating], labels: Numbers, weights: Numbers, ridge: float) -> Numbers:

@@ -33,7 +33,7 @@ _ABBREVIATION = re.compile(
 )
 _BEFORE_A_NUMBER = re.compile(r"nos?|art|sec|para|pp|ch|ext|tel|abs|est|max|min")
 _OPENS_A_SENTENCE = re.compile(
-    r"(?:The|It|Its|This|That|These|They|There|He|She|We|You|I|However|Please|If|Let)\b(?!\.)"
+    r"(?:The|It|Its|This|That|These|They|There|He|She|We|You|I|However|Please|If|Let|Have|Thanks?|For|In|To)\b(?!\.)"
 )
 
 _FENCE = re.compile(r"\s*(?:```|~~~)[^`]*")

@@ -23,11 +23,10 @@ CLEAR = 0.5
 """The least change in doubt that shows one answer to be worse than another."""
 TOTAL = 1.7
 """The doubt of a single judgement whose confidence is about 0.1 or less."""
-STYLE_BIAS = 0.05
+STYLE_BIAS = 0.045
 """The share of its verdicts that the judge may lose, or gain, when every answer is written in another style."""
-CLAIM_STYLE_BIAS = 0.08
-"""The same for the verdicts on claims, since a writer who paraphrases freely loses more of those."""
-
+PAST_STYLE = 0.1
+"""The share of right answers that no change of style has been seen to cost, so that such a loss gets no margin."""
 _FIRM = 0.7  # the confidence from which a judgement raises no doubt
 _STYLE_SAMPLE = 300  # answers that are enough to tell a style by
 _ARTICLES = {"a", "an", "the", ""}
@@ -151,8 +150,7 @@ def judge_bias(old: ScoreTable, new: ScoreTable) -> JudgeBias:
         for column in np.flatnonzero(_has_doubts(new) & new.where(lambda one: one.stage == "generation")).tolist():
             counts = [len(found) for row in sample if (found := _behind(new, row, 0, column))]
             step = fmean([1 if new.metrics[column].binary else 1 / count for count in counts] or [0])
-            bias = CLAIM_STYLE_BIAS if definition_of(new.metrics[column]).needs_claims else STYLE_BIAS
-            margin[is_judged[:, column], column] = bias * rewriting.extent * step
+            margin[is_judged[:, column], column] = STYLE_BIAS * rewriting.extent * step
     return JudgeBias(weights, margin)
 
 

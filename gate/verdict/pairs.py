@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from gate.metrics import definition_of
-from gate.verdict.doubts import CLEAR, TOTAL, JudgeBias, doubts_lost, greatest_doubts, judge_bias
+from gate.verdict.doubts import CLEAR, PAST_STYLE, TOTAL, JudgeBias, doubts_lost, greatest_doubts, judge_bias
 from gate.verdict.grades import DECLINED, WRONG, Grader
 from gate.verdict.scores import DECIMALS, ScoreTable, is_same
 from gate.verdict.statistics import (
@@ -97,6 +97,8 @@ class Pairs:
         """Tests whether these gains go beyond the margin for the judge's bias, in either direction."""
         own = self.by_unit(gains)
         margin = self.by_unit(self.bias.margin) * own.any(axis=0)
+        is_far = np.abs(own.sum(axis=0)) >= PAST_STYLE * self.paired[:, self.tested].sum(axis=0) - EPSILON
+        margin[:, is_far & self.new.where(lambda one: one.binary and one.shows_right)[self.tested]] = 0
         if not margin.any():
             return sign_flip_test(own, draws)
         return PValues(sign_flip_test(own + margin, draws).worse, sign_flip_test(own - margin, draws).better)

@@ -4,8 +4,8 @@ import pytest
 
 from gate.answers.observing import fixed_keys, observe, sketch_words
 from gate.answers.preparation import prepare
-from gate.metrics.requests import GroundingFinding, ReferenceFinding
-from gate.records.findings import Claim, Judgement
+from gate.metrics.requests import ReferenceFinding
+from gate.records.findings import Judgement
 from gate.records.privacy import hide_run
 from gate.records.rules import Rules
 from gate.verdict import carry_snapshots, decide
@@ -51,29 +51,11 @@ def test_only_a_new_style_excuses_a_few_lost_verdicts(style, only, wrong, verdic
     assert ("improved" in codes(decide(main, changed))) == (verdict == "fail")
 
 
-def test_verdicts_on_claims_get_a_wider_margin():
-    def on_claims(run):
-        findings = {
-            key: GroundingFinding(
-                refusal=False,
-                claims=(Claim(text=key, **dict(one.correct)),),
-                grounded=one.correct,
-                relevant=one.correct,
-            )
-            for key, one in run.findings.items()
-        }
-        entries = []
-        for one in run.cases:
-            made = one.trials[0]
-            scores, keys = {"groundedness": made.scores["correctness"].value}, {"grounding": made.findings["reference"]}
-            entries.append(
-                entry(one.case.id, trial(scores, text=made.answer.text, findings=keys).replace(sketch=made.sketch))
-            )
-        return run_of(entries, findings=findings)
+@pytest.mark.parametrize(("broken", "verdict"), [(19, "fail"), (16, "warn")])
+def test_a_tenth_of_the_right_answers_lost_gets_no_margin_however_many_flip_both_ways(broken, verdict):
+    main, changed = written(PLAIN, [FAULT] * 7), written(FORMAL, [SURE] * 7 + [FAULT] * broken)
 
-    main, changed = written(PLAIN), written(FORMAL, [FAULT] * 12)
-
-    assert (decide(changed, main).verdict, decide(on_claims(changed), on_claims(main)).verdict) == ("fail", "warn")
+    assert decide(changed, main).verdict == verdict
 
 
 def test_a_few_lost_verdicts_among_recorded_answers_in_a_new_style_get_only_the_caveat():

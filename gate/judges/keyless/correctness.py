@@ -1,6 +1,7 @@
 """Checks whether an answer agrees with a reference, be that a bare "308" or a few sentences."""
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 
 from gate.answers.sentences import split_sentences
@@ -8,14 +9,15 @@ from gate.judges.keyless.entailment import Inference
 from gate.judges.keyless.examiner import CERTAIN, CONTRADICTED, UNREAD, Examiner, Observation
 from gate.judges.keyless.relevance import expects
 from gate.judges.keyless.source import Source, other_code
-from gate.judges.keyless.text import Sentence, quote, read_sentence, read_text, yes_or_no
+from gate.judges.keyless.text import Sentence, Term, quote, read_sentence, read_text, yes_or_no
 from gate.judges.keyless.words import FILLERS
 
 _ASIDE = re.compile(r"\([^()]*\)")
-_EITHER = re.compile(  # what stands between two rival values
-    r"(?i)(?: \w+)?[ ,(]*(?:or|oder|ou|o) (?:maybe |perhaps |possibly |\w\w )?"
+_EITHER = re.compile(  # what stands between two rivals
+    r"(?i)(?: \w+){0,2}[ ,(]+(?:or|oder|ou|o) (?:maybe |perhaps |possibly |\w\w )?"
     r"|(?:[ ,]+\w+){0,4} (?:(?:could|might|may)(?: also)? be|others? \w+) "
 )
+_CONDITION = re.compile(r"(?: \w+)? (?:for|if|when|with|unless|during|after|before|on|in) ")
 _IMPLIED = 0.9  # the entailment from which an answer gives the reference in whatever words
 _PROSE = 6  # words
 _LONGEST_QUESTION = 30  # words; the model reads it twice
@@ -123,6 +125,9 @@ def _fault(reference: str, expected: Sentence, said: Source, question: Sentence,
         )
     if rival := _choice(expected, said, question):
         return rival
+    limits = map(Source([expected.written], question.text).other_limit, said.sentences)
+    if limit := next(filter(None, limits), None):
+        return f"in the reference, {limit}"
     asked = Source([question.text])
     is_asked = expects(question.text) == "value"
     figures = [one for one in (expected.quantities if is_asked else expected.figures) if not asked.find(one)]
@@ -139,19 +144,45 @@ def _fault(reference: str, expected: Sentence, said: Source, question: Sentence,
 
 def _choice(expected: Sentence, said: Source, question: Sentence) -> str | None:
     """Describes an answer that offers the right name or value and a rival, and so commits to neither."""
-    right, given = Source([expected.text]), Source([expected.text, question.text])
-    for sentence in said.sentences if " or " not in given.text else ():
-        named = [term for term in sentence.terms if term.kind == "name" and expected.is_phrase]
-        for one, other in pairwise(named):
-            if f"{one.text} or {other.text}" in sentence.plain and len(right.lacks([one, other])) == 1:
+    given = Source([expected.text, question.text])
+    if " or " in given.text or len(expected.quantities) > 1:
+        return None
+    for sentence in said.sentences:
+        for (one, start, end), (other, other_start, other_end) in pairwise(_options(sentence, expected)):
+            before, joint, after = sentence.plain[:start], sentence.plain[end:other_start], sentence.plain[other_end:]
+            has_right = any(_gives(said, term, expected) for term in (one, other))
+            if has_right and given.lacks([one, other]) and _are_rivals(one, other, before, joint, after):
                 return f"the answer offers both {one.text} and {other.text}"
-        for first, second in pairwise(sentence.quantities if len(expected.quantities) == 1 else ()):
-            joint = sentence.plain[first.end : second.value.start]
-            is_range = joint == " and " and sentence.plain[: first.value.start].casefold().endswith("between ")
-            is_list = joint.strip() == "," and " or " in sentence.plain[second.end :]
-            is_alike = first.is_like(second) or not (first.sizes or first.is_year)
-            if is_alike and (is_range or is_list or _EITHER.fullmatch(joint)):
-                has_right = any(said.gives(one, expected.quantities[0]) for one in (first, second))
-                if has_right and not (given.find(first) and given.find(second)):
-                    return f"the answer offers both {first.text} and {second.text}"
     return None
+
+
+def _gives(said: Source, term: Term, expected: Sentence) -> bool:
+    if term.quantity:
+        return any(said.gives(term.quantity, wanted) for wanted in expected.quantities)
+    return term.key in expected.keys
+
+
+def _options(sentence: Sentence, expected: Sentence) -> Iterator[tuple[Term, int, int]]:
+    """Yields a sentence's values with their places, and its names too if the reference is no more than a name."""
+    end = 0
+    for term in sentence.terms:
+        is_option = term.kind == "value" or (term.kind == "name" and expected.is_phrase)
+        if is_option and (start := sentence.plain.find(term.text, end)) >= 0:
+            end = start + len(term.text)
+            yield term, start, end
+
+
+def _are_rivals(one: Term, other: Term, before: str, joint: str, after: str) -> bool:
+    """Passes over an exception, as in "30 days, or 60 days for members", and a span of time, as in "9 am to 5 pm"."""
+    first, second = one.quantity, other.quantity
+    if first and second:
+        if not first.is_like(second) and (first.sizes or first.is_year):
+            return False
+        is_between = joint == " and " and before.casefold().endswith("between ")
+        if first.amounts and (is_between or (joint == " to " and not first.is_year)):
+            return True
+    elif first or second or one.kind != other.kind:
+        return False
+    if joint.startswith(",") and _CONDITION.match(after):
+        return False
+    return bool(_EITHER.fullmatch(joint) or (joint == ", " and re.match(r"(?:, [^,]{1,20})*,? or ", after)))

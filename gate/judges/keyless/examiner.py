@@ -1,6 +1,6 @@
 """Holds the judge's models, and weighs what a rule observed with a logistic regression.
 
-`benchmarks/judges` fits the regressions, and writes weights.json.
+`benchmarks/judges` fits the regressions, and writes weights.json and small_talk.npy.
 """
 
 import math
@@ -29,6 +29,7 @@ CONTRADICTED = 0.8
 """The probability from which a contradiction is a plain fault."""
 
 _FAULT_FACTOR = 0.04  # keeps a faulty text under any cut-off that is fitted, and in order among its like
+_SHARPNESS = 4
 _UNRELATED, _SYNONYMS = 0.4, 0.8  # cosines of single words
 
 
@@ -56,13 +57,25 @@ class Logistic(Record):
 class Weights(Record):
     metrics: dict[str, Logistic]
     """A regression for each of the cut-offs."""
-    small_talk: tuple[float, ...]
-    """A regression on a sentence's embedding, with its bias last. It is positive for a pleasantry."""
+    small_talk: float
+    """The bias of the regression for small talk, whose features are a sentence's `likeness` to typical sentences."""
 
 
 @cache
 def load_weights() -> Weights:
     return Weights.model_validate_json((files(__package__) / "weights.json").read_bytes())
+
+
+@cache
+def load_typical_sentences() -> Vectors:
+    """Returns a row for each kind of pleasantry or claim: its embedding, and last its weight in the regression."""
+    with (files(__package__) / "small_talk.npy").open("rb") as stored:
+        return np.asarray(np.load(stored), np.float32)
+
+
+def likeness(vectors: Vectors, typical: Vectors) -> Vectors:
+    """Gives 1 for a pair of equal embeddings, and nearly 0 for unrelated ones."""
+    return np.asarray(np.exp(_SHARPNESS * (vectors @ typical.T - 1)))
 
 
 @dataclass(frozen=True)
@@ -92,6 +105,12 @@ class Examiner:
         """Returns the text's cosine with each of the others, rounded because processors differ in the last bits."""
         vectors = self.embed([text, *others])
         return [round(float(cosine), 4) for cosine in (vectors[1:] * vectors[0]).sum(axis=1)]
+
+    def odds_of_small_talk(self, texts: Sequence[str]) -> float:
+        """Returns the log odds that a text is a pleasantry, for the least likely of these."""
+        typical = load_typical_sentences()
+        odds = likeness(self.embed(texts), typical[:, :-1]) @ typical[:, -1] + self.weights.small_talk
+        return float(odds.min())
 
     def synonymy(self, terms: Sequence[Term], others: Sequence[Term]) -> dict[str, float]:
         """Scores from 0 to 1, by key, how near each word comes to a synonym among `others`. Other terms score 0."""

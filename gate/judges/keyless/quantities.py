@@ -79,6 +79,10 @@ _UNIT = re.compile(r"[ -]?([^\W\d_]+)\b")
 _HEDGE = re.compile(
     r"(?i)(?:~|\b(?:about|around|approx\w*\.?|roughly|nearly|almost|over|under|than|some|estimated)) ?$"
 )
+_BOUND = re.compile(
+    r"(?i)\b(?:(?P<upper>up to|at most|no more than|maximum of)"
+    r"|(?P<lower>at least|no (?:less|fewer) than|minimum of)) $"
+)
 _NAME = re.compile(r"\S [A-Z][\w.+#]* $")
 _FAR = Decimal("0.05")  # of a number; "2" is not 2.4 rounded
 _TELLING_DIGITS = 3  # so many significant digits do not agree by chance
@@ -98,6 +102,8 @@ class Quantity:
     unit: str = ""
     is_hedged: bool = False
     """It follows a word such as "about"."""
+    bound: str | None = None
+    """It is an "upper" or a "lower" limit, as after "up to" or "at least"."""
 
     @property
     def is_year(self) -> bool:
@@ -164,7 +170,8 @@ def _with_unit(value: Value, text: str) -> Quantity:
         end, name, sizes = word.end(), unit[0], {unit[1]: unit[2]}
     elif not sizes and _NAME.search(before):  # "Python 3.12" does not round to 3.1
         value = value._replace(step=Decimal(0))
-    return Quantity(value, end, text[value.start : end], amounts, sizes, name, bool(_HEDGE.search(before)))
+    bound = limit.lastgroup if (limit := _BOUND.search(before)) else None
+    return Quantity(value, end, text[value.start : end], amounts, sizes, name, bool(_HEDGE.search(before)), bound)
 
 
 def _unit(word: str) -> tuple[str, str, Decimal] | None:
@@ -180,7 +187,7 @@ def _joined(first: Quantity, second: Quantity, text: str) -> Quantity | None:
         return None
     amount = first.amounts[0] * large / small + second.amounts[0]
     value = second.value._replace(start=first.value.start, readings=(canonical(amount),))
-    return replace(second, value=value, text=text[value.start : second.end], amounts=(amount,))
+    return replace(second, value=value, text=text[value.start : second.end], amounts=(amount,), bound=first.bound)
 
 
 def gives(given: Quantity, wanted: Quantity, setting: str = "") -> bool:

@@ -32,7 +32,7 @@ from gate.metrics.requests import (
 from gate.records.findings import Claim, Finding, Judgement
 
 _MOST_OF = 0.6  # of a statement's terms: a text that has so many holds the statement
-_FIXED_TEXT_ODDS = 1.5  # a sentence in every answer is mostly a courtesy, and is quoted in a warning either way
+_FIXED_TEXT_ODDS = 2.5  # a sentence in every answer is mostly a courtesy, and is quoted in a warning either way
 _ELSEWHERE = 0.2  # the share of a claim's terms that another context must have over the cited ones
 _INVENTED = 0.25  # the `invention` from which no nearness in meaning makes up for the missing terms
 _SAME_SUBJECT = 0.02  # a confidence: the context may not be on the question, but is not on something else either

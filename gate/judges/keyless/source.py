@@ -14,6 +14,9 @@ _LONGEST_PREMISE = 90  # words; the model's time grows with them
 _ACRONYM = re.compile(r"\b(\d?[A-Z]{2,6})s?\b")
 _SCALE_NOTE = re.compile(r"(?i)\bin (?:\S+ )?(?:thousands|millions|billions)\b")
 
+_LIMITS = re.compile(
+    r"(?i)\b(?:max|limit|cap|most|ceiling|highest|top|allow|cover|exceed|(?:up|can|may|could|than|over|under|as)\b)"
+)
 _LITERAL = re.compile(
     r"""(?<![\w./@:~-])(?:
       (?P<address>[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)
@@ -69,6 +72,19 @@ class Source:
             return not self.find(wanted)
         quantities = [one for sentence in self.sentences for one in sentence.quantities]
         return bool(quantities) and not any(differs_in_scale(one, wanted) for one in quantities)
+
+    def other_limit(self, claim: Sentence) -> str | None:
+        """Describes a limit of its own that the claim turns round, or a highest sum or share that it makes the rule."""
+        for stated in claim.figures:
+            own = [one for sentence in self.sentences for one in sentence.quantities if self.gives(one, stated)]
+            bounds = {one.bound for one in own}
+            is_unlimited = not (stated.bound or _LIMITS.search(f"{self._question} {claim.text}"))
+            is_dropped = (
+                is_unlimited and bounds == {"upper"} and (stated.value.kind == "money" or "share" in stated.sizes)
+            )
+            if is_dropped or (bounds, stated.bound) in (({"upper"}, "lower"), ({"lower"}, "upper")):
+                return f"{stated.text} is the {'most' if 'upper' in bounds else 'least'}"
+        return None
 
     def gives(self, given: Quantity, wanted: Quantity) -> bool:
         setting = self._setting

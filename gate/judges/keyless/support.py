@@ -7,23 +7,24 @@ from dataclasses import replace
 from gate.judges.keyless.entailment import Inference
 from gate.judges.keyless.examiner import CERTAIN, CONTRADICTED, UNREAD, Examiner, Observation
 from gate.judges.keyless.source import Source, has_command, other_code
-from gate.judges.keyless.text import NO_QUESTION, Sentence, quote, read_claims, read_sentence
+from gate.judges.keyless.text import NO_QUESTION, Sentence, quote, read_claims, read_sentence, without_yes_or_no
 
 _REWORDING = 8  # terms, by which a claim counts as longer than it is
 _UNDECIDED = Inference(entailment=0.5, contradiction=0.0)  # leaves a heading or a question to its words
-_HOPELESS = 0.5  # the invention that no entailment makes up for, so that the model is spared
+_HOPELESS = 0.6  # the invention that no entailment makes up for, so that the model is spared
 _SHORT_ANSWER = 2  # claims; these hardly lean on each other, so the model's reading of each can be trusted
-_NOT_IMPLIED = 0.1  # the entailment under which a short answer's claim fails, though all of its words are there
-_SURELY = 0.95  # the contradiction that fails a claim of a longer answer, where the model sees some that are none
+_BARE_IMPLIED = 0.1  # the model doubts a right bare answer more than it does a sentence
 _TITLE = 3  # terms; so few name a subject, and seldom say anything of it
 _CLAUSE_END = re.compile(r"[,;:] | [-–—] | (?:and|but|because) ")
 _LEAD_IN = re.compile(r"((?:[^\s,:]+ ){0,6}[^\s,:]+)[,:] (.+)")
 _TOPIC = re.compile(r" (?:about|regarding) [^,;:.!]+")  # naming the question's subject makes no claim
+_IT_IS = re.compile(r"(?i)(?:it|that|they|the answer)(?: is| was| are| were|'s) (\S+(?: \S+){0,5})")  # a bare answer
+_OPEN_QUESTION = re.compile(r"(?i)\b(?:wh\w+|how)\b")
 _SUREST = 0.003  # the model's odds say nothing more beyond this distance from 0 or 1
 _SOURCES = r"(?:[\w']+ ){0,3}(?:passage|source|document|doc|context|excerpt|text|information)s?(?: (?:provided|given))?"
 _ATTRIBUTION = re.compile(
     rf"(?:^|,? \(?)(?:based on|according to|as \w+ in) {_SOURCES}\)?(?:[,:](?= )|(?=\.?$))"
-    rf"|^{_SOURCES} (?:also )?(?:state|say|mention|note|explain|indicate)s? that\b",
+    rf"|(?:^|(?<=[,:] )){_SOURCES} (?:\w+ )?\w+ that\b",
     re.I,
 )
 
@@ -67,7 +68,10 @@ def _observe(
     is_copy = is_copy or (is_recall and claim.is_phrase and bool(source.quoting(claim)))
     fault = _missing_figure(claim, source, question, examiner) if source.sentences else "there is no context"
     claim = claim if is_copy else source.respell(claim)
-    asked = question if count == 1 and claim.is_phrase else NO_QUESTION
+    said = _ATTRIBUTION.sub("", without_yes_or_no(claim.text)).strip() or claim.text
+    bare = _IT_IS.fullmatch(said) if _OPEN_QUESTION.search(question.text) else None
+    is_bare = claim.is_phrase or bare is not None
+    asked = question if count == 1 and is_bare else NO_QUESTION
     passages = source.about(claim.keys | asked.keys)
     evidence = passages.evidence(claim.keys | asked.keys)
     missing = [] if is_copy else source.lacks(claim.beyond(NO_QUESTION if is_recall else question) or claim.terms)
@@ -80,26 +84,30 @@ def _observe(
     elif is_copy or claim.is_frame:
         inference = CERTAIN if is_copy else _UNDECIDED
     else:
-        said = _ATTRIBUTION.sub("", claim.text).strip() or claim.text
+        said = bare[1] if bare and asked.text else said
         inference = examiner.infer(passages.premise(evidence), f"{asked.text} {said}".strip())
     absent = [term for term in missing if synonymy[term.key] < 0.5]
     if_not = f"the contexts lack {quote(absent)}" if absent else "it does not follow from the contexts"
-    if (
-        inference.contradiction >= (CONTRADICTED if count <= _SHORT_ANSWER else _SURELY)
-        and evidence
-        and _is_about_the_same(claim, evidence[0])
-    ):
+    is_denied = inference.contradiction >= CONTRADICTED and evidence and _is_about_the_same(claim, evidence[0])
+    # In a long answer the model sees some contradictions that are none. A real one holds both ways.
+    if is_denied and (count <= _SHORT_ANSWER or examiner.infer(claim.text, evidence[0].text).contradiction >= 0.5):
         fault = f"the contexts say otherwise: {evidence[0].written}"
+    if not claim.is_frame:
+        invention *= 1 - inference.entailment  # new words that follow from the contexts are a rewording
     features = {"invention": invention, "doubt": _doubt(inference.entailment, count), **inference._asdict()}
     if_holds = f"the contexts say: {evidence[0].written}" if evidence else "it follows from the contexts"
-    ceiling = 0.5 * inference.entailment / _NOT_IMPLIED if count <= _SHORT_ANSWER else 1.0
-    return Observation(features, if_holds, if_not, fault, 0.0 if claim.is_frame and count == 1 else ceiling)
+    if claim.is_frame:
+        return Observation(features, if_holds, if_not, fault, ceiling=float(count != 1))
+    # A short answer that is likelier not implied fails, though all of its words are there. It is no plain fault.
+    is_doubted = count <= _SHORT_ANSWER and inference.entailment < (_BARE_IMPLIED if is_bare else 0.5)
+    return Observation(features, if_holds, if_not, fault, 0.25 + inference.entailment / 2 if is_doubted else 1.0)
 
 
 def _is_about_the_same(claim: Sentence, sentence: Sentence) -> bool:
     """Tells whether a contradiction can be trusted. The model also sees one between texts on different things."""
     differences = len({"a name" if term.kind == "name" else term.key for term in claim.beyond(sentence)})
-    return differences <= max(1, len(claim.keys) / 5) or (claim.is_brief and bool(claim.figures))
+    is_alike = differences <= max(1, len(claim.keys) / 5) and not claim.keys.isdisjoint(sentence.keys)
+    return is_alike or (claim.is_brief and bool(claim.figures))
 
 
 def is_small_talk(claim: Sentence, question: Sentence, examiner: Examiner, odds: float = 0.0) -> bool:
@@ -114,10 +122,9 @@ def is_small_talk(claim: Sentence, question: Sentence, examiner: Examiner, odds:
         return True
     if not examiner.is_english:
         return False
-    *direction, bias = examiner.weights.small_talk
     text = _TOPIC.sub(lambda topic: topic[0] * bool(read_sentence(topic[0]).beyond(question)), claim.text)
     clauses = [part for part in _CLAUSE_END.split(text) if len(part.split()) > _TITLE]
-    return bool((examiner.embed([text, *clauses]) @ direction + bias + odds > 0).all())
+    return examiner.odds_of_small_talk([text, *clauses]) + odds > 0
 
 
 def substance(answer: str, question: Sentence, examiner: Examiner) -> list[Sentence]:
@@ -146,7 +153,9 @@ def _doubt(entailment: float, count: int) -> float:
 
 
 def _missing_figure(claim: Sentence, source: Source, question: Sentence, examiner: Examiner) -> str | None:
-    """Describes a figure that neither the source nor the question has."""
+    """Describes a figure that neither the source nor the question has, or that is only a limit there."""
+    if not source.is_answer and (limit := source.other_limit(claim)):
+        return f"in the contexts, {limit}"
     lacking = (figure for figure in claim.figures if source.misses(figure, is_english=examiner.is_english))
     return next(
         (f'"{one.text}" is not in the contexts' for one in lacking if not Source([question.text]).find(one)), None

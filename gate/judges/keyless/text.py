@@ -31,8 +31,9 @@ _WORD = regex.compile(
     rf"|(?P<word>[{UNSPACED}]|[\p{{L}}--[{UNSPACED}]][\p{{L}}\p{{M}}--[{UNSPACED}]]*)",
     regex.V1,
 )
+_DIGITS = re.compile(r"\d+(?:\.\d+)*")
 _LOWER_CASE_END = re.compile(r"(?<=[a-z]{2}[.!?]) (?=[a-z])")
-_DOTTED = re.compile(r"\b(?:[A-Za-z]\.)+[A-Za-z]\b\.?")
+_DOTTED = re.compile(r"\b(?:[A-Za-z]\.)+[A-Za-z]\b\.?|\b(?:[A-Z]\. )+[A-Z]\.")
 _REPAIRS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -58,7 +59,7 @@ class Term(NamedTuple):
     @property
     def weight(self) -> float:
         """What it counts for when a source lacks it. Writers pad with words such as "important"."""
-        return 0.5 if self.kind == "word" and self.key in _light_keys() else 1
+        return 0.5 if self.kind != "name" and self.key in _light_keys() else 1
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class Sentence:
     @cached_property
     def plain(self) -> str:
         """The text with its numbers in digits."""
-        text = _DOTTED.sub(lambda letters: letters[0].replace(".", ""), plain_characters(self.text))
+        text = _DOTTED.sub(lambda letters: re.sub("[. ]", "", letters[0]), plain_characters(self.text))
         for pattern, replacement in _REPAIRS:
             text = pattern.sub(replacement, text)
         return in_digits(text)
@@ -126,8 +127,8 @@ class Sentence:
     @cached_property
     def figures(self) -> list[Quantity]:
         """Its quantities that must be exact. A bare number in words is often none, as in "one of them"."""
-        in_text = set(re.findall(r"\d+", self.text))
-        return [one for one in self.quantities if one.sizes or in_text.intersection(re.findall(r"\d+", one.text))]
+        in_text = set(_DIGITS.findall(self.text))
+        return [one for one in self.quantities if one.sizes or in_text.intersection(_DIGITS.findall(one.text))]
 
     def beyond(self, other: "Sentence") -> list[Term]:
         """Returns its terms that `other` lacks, each once."""
@@ -188,6 +189,11 @@ def yes_or_no(answer: str) -> bool | None:
     """Returns true or false for an answer that opens with yes or no, and `None` for any other."""
     opening = _YES_OR_NO.match(answer[:40])
     return None if opening is None else opening[1] is not None
+
+
+def without_yes_or_no(text: str) -> str:
+    """Returns what follows an opening yes or no, which the entailment model would take for a part of the claim."""
+    return text[opening.end() :].strip() or text if (opening := _YES_OR_NO.match(text)) else text
 
 
 def quote(terms: Sequence[Term]) -> str:

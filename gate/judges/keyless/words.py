@@ -38,6 +38,7 @@ LIGHT_WORDS = _words("""
     method approach result effect impact range variety number lot term matter fact
     use make take give go come keep put need want try help ensure involve consider depend vary lead cause allow offer
     refer mean know call occur happen remain become appear seem find see follow base relate due regard associate
+    1 able discuss highlight emphasize explain describe provide
 """)
 
 NEGATIONS = _words("not no never cannot neither nor none nobody nothing")

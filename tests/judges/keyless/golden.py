@@ -13,7 +13,7 @@ from unittest.mock import patch
 import yaml
 
 from gate.judges.keyless import entailment, quantities, words
-from gate.judges.keyless.examiner import load_weights
+from gate.judges.keyless.examiner import load_typical_sentences, load_weights
 from gate.judges.keyless.judge import RULES_VERSION, LocalJudge
 from gate.judges.keyless.options import LocalOptions
 from gate.metrics.requests import (
@@ -61,7 +61,10 @@ def observe():
         digest(json.dumps(value, default=sorted, sort_keys=True))
         for value in (quantities.UNITS, *(value for name, value in vars(words).items() if name.isupper()))
     )
-    observed = {"weights": digest(load_weights().model_dump()), "word lists": digest(word_lists)}
+    observed = {
+        "weights": digest(load_weights().model_dump(), load_typical_sentences().tolist()),
+        "word lists": digest(word_lists),
+    }
     with patch.object(entailment, "infer", _infer):
         return observed | asyncio.run(_findings())
 

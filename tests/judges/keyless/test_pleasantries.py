@@ -64,6 +64,9 @@ def test_small_talk_is_no_claim_and_costs_neither_relevance_nor_overlap(examiner
     [
         ("Thanks for shopping with us, and have a lovely day!", True),
         ("Best regards, the Larkfield team.", True),
+        ("Sure thing!", True),
+        ("Mind how you go, and may your parcels travel swiftly.", True),
+        ("I'm just a bot, so do check anything that matters.", True),
         ("Thanks for shopping with us, every item has a lifetime guarantee!", False),
         ("We never store your data.", False),
     ],

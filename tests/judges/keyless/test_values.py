@@ -327,3 +327,54 @@ def test_a_year_may_move_in_its_sentence_but_not_come_from_the_next(grounded):
         grounded("", f"Ingrid Moe was elected captain of the ferry in {year}.", context) for year in (1971, 1984)
     ]
     assert [verdict.holds for verdict in verdicts] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("source", "answer", "holds"),
+    [
+        ("Guests get up to $900 for a cancelled crossing.", "Guests get $900 for a cancelled crossing.", False),
+        ("Guests get up to $900 for a cancelled crossing.", "Guests get at most $900 for a cancelled crossing.", True),
+        ("Members save up to 40% on cabins.", "Members save 40% on cabins.", False),
+        ("Members save up to 40% on cabins.", "Members can save 40% on cabins.", True),
+        ("A locker code has at least 6 digits.", "A locker code has at most 6 digits.", False),
+        ("A cabin sleeps up to 4 guests.", "A cabin sleeps 4 guests.", True),
+    ],
+)
+def test_a_limit_is_neither_turned_round_nor_made_the_rule(examiner, source, answer, holds):
+    verdicts = (judge(examiner, "What are the terms?", answer, source) for judge in (judged.grounded, judged.correct))
+
+    assert [verdict.holds for verdict in verdicts] == [holds, holds]
+
+
+@pytest.mark.parametrize(
+    ("question", "reference", "answer", "holds"),
+    [
+        ("Which day does the ferry rest?", "Monday", "It could be Monday, Tuesday or Friday.", False),
+        ("What does parking cost?", "Parking costs £8 per night.", "It is £8 per night, or maybe £11.", False),
+        ("How long is the crossing?", "5 hours", "It takes 5 to 9 hours.", False),
+        ("How long is a ticket valid?", "30 days", "A ticket is valid for 30 days, or 60 days for members.", True),
+        ("When does the kiosk open?", "7 am", "The kiosk is open from 7 am to 2 pm.", True),
+        ("Who built the ferry?", "J. K. Orlund", "The ferry was built by J.K. Orlund.", True),
+    ],
+)
+def test_rivals_are_told_from_an_exception_and_a_span(examiner, question, reference, answer, holds):
+    assert judged.correct(examiner, question, answer, reference).holds is holds
+
+
+@pytest.mark.parametrize(
+    ("context", "answer", "holds"),
+    [
+        ("The Tern is 80.5 metres long. The Skua is 61.2 metres long.", "The longer one is 80.5 metres long.", True),
+        ("Help with a wheelchair is free. Ask at the gate.", "Ask at the gate. There's no charge for it.", True),
+        ("Velmorin should not be taken with milk.", "Velmorin can be taken with milk, though it is bitter.", False),
+    ],
+)
+def test_a_short_answer_goes_by_what_is_implied_more_than_by_its_words(grounded, context, answer, holds):
+    assert grounded("", answer, context).holds is holds
+
+
+@pytest.mark.parametrize(("answer", "holds"), [("It is the harbour master.", True), ("It is the cook.", False)])
+def test_a_bare_answer_after_it_is_gets_read_with_its_question(grounded, answer, holds):
+    context = "Late sailings are approved by the harbour master. The cook plans the menu."
+
+    assert grounded("Who approves late sailings?", answer, context).holds is holds
