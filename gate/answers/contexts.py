@@ -38,6 +38,9 @@ _TITLE = re.compile(r"[^\n]{0,99}[^.!?。\s]")
 _FILE = re.compile(r"[^\n]{1,99}\.[a-z]{2,4}")
 _GENERATED = re.compile(r"[0-9a-f]{8}-?[0-9a-f]{4}-?4[0-9a-f]{3}-?[89ab][0-9a-f]{3}-?[0-9a-f]{12}|[0-9a-f]{64}", re.I)
 
+_HANDOFF = re.compile(r"(?:transfer|handoff)(?:_back)?_to_\w+|handoff")
+"""How LangGraph, OpenAI's Agents SDK, AutoGen, ADK and LlamaIndex name the tools by which agents take turns."""
+
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\W_]+")  # two characters, in a script without spaces
 _PHRASE, _SENTENCE = 3, 6
 """Fewer words are a name or a keyword. A phrase may be in a passage by chance, so it is an echo only if set off."""
@@ -274,12 +277,17 @@ def tool_documents(steps: Sequence[Step], question: str, retrieved: list[Documen
     known = question.casefold()
     for step in steps:
         own_words += [text for text in _written(step.args) if text.casefold() not in known]
-        if step.result is None or _is_encrypted(step.result):
+        if step.result is None or _is_encrypted(step.result) or _hands_over(step):
             continue
         found = [one for one in _step_documents(step, own_words, retrieved) if not _is_argument(one, step)]
         documents = [*(documents or ()), *found]
         known += "\n".join(document["text"] for document in found).casefold()
     return documents
+
+
+def _hands_over(step: Step) -> bool:
+    """Tells a call that passes the turn to another agent, whose result only says so. A transfer of money has a sum."""
+    return bool(_HANDOFF.fullmatch(step.name)) and not re.search(r"\d", f"{step.args}{step.result}")
 
 
 def _is_argument(document: Document, step: Step) -> bool:

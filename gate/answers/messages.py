@@ -60,7 +60,7 @@ _USAGE_KEYS = ("totalUsage", "usage", "usage_metadata", "usageMetadata", "token_
 _MODEL_KEYS = ("model", "model_name", "model_version", "modelVersion")
 _METADATA_KEYS = ("response_metadata", "meta", "metadata", "messageMetadata")
 _FIGURES = {
-    "input_tokens": ("inputtokens", "prompttokens", "prompttokencount"),
+    "input_tokens": ("inputtokens", "prompttokens", "prompttokencount", "promptevalcount"),
     "cached_tokens": (
         "cachedtokens",
         "cacheread",
@@ -68,7 +68,7 @@ _FIGURES = {
         "cachereadinputtokens",
         "cachedcontenttokencount",
     ),
-    "output_tokens": ("outputtokens", "completiontokens", "candidatestokencount"),
+    "output_tokens": ("outputtokens", "completiontokens", "candidatestokencount", "evalcount"),
     "total_tokens": ("totaltokens", "totaltokencount"),
     "cost_usd": ("costusd", "cost", "totalcost"),
 }
@@ -381,7 +381,7 @@ def _model(place: Part) -> str | None:
 
 
 def _reports(place: Part) -> list[Part]:
-    usage = first_of(place, _USAGE_KEYS)
+    usage = place if "eval_count" in place else first_of(place, _USAGE_KEYS)  # Ollama's stand among the other fields
     if isinstance(usage, dict) and usage and all(isinstance(one, dict) for one in usage.values()):
         return [{"model": model, **report} for model, report in usage.items()]  # as LangChain's usage callback gives
     if isinstance(usage, dict):

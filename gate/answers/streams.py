@@ -20,6 +20,7 @@ from gate.answers.shapes import (
     Found,
     as_message,
     find_answer,
+    first_of,
     is_tool_part,
     message_role,
     text_of,
@@ -57,7 +58,7 @@ def join_stream(pieces: list[Any], question: str = "") -> tuple[Found | None, tu
     """Returns a stream's answer and its mappings. A graph's or a chain's final state goes before the other pieces."""
     graph, text = _Graph(), _Text()
     bare_mode = _bare_mode(pieces, question)
-    for piece in pieces:
+    for piece in pieces if any(map(_calls_a_tool, pieces)) else map(_as_tool_event, pieces):
         if _is_chain_event(piece):
             graph.add_chain_event(piece)
             continue
@@ -169,6 +170,15 @@ def _is_aside(piece: Any) -> bool:
 
 def _calls_a_tool(piece: Any) -> bool:
     return isinstance(piece, dict) and any(map(is_tool_part, flattened(piece)))
+
+
+def _as_tool_event(piece: Any) -> Any:
+    """Reads a piece that only names a tool, such as `{"tool": "search"}`, as a call of it or as its result."""
+    if not (isinstance(piece, dict) and isinstance(first_of(piece, ("tool", "toolName")), str)):
+        return piece
+    if _token(piece) or text_of({key: value for key, value in piece.items() if key not in ("result", "output")}):
+        return piece
+    return {**piece, "type": f"tool_{piece.get('status') or message_role(piece) or 'call'}"}
 
 
 def _token(piece: Any) -> str | None:

@@ -35,7 +35,7 @@ class Stamp:
     relayed: bool = False
     """A `mode: comment` job posts it for the run."""
     provisional: bool = False
-    """The spec may not have loaded, so its name may be a guess. Any comment on a later commit outdates it away."""
+    """The spec may not have loaded, so its name may be a guess. A comment on a later commit deletes it."""
 
     def __str__(self) -> str:
         flags = " relayed" * self.relayed + " provisional" * self.provisional

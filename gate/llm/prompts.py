@@ -1,6 +1,8 @@
 """What a model is asked, the schema that its reply must fit, and how that reply is read."""
 
+import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Generic, Literal, NamedTuple, TypeVar, cast
@@ -75,6 +77,8 @@ def read_reply(text: str, schema: type[ReplyT]) -> ReplyT:
     # The library would close a list that breaks off, and the numbers that are lost would change a verdict.
     if not (start := _OBJECT_START.search(said)) or _OPEN_LIST.search(said):
         raise NotJsonError("it holds no whole JSON object" if text.strip() else "it is empty")
+    with suppress(ValueError, RecursionError):
+        json.JSONDecoder(object_pairs_hook=_refuse_two_values).raw_decode(said, start.start())
     try:
         value, repairs = cast(tuple[object, object], json_repair.loads(said[start.start() :], logging=True))
     except (RecursionError, ValueError):
@@ -85,6 +89,14 @@ def read_reply(text: str, schema: type[ReplyT]) -> ReplyT:
     except ValidationError as error:
         faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()]
         raise (NotJsonError if repairs else SchemaMismatchError)("; ".join(faults[:_FAULTS_SHOWN])) from None
+
+
+def _refuse_two_values(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """A parser would keep only the last value of a key that is given twice, and the first may name a fault."""
+    last = dict(pairs)
+    if repeated := [key for key, value in pairs if last[key] != value]:
+        raise SchemaMismatchError(f"{repeated[0]}: it is given twice")
+    return last
 
 
 def _without_thinking(text: str) -> str:

@@ -144,10 +144,7 @@ class _LiveTrials:
         return well_formed(self._job.redact(text))
 
     def _as_stored(self, entry: CaseRun) -> CaseRun:
-        """Masks the secrets in a case, whose answers can then not be scored again.
-
-        A row whose answer is withheld loses its other columns, since a log's may quote the answer or its passages.
-        """
+        """Masks the secrets in a case, whose answers can then not be scored again."""
         if (masked := self._plan.masked[entry.case.id]) is not entry.case:
             entry = entry.with_trials(lambda one: one.replace(answer=one.answer.replace(censored=True)))
             entry = entry.replace(case=masked)

@@ -42,7 +42,7 @@ _STATUS_COLOURS: dict[Status, str] = {
     "held": "green",
     "": "dim",
 }
-_EDITS = {"added": "new, so not compared", "edited": "reworded, so not compared", "": ""}
+_EDITS = {"added": "new, so not compared", "edited": "reworded", "": ""}
 _BRIEF = 240
 _AGREEING = 80  # a reason for agreeing mostly quotes what stands above
 _NOT_STORED = "(not stored: store_text is false)"

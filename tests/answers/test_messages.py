@@ -39,6 +39,11 @@ def conversation(*messages):
         ({"data": {"answer": "A", "toolCalls": [{"toolName": "find", "input": "x"}]}}, [("find", {"input": "x"})]),
         ({STREAM: [{"type": "tool_start", "name": "find"}, {"type": "tool_end", "name": "find"}, "A"]}, [("find", {})]),
         ({"messages": [["user", QUESTION], ["assistant", "A"]]}, []),
+        ({STREAM: [{"tool": "find"}, {"tool": "clock", "args": {"k": 1}}, "A"]}, [("find", {}), ("clock", {"k": 1})]),
+        ({STREAM: [{"tool": "find", "status": "start"}, {"tool": "find", "status": "end"}, "A"]}, [("find", {})]),
+        ({STREAM: [{"type": "action", "tool": "find"}, {"tool": "find", "output": "B"}, "A"]}, [("find", {})]),
+        ({STREAM: [{"type": "status", "tool": "find"}, {"type": "tool_call", "name": "find"}, "A"]}, [("find", {})]),
+        ({STREAM: [{"token": "A", "tool": "find"}]}, None),
     ],
 )
 def test_tool_calls(reply, expected):
@@ -48,6 +53,21 @@ def test_tool_calls(reply, expected):
 @pytest.mark.parametrize("listed", ["search", {"name": "search"}, 3, [{"what": "search"}]])
 def test_tool_calls_that_cannot_be_read_do_not_pass_for_none_made(listed):
     assert read({"answer": "A", "tool_calls": listed}).tool_calls is None
+
+
+@pytest.mark.parametrize(
+    ("name", "args", "result", "is_context"),
+    [
+        ("transfer_to_timetables", {}, "Successfully transferred to timetables", False),
+        ("transfer_back_to_supervisor", {}, '{"assistant": "Supervisor"}', False),
+        ("handoff", {"to_agent": "timetables"}, "Agent timetables takes over.", False),
+        ("transfer_to_savings", {"amount": 50}, "The money is in the savings account.", True),
+    ],
+)
+def test_a_handoff_between_agents_is_a_call_and_no_context(name, args, result, is_context):
+    answer = conversation(*turn(name, args, result, "a"), *turn("search", {}, PASSAGE, "b"))
+    assert [name for name, _ in calls(answer)] == [name, "search"]
+    assert contexts(answer) == [(None, result)] * is_context + [(None, PASSAGE)]
 
 
 def test_calls_count_from_the_question_on_and_results_from_its_last_rewording():
@@ -157,6 +177,10 @@ def test_the_calls_that_geminis_client_made_by_itself():
             {"input_tokens": 5, "output_tokens": 32, "total_tokens": 37},
         ),
         ({"cost": 49}, None),
+        (
+            {"model": "m", "prompt_eval_count": 5, "eval_count": 2, "eval_duration": 900},
+            {"model": "m", "input_tokens": 5, "output_tokens": 2, "total_tokens": 7},
+        ),
         ({"usage": "Boil twice a day."}, None),
         ({"usage": {"total_tokens": float("nan"), "input_tokens": -1, "cost": True}}, None),
     ],

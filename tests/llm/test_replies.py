@@ -82,6 +82,12 @@ def test_a_missing_verdict_is_named(text):
         read_reply(text, Verdict)
 
 
+def test_a_key_with_two_values_is_not_read_as_its_last():
+    assert not read_reply('{"reason": "r", "meets_rubric": false, "meets_rubric": false}', Verdict).meets_rubric
+    with pytest.raises(SchemaMismatchError, match="meets_rubric: it is given twice"):
+        read_reply('{"reason": "r", "meets_rubric": false, "meets_rubric": true}', Verdict)
+
+
 def grounding(**fields):
     request = GroundingRequest(question="When?", contexts=("At nine.",), answer="It leaves at nine. It is free.")
     text = json.dumps({"refusal": False, "relevant": True} | fields)
