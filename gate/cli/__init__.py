@@ -44,7 +44,7 @@ _READER_GONE = 141  # as if by SIGPIPE
 class _Ragate(click.Group):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """Runs the program with rarer garbage collections, because little of what it allocates is garbage."""
-        gc.set_threshold(50_000, 20, 20)
+        gc.set_threshold(400_000, 10, 10)
         atexit.register(gc.freeze)  # spares the collections of interpreter teardown
         return super().__call__(*args, **kwargs)
 

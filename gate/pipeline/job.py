@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from gate.records.cases import Case, Dataset
@@ -34,17 +35,26 @@ class Tally:
 
 
 T = TypeVar("T")
+_MOST_AT_ONCE = 1_000  # each waiting case holds its requests in memory
 
 
 async def gather(coroutines: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
-    """Runs the coroutines at once, and returns their results in order. The first failure cancels the rest."""
+    """Runs the coroutines side by side, and returns their results in order. The first failure cancels the rest."""
+    results: dict[int, T] = {}
+    waiting = enumerate(coroutines)
+
+    async def work(first: tuple[int, Coroutine[Any, Any, T]]) -> None:
+        for position, coroutine in chain([first], waiting):
+            results[position] = await coroutine
+
     try:
         async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(coroutine) for coroutine in coroutines]
+            for first in islice(waiting, _MOST_AT_ONCE):
+                group.create_task(work(first))
     except ExceptionGroup as failures:
-        first = failures.exceptions[0]
-        raise first from first.__cause__
-    return [task.result() for task in tasks]
+        failure = failures.exceptions[0]
+        raise failure from failure.__cause__
+    return [results[position] for position in range(len(results))]
 
 
 def run_to_end(coroutine: Coroutine[Any, Any, T]) -> T:

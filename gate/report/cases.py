@@ -31,7 +31,7 @@ from gate.records.rules import ACCESS, Limit
 from gate.records.runs import CaseRun, Run, Score, Trial
 from gate.report import wording
 from gate.report.sentences import broken_rules, explanation, sentence
-from gate.verdict import Counted, counted_scores
+from gate.verdict import Counted, CountedScores, counted_scores
 
 Topic = Literal["verdicts", "claims", "citations", "statements", "useful", "facts", "missing", "extra", "questions"]
 Status = Literal["breaks a hard rule", "broke", "got worse", "flaky", "got better", "no answer", "held", ""]
@@ -49,7 +49,7 @@ class Remark(NamedTuple):
     quote: str = ""
 
 
-def _remarks(slot: str, finding: Finding) -> Iterator[Remark]:
+def remarks_of(slot: str, finding: Finding) -> Iterator[Remark]:
     """Yields a finding's remarks. Of several references, it shows the best, because that one was scored."""
     match finding:
         case RetrievalFinding(relevant=relevant):
@@ -136,14 +136,14 @@ class Side:
         return [*map(sentence, miscitations(self.run, self.entry.case, self.trial).faults())]
 
     @property
-    def findings(self) -> list[tuple[Remark, ...]]:
-        """Lists the judge's remarks, those of each request together."""
+    def findings(self) -> list[tuple[str, Finding]]:
+        """Lists the judge's findings, each after its slot."""
         findings = ((slot, self.run.finding(self.trial, slot)) for slot in self.trial.findings)
-        return [tuple(_remarks(slot, finding)) for slot, finding in findings if finding]
+        return [(slot, finding) for slot, finding in findings if finding]
 
     @property
     def remarks(self) -> list[Remark]:
-        return [remark for finding in self.findings for remark in finding]
+        return [remark for slot, finding in self.findings for remark in remarks_of(slot, finding)]
 
 
 def _call(call: ToolCall, with_arguments: bool) -> str:
@@ -365,7 +365,6 @@ class ShownScore(NamedTuple):
 
 
 Scores = dict[str, ShownScore]
-_CountedScores = Mapping[str, Mapping[str, Counted]]
 
 
 class Cases(Mapping[str, CaseView]):
@@ -442,8 +441,8 @@ class Cases(Mapping[str, CaseView]):
             self._scores[view.id] = before, self._side(view, view.now, trials, now)
         return self._scores[view.id]
 
-    def _side(self, view: CaseView, side: Side, trials: int | None, counted: _CountedScores) -> Scores:
-        own = counted.get(view.id, {})
+    def _side(self, view: CaseView, side: Side, trials: int | None, counted: CountedScores) -> Scores:
+        own = counted.of(view.id)
         return {
             name: self._show(view, name, _as_counted(side.entry.score(name, trials), own.get(name)))
             for name in view.now.run.metrics
@@ -457,7 +456,7 @@ class Cases(Mapping[str, CaseView]):
         return dict.fromkeys(names, ShownScore(None, wording.MISSING, "skipped", "not compared"))
 
     @cached_property
-    def _counted(self) -> tuple[_CountedScores, _CountedScores]:
+    def _counted(self) -> tuple[CountedScores, CountedScores]:
         outcome = self._outcome
         assert outcome.run is not None
         return counted_scores(outcome.run, outcome.compared, outcome.baseline.run if outcome.baseline else None)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
+from itertools import starmap
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from jinja2 import Environment
@@ -16,12 +17,13 @@ from markupsafe import Markup, escape
 
 from gate.metrics.agents import forbidden_calls
 from gate.metrics.citations import miscitations
+from gate.records.findings import Finding
 from gate.records.outcomes import Outcome
 from gate.records.rules import ANSWERED
 from gate.records.runs import RunSummary, Trial
 from gate.rendering import environment
 from gate.report import wording
-from gate.report.cases import CaseView, Remark, ShownScore, Side, is_forbidden
+from gate.report.cases import CaseView, ShownScore, Side, is_forbidden, remarks_of
 from gate.report.history import POSTED, Trend
 from gate.report.result import json_chunks
 from gate.report.standings import StandingsView
@@ -199,7 +201,7 @@ def trend_data(runs: Sequence[RunSummary], names: Mapping[str, str] | None = Non
     }
 
 
-# The cases, as the page's script reads them. Texts, scores, remarks and findings repeat from case to case, so each is
+# The cases, as the page's script reads them. Texts, scores and findings repeat from case to case, so each is
 # stored once and named by its position. The browser compares the two sides, for the one case that is open.
 
 
@@ -231,10 +233,9 @@ def case_data(view: View) -> dict[str, Any]:
         "hidden": [compared is not None and not compared.store_text, not view.run.store_text],
         # Each is made as it is written, and fills the pools below, so that a large run's are never all in memory.
         "cases": (writer.case(view.cases[id_]) for id_ in dict.fromkeys([*first, *rest]) if id_ in view.cases),
+        "findings": writer.findings(),
         "texts": writer.text.values,
         "scores": writer.score.values,
-        "remarks": writer.remark.values,
-        "findings": writer.finding.values,
     }
 
 
@@ -247,8 +248,20 @@ class _Writer:
                 self._groups[id_].append(group)
         self.text: _Pool[str] = _Pool(shown)
         self.score: _Pool[ShownScore] = _Pool(lambda one: [*one[:3], *[shown(one.why)] * bool(one.why)])
-        self.remark: _Pool[Remark] = _Pool(lambda one: [one.topic, one.holds, *map(self.text, one[2:])])
-        self.finding: _Pool[tuple[Remark, ...]] = _Pool(lambda own: [*map(self.remark, own)])
+        self._findings: list[tuple[str, Finding]] = []
+        self._positions: dict[int, int] = {}
+
+    def findings(self) -> Iterator[list[list[object]]]:
+        """Yields the remarks of each finding that the cases have named."""
+        for slot, finding in self._findings:
+            yield [[one.topic, one.holds, *map(self.text, one[2:])] for one in remarks_of(slot, finding)]
+
+    def _finding(self, slot: str, finding: Finding) -> int:
+        """Goes by identity, since both sides hold the very same finding on an unchanged answer."""
+        if id(finding) not in self._positions or slot.startswith("custom:"):
+            self._positions[id(finding)] = len(self._findings)
+            self._findings.append((slot, finding))
+        return self._positions[id(finding)]
 
     def case(self, view: CaseView) -> dict[str, Any]:
         case, text, (was, now) = view.case, self.text, self._view.cases.scores(view)
@@ -302,7 +315,7 @@ class _Writer:
         data: dict[str, Any] = {
             "answer": text(answer.text),
             "contexts": answer.contexts and [[text(one.id or ""), text(one.text)] for one in answer.contexts],
-            "findings": [*map(self.finding, own.findings)],
+            "findings": [*starmap(self._finding, own.findings)],
         }
         extras = {
             "forbidden": [rank for rank, one in enumerate(answer.contexts or ()) if is_forbidden(one)],

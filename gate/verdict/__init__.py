@@ -4,7 +4,15 @@ Start at `rules.py`, which holds all that can block. The rules read the one `Com
 `decide.py` turns their reasons into a decision. `grades.py` defines a break. docs/verdict.md has the method.
 """
 
-from gate.verdict.compare import Comparison, Counted, Rescoring, Sides, UncomparableScores, counted_scores
+from gate.verdict.compare import (
+    Comparison,
+    Counted,
+    CountedScores,
+    Rescoring,
+    Sides,
+    UncomparableScores,
+    counted_scores,
+)
 from gate.verdict.decide import amend, can_stop, decide, decide_on, with_acceptance
 from gate.verdict.edits import follow_ids
 from gate.verdict.reruns import MOST_RERUNS, REPEATS, carry_snapshots, cases_to_rerun, probe_size, with_repeats
@@ -14,6 +22,7 @@ __all__ = [
     "REPEATS",
     "Comparison",
     "Counted",
+    "CountedScores",
     "Rescoring",
     "Sides",
     "UncomparableScores",

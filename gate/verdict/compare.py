@@ -234,23 +234,26 @@ class Counted(NamedTuple):
     """A missing answer or score entered it as the worst."""
 
 
-CountedScores = dict[str, dict[str, Counted]]
-"""By the case's id and the metric's name."""
+class CountedScores:
+    """One side's scores as the verdict counts them, so that a list of cases adds up to its figures."""
+
+    def __init__(self, *tables: ScoreTable) -> None:
+        """A later table's row replaces an earlier one's."""
+        arrays = [(table.names, table.counted, np.asarray(table.as_worst.any(axis=1))) for table in tables]
+        self._rows = {
+            case: (own, row) for table, own in zip(tables, arrays, strict=True) for row, case in enumerate(table.ids)
+        }
+
+    def of(self, case: str) -> dict[str, Counted]:
+        """Returns a case's scores by metric."""
+        if case not in self._rows:
+            return {}
+        (names, counted, as_worst), row = self._rows[case]
+        scores = zip(names, counted[row].tolist(), as_worst[row].tolist(), strict=True)
+        return {name: Counted(value, is_worst) for name, value, is_worst in scores if not isnan(value)}
 
 
 def counted_scores(run: Run, compared: Run | None, baseline: Run | None) -> tuple[CountedScores, CountedScores]:
-    """Gives main's scores and the run's as the verdict counts them, so that a list of cases adds up to its figures."""
+    """Gives main's scores and the run's."""
     c = Comparison(run, compared, baseline)
-    return _by_case(c.pairs.old), _by_case(c.scores) | _by_case(c.pairs.new)
-
-
-def _by_case(table: ScoreTable) -> CountedScores:
-    rows = zip(table.ids, table.counted.tolist(), np.asarray(table.as_worst.any(axis=1)).tolist(), strict=True)
-    return {
-        case: {
-            name: Counted(value, as_worst)
-            for name, value, as_worst in zip(table.names, values, flags, strict=True)
-            if not isnan(value)
-        }
-        for case, values, flags in rows
-    }
+    return CountedScores(c.pairs.old), CountedScores(c.scores, c.pairs.new)

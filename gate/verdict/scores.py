@@ -224,7 +224,8 @@ def is_same(one: Answer, other: Answer) -> bool:
     def passages(answer: Answer) -> list[str]:
         return [context.text for context in answer.contexts or ()]
 
-    return (one.text, one.error is None) == (other.text, other.error is None) and passages(one) == passages(other)
+    says_same = (one.text, one.error is None) == (other.text, other.error is None)
+    return says_same and (one.contexts == other.contexts or passages(one) == passages(other))
 
 
 def varies(entry: CaseRun) -> bool:

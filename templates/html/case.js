@@ -76,7 +76,7 @@ function unscored(one) {
 
 function remarksOn(trial, wanted) {
   return trial.findings
-    .flatMap((finding) => table.findings[finding].map((remark) => table.remarks[remark]))
+    .flatMap((finding) => table.findings[finding])
     .filter(([topic]) => topic === wanted)
     .map(([, holds, said, reason, quote]) => ({ topic: wanted, holds, said: text(said), reason: text(reason), quote: text(quote) }));
 }
