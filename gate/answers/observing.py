@@ -7,6 +7,7 @@ unrelated questions, each time beside an answer of the case's own.
 import math
 import re
 import struct
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
@@ -247,5 +248,5 @@ def word_distance(one: int, other: int) -> float:
 
 
 @lru_cache(maxsize=16_384)
-def _hashes(word: str) -> tuple[int, ...]:
-    return _HASHES.unpack(blake2b(word.encode("utf-8", "replace"), digest_size=_HASHES.size).digest())
+def _hashes(word: str) -> Sequence[int]:
+    return array("H", _HASHES.unpack(blake2b(word.encode("utf-8", "replace"), digest_size=_HASHES.size).digest()))

@@ -90,6 +90,7 @@ class EndpointEmbeddings:
 
     async def close(self) -> None:
         self._abandon()
+        self._known.clear()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
     def _promise(self, text: str) -> asyncio.Future[Vector | Exception]:

@@ -33,7 +33,7 @@ from gate.metrics.asking import (
 )
 from gate.records.base import Record
 from gate.records.cases import Answer, Case
-from gate.records.findings import Claim, Finding, Judgement
+from gate.records.findings import Claim, Finding, Judgement, SharedJudgement
 from gate.records.rules import Metric
 
 _CITATIONS = Checklist("miscited", "well_cited")
@@ -49,8 +49,8 @@ class GroundingFinding(Finding):
     kind: str = "grounding"
     refusal: bool
     claims: tuple[Claim, ...]
-    grounded: Judgement
-    relevant: Judgement
+    grounded: SharedJudgement
+    relevant: SharedJudgement
     citations: tuple[Claim, ...] = ()
     """For a `CitationRequest`: each cited sentence, which holds if its own sources support it."""
 
@@ -144,7 +144,7 @@ class Overlap(Record):
 class ReferenceFinding(Finding):
     kind: str = "reference"
     refusal: bool
-    correct: Judgement
+    correct: SharedJudgement
     overlaps: tuple[Overlap, ...]
     """One for each reference, in order."""
 
@@ -218,8 +218,8 @@ def _pastes_contexts(answer: PreparedAnswer, case: Case) -> bool:
 
 class RetrievalFinding(Finding):
     kind: str = "retrieval"
-    relevant: Judgement
-    useful: tuple[Judgement, ...]
+    relevant: SharedJudgement
+    useful: tuple[SharedJudgement, ...]
     """One for each context, in order."""
     statements: tuple[tuple[Claim, ...], ...] = ()
     """For each reference, its statements."""

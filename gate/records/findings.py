@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, ClassVar
 
-from pydantic import BeforeValidator, Field, SerializeAsAny
+from pydantic import AfterValidator, BeforeValidator, Field, SerializeAsAny
 
 from gate.records.base import Record
 
@@ -12,6 +12,11 @@ class Judgement(Record):
     reason: str = ""
     confidence: float | None = None
     """The number from 0 to 1 that a keyless judge held against its cut-off. An LLM gives none."""
+
+
+_BARE = {holds: Judgement(holds=holds) for holds in (False, True)}
+SharedJudgement = Annotated[Judgement, AfterValidator(lambda one: _BARE[one.holds] if one in _BARE.values() else one)]
+"""A field that keeps one copy of a bare yes or no, which most of an LLM's judgements are."""
 
 
 class Claim(Judgement):
