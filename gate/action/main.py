@@ -35,10 +35,8 @@ from gate.signals import exit_code, interruptible
 from gate.spec import Spec, load_spec
 
 _MOUNTS = ("GITHUB_WORKSPACE", "HOME", "RUNNER_TEMP")
-_KEPT_BASELINE = (
-    "The run failed, so this commit keeps its baseline. "
-    "If the drop is intended, run the workflow once with the action's input `accept: true`."
-)
+_KEPT_BASELINE = "The run failed, so this commit keeps its baseline."
+_HOW_TO_ACCEPT = " If the drop is intended, run the workflow once with the action's input `accept: true`."
 
 _MAX_SPECS = 20
 _NAME = re.compile(r"[\w.-]{1,64}", re.ASCII)
@@ -110,8 +108,9 @@ def _gate_and_report(step: Step, task: Task) -> Verdict:
         log.text(gated.recording)
     verdict = report(step, gated.outcome, template, is_shard=task.shard is not None).decision.verdict
     if gated.kept_baseline:
-        log.annotate("error", _KEPT_BASELINE)
-        add_summary(step.env, f"\n{_KEPT_BASELINE}")
+        kept = _KEPT_BASELINE + _HOW_TO_ACCEPT * gated.outcome.decision.is_acceptable
+        log.annotate("error", kept)
+        add_summary(step.env, f"\n{kept}")
     if verdict == "skipped" and task.fail_on_skip:
         log.annotate("error", "The change was not evaluated, and the input fail-on-skip is set.")
         return "fail"

@@ -185,7 +185,8 @@ def _record_stored_run(source: str, spec: Spec, *, accept: bool) -> None:
 
 
 def _exit_without_recording(outcome: Outcome) -> NoReturn:
-    Terminal().out("The run failed, so this commit keeps its baseline. If the drop is intended, add --accept.")
+    advice = " If the drop is intended, add --accept." * outcome.decision.is_acceptable
+    Terminal().out(f"The run failed, so this commit keeps its baseline.{advice}")
     finish(outcome)
 
 

@@ -6,8 +6,10 @@ its recorded score.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+
+import numpy as np
 
 from gate.answers.observing import fixed_keys, with_observations
 from gate.metrics import Evidence, score_answer
@@ -26,7 +28,9 @@ from gate.records.rules import ACCESS, Metric
 from gate.records.runs import CaseRun, Run, Score, Trial
 from gate.verdict import UncomparableScores, follow_ids
 from gate.verdict.edits import is_replaced, scored_edits
+from gate.verdict.statistics import sign_flip_test
 
+_MOVED_P = 0.005  # in each direction; an evaluator that asks a model varies by itself
 _UNCOMPARABLE = Score(skipped="the baseline was not scored in the same way")
 _NO_OUTPUTS = "they were stored without the outputs or metadata that the evaluator reads"
 
@@ -89,6 +93,7 @@ async def align(
         evaluators=run.evaluators,
         metrics=run.metrics,
     )
+    stored = stored.replace(evaluators=stored.evaluators | dict.fromkeys(aligner.moved_evaluators(), "unknown"))
     compared = without_stale_repeats(with_overrides(compared, overrides), stored.overrides)
     return Alignment(stored, compared, aligner.uncomparable(), scorer, aligner.rescored)
 
@@ -132,10 +137,21 @@ class _Aligner:
         self._left_out: dict[str, set[str]] = defaultdict(set)
         self._recorded: set[str] = set()
         self._errors: list[str] = []
+        self._moves: dict[str, list[float]] = defaultdict(list)
 
     def uncomparable(self) -> UncomparableScores:
         counts = {name: len(self._left_out[name]) for name in self._run.metrics if name in self._left_out}
         return UncomparableScores(counts, min(self._errors, default=None), recorded=len(self._recorded))
+
+    def moved_evaluators(self) -> Iterator[str]:
+        """Yields the evaluators that score main's own answers otherwise than on main, beyond chance.
+
+        Their source is the same, so the change has edited a file that they read.
+        """
+        for function, moves in self._moves.items():
+            p = sign_flip_test(np.array(moves)[:, None])
+            if min(p.worse[0], p.better[0]) <= _MOVED_P:
+                yield function
 
     def still_holds(self, old: CaseRun, new: CaseRun) -> bool:
         """Tells whether scoring the baseline's answers to this case again could only give the recorded scores."""
@@ -160,6 +176,10 @@ class _Aligner:
             trial = self.rescored[key] = trial.replace(scores=trial.scores | await self._reading_outputs(new))
         else:
             trial = self.rescored.get(key) or self._from_hashes(old, new, stored)
+        for name in self._alike if self._run.evaluators and not index and old.case == new.case else ():
+            was, now = stored.scores[name].value, trial.scores.get(name, _UNCOMPARABLE).value
+            if (function := self._run.metrics[name].options.python) and was is not None and now is not None:
+                self._moves[function].append(round(now - was, 6))
         failed = {} if stored.answer.error else {name: one.error for name, one in trial.scores.items() if one.error}
         scores = {
             name: self._fall_back(name, old, new, stored, failed.get(name))

@@ -15,6 +15,8 @@ Cause = Literal["retrieval", "generation", "both", "corpus"]
 EXIT_CODES: dict[Verdict, int] = {"pass": 0, "warn": 0, "skipped": 0, "fail": 1, "error": 2}
 
 
+UNCHECKED_RULES = ("access_unchecked", "tools_unchecked")
+"""The codes which say that the app crashed on a case with a hard rule."""
 _MILDEST_FIRST = ("note", "pass", "skipped", "warn", "fail", "error")
 
 
@@ -198,6 +200,11 @@ class Decision(Record):
     trials: int = 1
     suggested_floors: dict[str, float] = Field(default_factory=dict)
     """On a first run with no limits: a `min` for each metric that is clear of the noise."""
+
+    @property
+    def is_acceptable(self) -> bool:
+        """Whether `--accept` or the label would let all of its failures through."""
+        return all(reason.acceptable for reason in self.reasons if reason.level == "fail")
 
     @property
     def checked_nothing(self) -> bool:

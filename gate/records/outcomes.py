@@ -89,6 +89,6 @@ class Standings(Record):
     unlike: tuple[str, ...] = ()
     """The metrics on which some run could not be scored as the last one was."""
     barred: tuple[int, ...] = ()
-    """The runs that break a hard rule, and so neither win nor stand in another's way."""
+    """The runs that break a hard rule or crash under one, and so neither win nor stand in another's way."""
     unjudged: tuple[int, ...] = ()
-    """The runs that lack too many scores, through errors of the judge, to be ranked."""
+    """The runs that have too many errors to be ranked."""

@@ -625,6 +625,10 @@ SENTENCES: dict[str, Row] = {
         "This change removes {cases:questions} that main marks as critical or guards with a hard rule ({cases:list})",
         "Put them back, or have a reviewer confirm that they may go",
     ),
+    "checks_removed": Row(
+        "This change leaves {cases:questions} with no reference or metric to check the answers by: {cases:list}",
+        "Put those back, or have a reviewer confirm that they may go",
+    ),
     "app_not_run": Row(
         "This change reads the answers from a file, where main asked the app, so the app itself was not checked",
         "Put the app back under `target` in ragate.yml, unless that is meant",
@@ -667,6 +671,10 @@ SENTENCES: dict[str, Row] = {
     "scores_lost": Row(
         "{total:questions}< ({cases:list})> went unchecked on {metrics:list}: only main has a score",
         "Read those answers, or run the check again",
+    ),
+    "main_unjudged": Row(
+        "{cases:questions} ({cases:list}) got a new answer that may be worse: main's could not be scored",
+        "Read those answers",
     ),
     "ids_renamed": Row(_ids_renamed, "Update relevant_ids"),
     "unlike": Row(

@@ -8,7 +8,7 @@ from statistics import fmean, median, quantiles
 from typing import Literal
 
 from gate.records.cases import Answer
-from gate.records.decisions import MetricResult
+from gate.records.decisions import UNCHECKED_RULES, MetricResult
 from gate.records.digests import judge_digest
 from gate.records.outcomes import Lead, Standings
 from gate.records.runs import Run
@@ -21,6 +21,7 @@ from gate.report.wording import count, listed
 from gate.verdict import decide
 
 _LONGEST_NAME = 40
+_CRASHED = "The app failed, so the rule went unchecked."
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,12 @@ class StandingsView:
 
     @cached_property
     def _broken_rules(self) -> list[dict[str, str]]:
-        return [broken_rules(decide(run)) if i in self.barred else {} for i, run in enumerate(self.runs)]
+        return [_rules_not_kept(run) if i in self.barred else {} for i, run in enumerate(self.runs)]
+
+    def fault(self, run: int) -> str:
+        """Says why a run is barred."""
+        only_crashes = {*self._broken_rules[run].values()} == {_CRASHED}
+        return "crashes under a hard rule" if only_crashes else "breaks a hard rule"
 
     @cached_property
     def differing(self) -> list[ComparedCase]:
@@ -105,7 +111,7 @@ class StandingsView:
     def conclusion(self) -> list[str]:
         """Says which runs break a hard rule and which of the others is best, and then what that rests on."""
         barred = [
-            f"{self._quoted([run])} breaks a hard rule on {count(len(rules), 'case')}, so it cannot win."
+            f"{self._quoted([run])} {self.fault(run)} on {count(len(rules), 'case')}, so it cannot win."
             for run, rules in enumerate(self._broken_rules)
             if rules
         ]
@@ -131,6 +137,8 @@ class StandingsView:
         which = self._quoted(contenders) if len(contenders) < len(self.runs) else "the runs"
         if standings.unlike:
             first = "The data cannot tell which run is best, because they could not all be scored alike."
+        elif {*standings.unjudged} & {*contenders}:
+            first = "The data cannot tell which run is best, because too many cases ended in an error."
         elif len(contenders) == 1:
             first = f"The data cannot tell which run is best: {which} leads, but is not clearly ahead of every other."
         elif trades:
@@ -161,13 +169,19 @@ class StandingsView:
             told.append(f"The runs had different judges, so they are scored by the last one's ({label}).")
         if standings.unjudged:
             unjudged = self._quoted(standings.unjudged)
-            told.append(f"The judge failed on too many answers of {unjudged}, which therefore cannot win.")
+            told.append(f"The app or the judge failed on too many cases of {unjudged}, which therefore cannot win.")
         if any(result.unanswered for results in standings.results for result in results.values()):
             told.append(wording.UNANSWERED)
         return told
 
     def _quoted(self, runs: Sequence[int]) -> str:
         return listed([f'"{self.names[run]}"' for run in runs])
+
+
+def _rules_not_kept(run: Run) -> dict[str, str]:
+    decision = decide(run)
+    crashed = (case for reason in decision.reasons if reason.code in UNCHECKED_RULES for case in reason.cases)
+    return dict.fromkeys(crashed, _CRASHED) | broken_rules(decision)
 
 
 def _answers(run: Run) -> list[Answer]:

@@ -287,7 +287,10 @@ def _differing(view: StandingsView) -> Iterator[RenderableType]:
         table = _runs_table(["Case", "Metric"], view.names)
         for case in differing[:_MOST_CASES]:
             if any(case.broken_rules):
-                name, cells = "hard rule", [Text("broken", "red") if one else Text("kept") for one in case.broken_rules]
+                name, cells = (
+                    "hard rule",
+                    [Text("not kept", "red") if one else Text("kept") for one in case.broken_rules],
+                )
             else:
                 name, values = next(iter(case.scores.items()))
                 cells = [Text(wording.score(value)) for value in values]

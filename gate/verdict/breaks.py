@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gate.metrics.catalog import reads_contexts
 from gate.records.rules import AUTO, OVERALL
 from gate.records.runs import CaseRun, Trial
 from gate.verdict.grades import PASS_MARK
@@ -43,6 +44,7 @@ class Balance(NamedTuple):
     groups: int
     """How many groups the broken cases are in."""
     p: float
+    most_answers_same: bool
 
 
 @dataclass(frozen=True)
@@ -98,12 +100,18 @@ class Breaks:
     @cached_property
     def confirmed(self) -> Flags:
         """Marks the lasting breaks that a rerun scored. Without one, the app must show that it does not vary."""
-        is_steady = self.most_answers_same and not self.app_varies
+        is_steady = self._most_answers_same[:-1] & (not self.app_varies)
         return np.asarray((self.lasting < 0) & ((count_present(self.pairs.new.reruns.scores, 1) > 0) | is_steady))
 
     @cached_property
-    def most_answers_same(self) -> bool:
-        return bool(2 * self.pairs.answer_changed.sum() < len(self.pairs.answer_changed))
+    def _most_answers_same(self) -> Flags:
+        """By metric, and last for any metric. Other passages do not matter to one that reads only the answer."""
+        old, new = self.pairs.old, self.pairs.new
+        sides = zip(old.entries, new.entries, strict=True)
+        reworded = sum(was.trials[0].answer.text != now.trials[0].answer.text for was, now in sides)
+        by_text = np.array([one.stage == "generation" and not reads_contexts(one) for one in new.metrics], dtype=bool)
+        by_text &= new.where(lambda one: one.measures is None)
+        return np.asarray(2 * np.where([*by_text, False], reworded, self.pairs.answer_changed.sum()) < len(new.entries))
 
     @cached_property
     def app_varies(self) -> bool:
@@ -177,11 +185,20 @@ class Breaks:
     @cached_property
     def balances(self) -> list[Balance]:
         """Weighs breaks against fixes on each metric, and last on any metric, which outlasts a judge's slip on one."""
-        broken, fixed, units = _with_any(self.confirmed), _with_any(self.lasting > 0), self.pairs.new.units
+        fixed = [*(self.lasting > 0).sum(axis=0).tolist(), self._offsetting_fixes()]
+        columns = zip(_with_any(self.confirmed).T, fixed, self._confirmed_p, self._most_answers_same, strict=True)
         return [
-            Balance(int(broken[:, column].sum()), int(fixed[:, column].sum()), len({*units[broken[:, column]]}), p)
-            for column, p in enumerate(self._confirmed_p.tolist())
+            Balance(int(broken.sum()), count, len({*self.pairs.new.units[broken]}), float(p), bool(are_same))
+            for broken, count, p, are_same in columns
         ]
+
+    def _offsetting_fixes(self) -> int:
+        """Counts the fixed cases. Better retrieval alone makes up for worse retrieval, and never for a wrong answer."""
+        of_answer = self.pairs.new.where(lambda one: one.stage == "generation")
+        fixed, broken = self.lasting > 0, self.lasting < 0
+        answers_fixed, answers_broken = (int(steps[:, of_answer].any(axis=1).sum()) for steps in (fixed, broken))
+        others_fixed, others_broken = fixed.any(axis=1).sum() - answers_fixed, broken.any(axis=1).sum() - answers_broken
+        return answers_fixed + int(min(others_fixed, others_broken) if answers_broken else others_fixed)
 
     @cached_property
     def _confirmed_p(self) -> Floats:

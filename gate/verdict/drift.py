@@ -40,7 +40,8 @@ def find_drift(pairs: Pairs, baseline: Run) -> list[Drift]:
         return []
     scores, factor = pairs.new, bonferroni_factor(baseline)
     alike, digests = measured_alike(baseline, scores.run), case_digests(scores.run)
-    snapshots = (only_metrics(snapshot, alike) for snapshot in baseline.snapshots)
+    reworded = reworded_cases(baseline, scores.run)
+    snapshots = (with_new_wording(only_metrics(snapshot, alike), reworded) for snapshot in baseline.snapshots)
     found = [one for snapshot in snapshots for one in drifted(snapshot, scores, digests, factor, pairs.bias.margin)]
     furthest: dict[str, Drift] = {}
     for one in sorted(found, key=lambda one: -drop(one.metric, one.result)):
@@ -97,6 +98,23 @@ def case_digests(run: Run) -> dict[str, str]:
 def unchanged_cases(snapshot: Snapshot, digests: Mapping[str, str]) -> dict[str, int]:
     """Gives the position in the snapshot of each case that is still the same."""
     return {case: row for row, (case, digest) in enumerate(snapshot.cases.items()) if digests.get(case) == digest}
+
+
+def reworded_cases(baseline: Run, run: Run) -> dict[str, tuple[str, str]]:
+    """Gives the digest before and after, for each case of which only the question's words changed."""
+    before = {entry.case.id: entry.case for entry in baseline.cases}
+    cases = ((before[entry.case.id], entry.case) for entry in run.cases if entry.case.id in before)
+    return {
+        new.id: (case_digest(old), case_digest(new))
+        for old, new in cases
+        if old.question != new.question and case_digest(new.replace(question=old.question)) == case_digest(old)
+    }
+
+
+def with_new_wording(snapshot: Snapshot, reworded: Mapping[str, tuple[str, str]]) -> Snapshot:
+    """Keeps a reworded question in the snapshot, or rewording it would clear its drop."""
+    followed = {case: new for case, (old, new) in reworded.items() if snapshot.cases.get(case) == old}
+    return snapshot.replace(cases=snapshot.cases | followed)
 
 
 def take_snapshot(run: Run) -> Snapshot:

@@ -169,6 +169,27 @@ def lost_scores(c: Comparison) -> LostScores | None:
     return LostScores(new.ids_where(lost), new.names_where(lost), bool(is_many.any() or is_unchecked.any()))
 
 
+def unjudged_on_main(c: Comparison) -> list[str]:
+    """Lists the changed answers that may be worse, and whose answer on main could not be scored."""
+    old, new = c.pairs.old, c.pairs.new
+    is_best = new.counted == (new.signs > 0)
+    return new.ids_where(old.failed & np.isnan(old.counted) & new.blocking & ~is_best & c.pairs.answer_changed[:, None])
+
+
+def left_without_checks(c: Comparison, baseline: Run) -> list[str]:
+    """Lists the cases that main scored, and of which the change leaves only whether they get an answer."""
+    new, names = c.pairs.new, [name for name, one in baseline.metrics.items() if may_block(one) and name != ANSWERED]
+    is_scored = (~np.isnan(new.counted) | new.failed) & new.blocking & [name != ANSWERED for name in new.names]
+    bare = {*new.ids_where(~np.asarray(is_scored.any(axis=1, keepdims=True)))}
+    return [
+        entry.case.id
+        for entry in baseline.cases
+        if entry.case.id in bare
+        if (scored := {name for name in names if entry.score(name).value is not None})
+        if entry.case.id in c.dataset.rejudged or scored.isdisjoint(c.run.metrics)
+    ]
+
+
 def own_reading(c: Comparison) -> dict[str, Any]:
     """Collects the overrides and the phrases that the change adds or removes, for a reviewer to read."""
     rules = [side.rules for side in (c.as_given, c.baseline) if side]

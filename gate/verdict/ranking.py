@@ -11,13 +11,13 @@ from itertools import combinations, compress
 import numpy as np
 
 from gate.metrics import definition_of
+from gate.records.decisions import UNCHECKED_RULES
 from gate.records.outcomes import DifferingCase, Lead, Standings
 from gate.records.rules import OVERALL
 from gate.records.runs import Run
 from gate.verdict.compare import NOTABLE, Comparison
 from gate.verdict.figures import Results, drop, measure, measure_overall
-from gate.verdict.rules import hard_rule
-from gate.verdict.scores import may_block
+from gate.verdict.rules import could_not_evaluate, hard_rule
 from gate.verdict.statistics import EPSILON, or_none
 
 _Pair = tuple[int, int]
@@ -28,13 +28,9 @@ def rank_runs(runs: Sequence[Run], sizes: Sequence[int], unlike: Sequence[str] =
     gate, positions = runs[0].rules.gate, range(len(runs))
     pairs = {(old, new): Comparison(runs[new], runs[old]) for old, new in ((0, 0), *combinations(positions, 2))}
     tested = {pair: measure(one.scores, one.pairs, one.pairs.test()) for pair, one in pairs.items()}
-    names = [name for name, metric in runs[0].metrics.items() if may_block(metric)]
-    lacking = [
-        max((tested[0, run][n].errors - tested[0, run][n].unanswered for n in names), default=0) for run in positions
-    ]
-    unjudged = tuple(run for run in positions if lacking[run] > gate.max_errors * len(runs[0].cases) + EPSILON)
+    unjudged = tuple(run for run in positions if _has_error(pairs[0, run], "errors"))
     fair = {pair: {n: one for n, one in results.items() if n not in unlike} for pair, results in tested.items()}
-    barred = tuple(run for run in positions if any(one.level == "fail" for one in hard_rule(pairs[0, run])))
+    barred = tuple(run for run in positions if _may_break_a_hard_rule(pairs[0, run]))
     field = [run for run in positions if run not in barred]
     leads = _leads(fair, runs[0], gate.alpha / 2)
     won = _wins(leads, leads, (*unjudged, *barred))
@@ -57,6 +53,14 @@ def rank_runs(runs: Sequence[Run], sizes: Sequence[int], unlike: Sequence[str] =
         barred=barred,
         unjudged=unjudged,
     )
+
+
+def _has_error(c: Comparison, *codes: str) -> bool:
+    return any(one.level == "error" and one.code in codes for one in could_not_evaluate(c))
+
+
+def _may_break_a_hard_rule(c: Comparison) -> bool:
+    return _has_error(c, *UNCHECKED_RULES) or any(one.level == "fail" for one in hard_rule(c))
 
 
 def _leads(tested: dict[_Pair, Results], run: Run, alpha: float) -> dict[_Pair, tuple[str, ...]]:

@@ -107,7 +107,8 @@ def carry_snapshots(previous: Run, run: Run) -> tuple[Snapshot, ...]:
     scores, digests, alike = tabulate(run), drift.case_digests(run), measured_alike(previous, run)
     if judge_digest(previous.judge) != judge_digest(run.judge):
         alike -= {ANSWERED}  # a judge has its say in what counts as a refusal
-    accepted = _accepted_cases(previous, run, alike)
+    reworded = drift.reworded_cases(previous, run)
+    accepted = _accepted_cases(previous, run, {*_unchanged_cases(previous, run), *reworded}, alike)
     factor = drift.bonferroni_factor(previous)  # as when the run was checked, so that just what it was warned of goes
 
     def is_useful(snapshot: Snapshot) -> bool:
@@ -115,10 +116,8 @@ def carry_snapshots(previous: Run, run: Run) -> tuple[Snapshot, ...]:
             return False
         return snapshot.age < _PATIENCE or not any(drift.drifted(snapshot, scores, digests, factor))
 
-    aged = (
-        drift.without_cases(drift.only_metrics(snapshot, alike), accepted).replace(age=snapshot.age + 1)
-        for snapshot in (*previous.snapshots, drift.take_snapshot(previous))
-    )
+    earlier = (drift.with_new_wording(one, reworded) for one in (*previous.snapshots, drift.take_snapshot(previous)))
+    aged = (drift.without_cases(drift.only_metrics(one, alike), accepted).replace(age=one.age + 1) for one in earlier)
     by_band = {bisect_right(_AGE_BANDS, one.age): one for one in sorted(filter(is_useful, aged), key=lambda s: s.age)}
     return tuple(by_band[band] for band in sorted(by_band, reverse=True))
 
@@ -129,13 +128,12 @@ def _unchanged_cases(previous: Run, run: Run) -> set[str]:
     return {new.id for old, new in pairs if old == new or case_digest(old) == case_digest(new)}
 
 
-def _accepted_cases(previous: Run, run: Run, alike: Collection[str]) -> set[str]:
+def _accepted_cases(previous: Run, run: Run, shared: Collection[str], alike: Collection[str]) -> set[str]:
     """Returns the cases whose fall fails the run, or is put down to the judge's bias against a new style.
 
     The run is becoming the baseline, so someone merged it all the same.
     """
-    unchanged = _unchanged_cases(previous, run)
-    compared = previous.replace(cases=tuple(e for e in previous.cases if e.case.id in unchanged), snapshots=())
+    compared = previous.replace(cases=tuple(e for e in previous.cases if e.case.id in shared), snapshots=())
     c = Comparison(run.replace(metrics={name: run.metrics[name] for name in alike}), compared)
     failures = [reason for reason in app_rules(c) if reason.level == "fail"]
     fallen = np.isin(c.scores.names, [reason.metric or "" for reason in failures if reason.code in FELL])

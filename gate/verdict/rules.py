@@ -231,7 +231,7 @@ def broken_cases(c: Comparison) -> Iterator[Reason]:
     p = min((one.p for one in large), default=1.0)
     grounds = {
         "chance": p <= c.gate.alpha + EPSILON,
-        "certain": breaks.most_answers_same and any(_is_certain(one, total) for one in large),
+        "certain": any(_is_certain(one, total) for one in large),
         "drift": _more_broke(whole) and bool(whole.drift),
     }
     why = next((name for name, holds in grounds.items() if holds), None)
@@ -266,7 +266,7 @@ def _more_broke(c: Comparison) -> bool:
 def _is_certain(balance: Balance, cases: int) -> bool:
     """Among answers that are mostly main's own, this many breaks need no test."""
     is_many = balance.broken >= _CERTAIN_SHARE * cases - EPSILON and balance.groups >= _CERTAIN_GROUPS
-    return is_many and balance.broken >= _CERTAIN_BREAKS_PER_FIX * balance.fixed
+    return balance.most_answers_same and is_many and balance.broken >= _CERTAIN_BREAKS_PER_FIX * balance.fixed
 
 
 # 6. Not compared
@@ -296,7 +296,7 @@ def _taken_out(c: Comparison, baseline: Run) -> Iterator[Reason]:
     by_change = (ids for name, ids in c.unchecked_by_edit.items() if name not in c.run.metrics or not is_excused)
     by_metric = set().union(*by_change)
     count = len(by_metric.union(removed))
-    too_many = count > _UNCHECKED_SHARE * total + EPSILON and count >= _UNCHECKED_CASES
+    too_many = _is_too_many(count, total)
     guarded = {entry.case.id for entry in baseline.cases if entry.case.critical or entry.case.has_hard_rules}
     if removed and (too_many or 2 * len(removed) > total):
         yield Reason.of("cases_removed", "fail", cases=removed, kept=total - len(removed), baseline_cases=total)
@@ -307,12 +307,19 @@ def _taken_out(c: Comparison, baseline: Run) -> Iterator[Reason]:
     if unchecked := set().union(*c.unchecked_by_edit.values()):
         details = {"metrics": [*c.unchecked_by_edit], "changed": len(unchecked)}
         yield Reason.of("edit_may_hide_breaks", "fail" if too_many and by_metric else "warn", **details)
+    elif bare := evidence.left_without_checks(c, baseline):
+        fails = _is_too_many(len({*bare, *removed}), total) and not is_excused
+        yield Reason.of("checks_removed", "fail" if fails else "warn", cases=bare)
     if baseline.ran_app and c.run.ran_app is False:
         yield Reason.of("app_not_run", "warn")
     if c.has_new_judge:
         changed = 0 if is_excused else int(c.pairs.answer_changed.sum())
         was = None if baseline.judge.label == c.run.judge.label else baseline.judge.label
         yield Reason.of("judge_changed", "warn" if changed else "note", was=was, changed=changed)
+
+
+def _is_too_many(unchecked: int, total: int) -> bool:
+    return unchecked > _UNCHECKED_SHARE * total + EPSILON and unchecked >= _UNCHECKED_CASES
 
 
 def _gaps(c: Comparison) -> Iterator[Reason]:
@@ -331,6 +338,8 @@ def _gaps(c: Comparison) -> Iterator[Reason]:
     if lost := evidence.lost_scores(c):
         level: Level = "warn" if lost.may_hide_a_drop else "note"
         yield Reason.of("scores_lost", level, cases=lost.cases, metrics=lost.metrics, total=len(lost.cases))
+    if unjudged := evidence.unjudged_on_main(c):
+        yield Reason.of("main_unjudged", "warn", cases=unjudged)
     if renamed := c.normalized.renamed:
         example = next(iter(renamed.items())) if c.run.store_text else None
         yield Reason.of("ids_renamed", "warn", ids=len(renamed), example=example)
