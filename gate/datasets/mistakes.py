@@ -30,7 +30,7 @@ _LABEL = re.compile(
     r"|section|page|id|date|(?:created|updated) ?at|timestamp|model|persona|style|length|metric|tenant|context|passage"
     r"|chunk|doc|document|evidence|reason|reasoning|rationale|explanation|feedback|scenario|query|question|error|role"
     r")+s?$"
-    r"|^(?:metadata|must|should|forbidden)"
+    r"|^(?:metadata|must|should(?! be$)|forbidden)|^(?:passage|context|chunk|retriev)(?!.*answer)"
 )
 _NO_ANSWERS = {
     "the names of documents": r"https?://\S+|.{1,200}\.(?:pdf|md|txt|html?|docx?|pptx?|rst)(?:[#:, ].{0,40})?",
@@ -114,18 +114,23 @@ def _refuse_other_references(columns: Columns, *, live: bool) -> None:
 
 
 def possible_answers(columns: Columns) -> list[str]:
-    """Lists the unused columns that hold words, and are labels neither by their name nor by how often they repeat."""
-    lengths = {}
+    """Lists the unused columns that hold words, or figures as the references do. Labels are left out.
+
+    A label is told by its name, or by how often it repeats.
+    """
+    lengths, expected = {}, columns.by_role.get("reference", ())
+    references = [str(item) for name in expected for item in _sampled_items(columns.table, name)]
+    takes_figures = bool(references) and not any(map(str.isalpha, "".join(references)))
     for name in _unknown(columns):
         rows = (
             row for row in columns.table.rows[:ROWS_SAMPLED] if row.get(name) != row.get(columns.of("question", row))
         )
         cells = [row.decoded(name) for row in rows]
-        texts = [cell for cell in cells if isinstance(cell, str) and any(map(str.isalpha, cell))]
+        texts = [cell for cell in cells if isinstance(cell, str) and (takes_figures or any(map(str.isalpha, cell)))]
         texts = [
             text
             for text in texts
-            if not NAME_OF_A_DOCUMENT.fullmatch(text[:300]) and text.lower() not in ("true", "false")
+            if (takes_figures or not NAME_OF_A_DOCUMENT.fullmatch(text[:300])) and text.lower() not in ("true", "false")
         ]
         # A broken app may say one sentence to every question, and that is no label.
         has_sentences = any(text.rstrip().endswith(tuple(".!?。")) for text in texts)

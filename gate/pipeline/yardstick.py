@@ -117,7 +117,9 @@ class Yardstick:
 
     def _edits_of(self, new: CaseRun, run: Run) -> set[str]:
         if new.case.id not in self._edits:  # each round of reruns asks again, and hashing a case is slow
-            self._edits[new.case.id] = scored_edits(self._stored[new.case.id].case, new, run) - _LABELS
+            old = self._stored[new.case.id].case
+            harmless = _LABELS if old.reference else {*_LABELS, "reference"}  # a first reference demands no less
+            self._edits[new.case.id] = scored_edits(old, new, run) - harmless
         return self._edits[new.case.id]
 
     def _is_retuned(self, metric: Metric, run: Run) -> bool:

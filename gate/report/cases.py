@@ -22,7 +22,7 @@ from gate.metrics.requests import (
 )
 from gate.metrics.required import MUST_PASS_ON, missing_facts
 from gate.metrics.summary import FAILING
-from gate.records.cases import WITHHELD_TEXT, Case, ChatMessage, Context, ToolCall
+from gate.records.cases import WITHHELD_TEXT, Answer, Case, ChatMessage, Context, ToolCall
 from gate.records.decisions import CaseChange
 from gate.records.findings import Claim, Finding, Judgement
 from gate.records.outcomes import Outcome
@@ -174,6 +174,8 @@ def passage_changes(old: Sequence[Context], new: Sequence[Context], *, readable:
     """
 
     def text(context: Context) -> str:
+        if context.text in _WITHHELD:
+            return ""
         return " ".join(context.text.split()) if readable else hide(context).text
 
     def name(context: Context) -> str | None:
@@ -195,9 +197,12 @@ def passage_changes(old: Sequence[Context], new: Sequence[Context], *, readable:
     return passages
 
 
-def is_forbidden(context: Context) -> bool:
-    """Tells whether an access rule forbids this passage, whose text was then withheld."""
-    return context.text in _WITHHELD
+def forbidden_ranks(answer: Answer) -> list[int]:
+    """Ranks the passages that break this case's rule. Others may be withheld too, for breaking another case's."""
+    withheld = {rank: one for rank, one in enumerate(answer.contexts or (), 1) if one.text in _WITHHELD}
+    named = {breach.context for breach in answer.breaches}
+    at_fault = [rank for rank, one in withheld.items() if one.digest or (one.id and one.id in named)]
+    return (at_fault or [*withheld]) if answer.breaches else []
 
 
 @dataclass(frozen=True)
@@ -252,7 +257,7 @@ class CaseView:
         if self.main is None:
             return False
         old, new = (side.trial.answer if self.readable else hide(side.trial.answer) for side in (self.main, self.now))
-        return (old.text, old.error is None) == (new.text, new.error is None)
+        return (old.text, old.error is None) == (new.text, new.error is None) and new.text not in _WITHHELD
 
     @property
     def is_unjudged(self) -> bool:

@@ -17,13 +17,14 @@ from markupsafe import Markup, escape
 
 from gate.metrics.agents import forbidden_calls
 from gate.metrics.citations import miscitations
+from gate.records.cases import WITHHELD_TEXT
 from gate.records.findings import Finding
 from gate.records.outcomes import Outcome
 from gate.records.rules import ANSWERED
 from gate.records.runs import RunSummary, Trial
 from gate.rendering import environment
 from gate.report import wording
-from gate.report.cases import CaseView, ShownScore, Side, is_forbidden, remarks_of
+from gate.report.cases import CaseView, ShownScore, Side, forbidden_ranks, remarks_of
 from gate.report.history import POSTED, Trend
 from gate.report.result import json_chunks
 from gate.report.standings import StandingsView
@@ -234,6 +235,7 @@ def case_data(view: View) -> dict[str, Any]:
         # Each is made as it is written, and fills the pools below, so that a large run's are never all in memory.
         "cases": (writer.case(view.cases[id_]) for id_ in dict.fromkeys([*first, *rest]) if id_ in view.cases),
         "findings": writer.findings(),
+        "withheld": writer.text(WITHHELD_TEXT),
         "texts": writer.text.values,
         "scores": writer.score.values,
     }
@@ -318,7 +320,7 @@ class _Writer:
             "findings": [*starmap(self._finding, own.findings)],
         }
         extras = {
-            "forbidden": [rank for rank, one in enumerate(answer.contexts or ()) if is_forbidden(one)],
+            "forbidden": forbidden_ranks(answer),
             "unknown": [*map(text, miscitations(run, side.entry.case, trial).unknown)],
             "history": [[turn.role, text(turn.content)] for turn in own.turns],
         }

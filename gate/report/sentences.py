@@ -603,6 +603,9 @@ SENTENCES: dict[str, Row] = {
         more="They can pass or fail when asked again, and did not count as broken",
     ),
     # 6. Not compared
+    "new_cases_poor": Row(
+        "The app does badly on {cases:questions} that main does not have yet ({cases:list}); those are not compared"
+    ),
     "nothing_checked": Row(
         "Nothing could be checked: there is no run of main to compare with yet, and no min or max limit applies",
         "Record one on main with `ragate baseline update`",

@@ -7,6 +7,7 @@ from functools import cached_property
 from statistics import fmean, median, quantiles
 from typing import Literal
 
+from gate.metrics.plain import count_words
 from gate.records.cases import Answer
 from gate.records.decisions import UNCHECKED_RULES, MetricResult
 from gate.records.digests import judge_digest
@@ -79,8 +80,9 @@ class StandingsView:
             "median latency": lambda run: _seconds(run, median),
             "p95 latency": lambda run: _seconds(run, lambda own: quantiles([*own, *own], n=20, method="inclusive")[-1]),
             "passages a case": _passages,
-            "context words": _words,
         }
+        if "context_words" not in self.scores:
+            measures["context words"] = _words
         return {name: [Figure(of(run)) for run in self.runs] for name, of in measures.items()}
 
     @cached_property
@@ -203,7 +205,7 @@ def _passages(run: Run) -> str:
 
 def _words(run: Run) -> str:
     retrieved = [answer.contexts for answer in _answers(run) if answer.contexts is not None and run.store_text]
-    return _mean([sum(len(context.text.split()) for context in contexts) for contexts in retrieved], 0)
+    return _mean([sum(count_words(context.text) for context in contexts) for contexts in retrieved], 0)
 
 
 def _mean(values: Sequence[float], decimals: int) -> str:

@@ -188,6 +188,6 @@ class TagRow:
         """Returns the row that failed, or else fell furthest, or else is lowest."""
 
         def badness(row: MetricRow) -> tuple[int, bool, float, float]:
-            return severity(row.status), bool(row.grade), -(row.result.delta or 0.0), -(row.value or 0.0)
+            return severity(row.status), bool(row.grade), -min(row.result.delta or 0.0, 0.0), -(row.value or 0.0)
 
         return max(self.rows.values(), key=badness)

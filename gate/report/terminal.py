@@ -17,7 +17,7 @@ from gate.records.outcomes import Outcome
 from gate.records.rules import OVERALL
 from gate.records.runs import Run
 from gate.report import wording
-from gate.report.cases import Cases, CaseView, PassageChange, Remark, Side, Status, is_forbidden, passage_changes
+from gate.report.cases import Cases, CaseView, PassageChange, Remark, Side, Status, forbidden_ranks, passage_changes
 from gate.report.sentences import explanation
 from gate.report.standings import Figure, StandingsView
 from gate.report.table import MetricRow
@@ -388,7 +388,7 @@ def _passages(view: CaseView, brief: bool) -> Iterator[Line]:
         return
     for one in passages:
         label, style = (one.fate, _FATES[one.fate]) if view.main else ("passage", "dim")
-        if one.new and is_forbidden(one.new):
+        if one.rank in forbidden_ranks(view.now.trial.answer):
             label, style = "forbidden", "red"
         yield _line(label, _passage(view, one, brief), style)
 

@@ -18,7 +18,7 @@ from gate.records.base import Record
 from gate.records.decisions import Fact, Reason, severity
 from gate.records.findings import JudgeIdentity
 from gate.records.outcomes import Outcome
-from gate.records.rules import OVERALL
+from gate.records.rules import ANSWERED, OVERALL
 from gate.records.runs import RunSummary, Score
 from gate.report import wording
 from gate.report.cases import Cases, CaseView
@@ -35,7 +35,7 @@ _MOST_TO_RERUN = 5
 _LONGEST_ID = 200
 _OF_ALL_ANSWERS = {"rewritten", "spending_doubled", "max_rise"}
 """These name no case, so any that changed will do as the example."""
-_NOTICES = {"no_baseline", "fallback", "judge_changed", "guards_nothing", "not_english"}
+_NOTICES = {"no_baseline", "fallback", "judge_changed", "guards_nothing", "not_english", "new_cases_poor"}
 """The notes with these codes say what the verdict rests on, so they are never folded away."""
 _TITLES = {
     "warn": "pass with a warning",
@@ -213,7 +213,7 @@ class View:
         """Says whether the label would let a failure through."""
         if self.verdict != "fail":
             return ""
-        if all(reason.acceptable for reason in self.decision.reasons if reason.level == "fail"):
+        if self.decision.is_acceptable:
             return "To merge it as it is, have a reviewer add the label `ragate:accept` to the PR."
         return "The check fails until this is fixed, since a hard rule such as this one cannot be waived."
 
@@ -373,10 +373,12 @@ class View:
 
     @cached_property
     def failure_groups(self) -> dict[str, Sequence[str]]:
-        """Groups the failing cases. A metric that fails a case outside the five named groups is a group too."""
+        """Groups the failing cases. Any other metric that fails a case outside the five named groups is a group too."""
         groups: dict[str, Sequence[str]] = {name: ids for name, ids in self.outcome.diagnosis.failures.items() if ids}
         grouped = {id_ for ids in groups.values() for id_ in ids}
-        for name in dict.fromkeys(name for id_, names in self.failing.items() if id_ not in grouped for name in names):
+        # An unanswered case has the worst score on most metrics, and would make a group of each.
+        others = ([ANSWERED] if ANSWERED in own else own for id_, own in self.failing.items() if id_ not in grouped)
+        for name in dict.fromkeys(name for names in others for name in names):
             groups[name] = [id_ for id_, names in self.failing.items() if name in names]
         return groups
 

@@ -45,7 +45,8 @@ class Origin:
         if checkout is None:
             return cls()
         branch = checkout.default_branch()
-        base = (branch and checkout.merge_base(branch)) or checkout.resolve("HEAD")
+        trunk = branch or checkout.local_trunk()
+        base = (trunk and checkout.merge_base(trunk)) or checkout.resolve("HEAD")
         return cls(checkout.remote(), base, branch)
 
     @property

@@ -91,10 +91,7 @@ class Breaks:
         Where one of those is at stake the reruns have the last word, even if main has failed the case before.
         """
         new = self.pairs.new
-        is_limited = any(limit.max_broken is not None for limit in new.run.rules.limits.values())
-        by_reruns = np.array(
-            [bool(one.reruns) and (is_limited or one.case.critical) for one in new.entries], dtype=bool
-        )
+        by_reruns = np.array([bool(one.reruns) for one in new.entries], dtype=bool) & new.is_guarded
         return np.asarray(np.where(by_reruns[:, None], self._unrefuted, self.lasting) < 0)
 
     @cached_property

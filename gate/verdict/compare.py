@@ -25,6 +25,7 @@ from gate.verdict.statistics import EPSILON, Flags
 
 NOTABLE = 0.1
 """The least move of one case's score that is worth a reader's time."""
+_FEWEST_BY_CHANCE = 5
 
 
 @dataclass(frozen=True)
@@ -128,14 +129,24 @@ class Comparison:
     def is_noise(self) -> Flags:
         """Marks the paired cases whose moves may be chance. In an app that varies, that is all but lasting ones."""
         breaks, ids = self.breaks, self.pairs.new.ids
-        if not breaks.app_varies:
+        if not (breaks.app_varies or self._looks_like_chance):
             return np.array([case in breaks.flaky for case in ids], dtype=bool)
         was_rerun = np.array([bool(entry.reruns) for entry in self.pairs.new.entries], dtype=bool)
         is_better = (np.nansum(self.pairs.real_moves * self.pairs.new.blocking, axis=1) > 0) & (breaks.steps >= 0).all(
             axis=1
         )
-        lasts = breaks.standing.any(axis=1) | (was_rerun & is_better & (breaks.lasting > 0).any(axis=1))
+        is_guarded = self.pairs.new.is_guarded | breaks.app_varies
+        lasts = (breaks.standing.any(axis=1) & is_guarded) | (was_rerun & is_better & (breaks.lasting > 0).any(axis=1))
         return np.asarray(~lasts & [case not in breaks.lasting_errors for case in ids])
+
+    @property
+    def _looks_like_chance(self) -> bool:
+        """Under `trials: 1` no rerun shows that the app varies, but most answers differ, and about as many gained."""
+        if not (self.run.ran_app and self.gate.trials == 1 and not self.run.subset):
+            return False
+        gains = np.nansum(self.pairs.real_moves * self.pairs.new.blocking, axis=1)
+        better, worse = (gains >= NOTABLE - EPSILON).sum(), (gains <= -NOTABLE + EPSILON).sum()
+        return bool(2 * self.pairs.answer_changed.sum() > len(gains) and 2 * better >= max(worse, _FEWEST_BY_CHANCE))
 
     @cached_property
     def worse_cases(self) -> list[str]:

@@ -107,7 +107,7 @@ def with_acceptance(decision: Decision, accept: bool) -> Decision:
     """
     reasons = [one.replace(level="fail", accepted=False) if one.accepted else one for one in decision.reasons]
     reasons = [reason for reason in reasons if reason.code != "not_acceptable"]
-    is_firm = any(reason.level == "fail" and not reason.acceptable for reason in reasons)
+    is_firm = not decision.is_acceptable
     accepted = accept and verdict_of(reasons) == "fail" and not is_firm
     if accepted:
         reasons = [one.replace(level="warn", accepted=True) if one.level == "fail" else one for one in reasons]
@@ -190,12 +190,14 @@ def _moved_by_wording(c: Comparison) -> list[dict[str, Any]]:
 
 
 def _footnotes(c: Comparison) -> Iterator[Reason]:
-    """Notes what the figures leave out: waived bounds, small tags and lapsed overrides."""
+    """Notes what the figures leave out: waived bounds, small tags, new cases and lapsed overrides."""
     run, baseline = c.run, c.baseline
     if waived := [name for name, limit in c.limits.items() if limit != run.rules.limits[name]]:
         yield Reason.of("fallback", metrics=waived)
     if left_out := len({tag for entry in run.cases for tag in entry.case.tags}) - len(c.slices):
         yield Reason.of("slices_left_out", shown=MOST_SLICES, left_out=left_out)
+    if poor := evidence.poor_new_cases(c):
+        yield Reason.of("new_cases_poor", cases=poor)
     if lapsed := edits.lapsed_overrides(run, baseline):
         yield Reason.of("overrides_lapsed", cases=lapsed)
 

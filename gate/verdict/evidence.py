@@ -11,12 +11,14 @@ from gate.metrics.agents import APP_COST, APP_TOKENS, forbidden_calls
 from gate.metrics.judged import NOT_ENGLISH
 from gate.metrics.plain import failed_check
 from gate.metrics.required import MUST_PASS_ON, missing_facts
+from gate.metrics.summary import ABSENT
 from gate.records.cases import Breach
 from gate.records.rules import ANSWERED, PHRASE_SETTINGS
-from gate.records.runs import LARGEST_SCORE, CaseRun, Run
+from gate.records.runs import LARGEST_SCORE, CaseRun, Run, Trial
 from gate.verdict.compare import Comparison
 from gate.verdict.edits import override_edits
 from gate.verdict.figures import drop
+from gate.verdict.grades import PASS_MARK
 from gate.verdict.scores import may_block
 from gate.verdict.statistics import EPSILON, present
 
@@ -148,13 +150,13 @@ class LostScores(NamedTuple):
 
 
 def lost_scores(c: Comparison) -> LostScores | None:
-    """Finds the scores that only main has, but for a right refusal, or a judge's error that left nothing unchecked.
+    """Finds the scores that only main has, but for a refusal, or a judge's error that left nothing unchecked.
 
     They may hide a drop where an error or a loss of all scores leaves a changed answer unchecked, where an evaluator
     or a check failed, and where more are lost than `max_errors` allows.
     """
     old, new, changed = c.pairs.old, c.pairs.new, c.pairs.answer_changed[:, None]
-    is_exempt = [one.case.unanswerable or any(trial.answer.breaches for trial in one.trials) for one in new.entries]
+    is_exempt = [one.case.unanswerable or any(map(_gives_no_answer, one.trials)) for one in new.entries]
     watched = {*c.limits, *([APP_COST] if c.result(APP_TOKENS).scored else [])}  # a new model may have no price
     is_watched = [name != ANSWERED and (may_block(c.metrics[name]) or name in watched) for name in new.names]
     was_cleared = np.array([case in c.breaks.flaky for case in new.ids], dtype=bool)[:, None]
@@ -167,6 +169,16 @@ def lost_scores(c: Comparison) -> LostScores | None:
     is_many = (net > np.maximum(c.gate.max_errors * had.sum(axis=0), 1)) | (2 * net > had.sum(axis=0))
     is_unchecked = lost & (new.failed | (changed & ~has.any(axis=1, keepdims=True)))
     return LostScores(new.ids_where(lost), new.names_where(lost), bool(is_many.any() or is_unchecked.any()))
+
+
+def _gives_no_answer(trial: Trial) -> bool:
+    return bool(trial.answer.breaches) or trial.scores.get(ANSWERED, ABSENT).value == 0
+
+
+def poor_new_cases(c: Comparison) -> list[str]:
+    """Lists the cases that main lacks, and that are wrong on some metric of substance."""
+    added = c.scores.only({*c.dataset.added})
+    return added.ids_where(((added.counted - PASS_MARK) * added.signs < 0) & added.blocking & ~added.informational)
 
 
 def unjudged_on_main(c: Comparison) -> list[str]:

@@ -88,6 +88,12 @@ class ScoreTable:
         return np.array([is_informational(metric, self.run) for metric in self.metrics], dtype=bool)
 
     @cached_property
+    def is_guarded(self) -> Flags:
+        """Marks the cases whose break can fail the gate by itself, through `critical` or `max_broken`."""
+        is_limited = any(limit.max_broken is not None for limit in self.run.rules.limits.values())
+        return np.array([is_limited or entry.case.critical for entry in self.entries], dtype=bool)
+
+    @cached_property
     def scored(self) -> Floats:
         """By case and metric, the mean of the trials that were scored."""
         return mean_of_present(self.given, axis=1)

@@ -135,11 +135,12 @@ function contextsNode(one, trial, other, which) {
   if (!trial.contexts?.length) return aside(trial.contexts ? "Nothing was retrieved." : "The app gave no contexts.");
   const useful = remarksOn(trial, "useful");
   const items = trial.contexts.map(([id, passage], rank) => {
-    const otherRank = other?.contexts?.findIndex((context) => context[1] === passage && (text(passage) || context[0] === id));
+    const isTelling = text(passage) && passage !== table.withheld;
+    const otherRank = other?.contexts?.findIndex((context) => context[1] === passage && (isTelling || context[0] === id));
     const fate = otherRank < 0 && (which ? "gained" : "lost");
     // Only a passage that helps is news; the others come and go with every change of the ranking.
     const helps = one.relevant.includes(id) || (useful[rank]?.holds ?? (!which && !one.relevant.length));
-    const forbidden = trial.forbidden?.includes(rank);
+    const forbidden = trial.forbidden?.includes(rank + 1);
     const kind = forbidden ? "rule" : fate && (helps ? fate : `${fate} idle`);
     const heading = [
       html("b", {}, `${rank + 1}`),
@@ -179,7 +180,7 @@ function comparison(one, trials) {
   const changed = diffable ? differingRanges(...trials.map((trial) => text(trial.answer))) : null;
   const faults = new Set(sides.flatMap((which) => (table.hidden[which] ? [] : faultyClaims(trials[which]))).map(({ topic }) => FAULTS[topic]));
   const legend = html("p", { class: "fine facts" }, [
-    comparable && !changed && html("span", {}, same ? "the same on both sides" : diffable ? "rewritten" : "changed"),
+    comparable && !changed && trials[1].answer !== table.withheld && html("span", {}, same ? "the same on both sides" : diffable ? "rewritten" : "changed"),
     changed && [html("span", {}, html("del", {}, "removed")), html("span", {}, html("ins", {}, "added"))],
     [...faults].map((fault) => html("span", {}, html("mark", {}, fault))),
   ]);

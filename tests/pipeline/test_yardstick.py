@@ -363,3 +363,34 @@ def test_the_settings_that_open_the_manuals_page_gate_a_run(quiz):
     assert quiz.headline()[0] == "pass"
     quiz.edit(4, answer="nobody " * 20)
     assert {"max_drop", "max_broken", "floor", "max_rise"} <= {*codes(quiz.ragate("run"))}
+
+
+def test_an_edit_to_a_file_that_an_evaluator_reads_is_an_edit_to_the_evaluator(quiz):
+    def expect():
+        (quiz.folder / "right.json").write_text(json.dumps({row["question"]: row["answer"] for row in quiz.rows}))
+
+    quiz.evaluator("import json\ndef own(question, answer): return json.load(open('right.json'))[question] == answer")
+    expect()
+    quiz.record()
+    quiz.edit(12, answer="nobody")
+    expect()
+    assert quiz.headline() == UNCHECKED
+
+
+@pytest.mark.parametrize(("count", "verdict"), [(2, "warn"), (30, "fail")])
+def test_cases_cannot_be_left_with_nothing_to_check_them_by(either, count, verdict):
+    either.record()
+    either.edit(count, reference=None)
+    assert either.headline() == (verdict, "checks_removed")
+
+
+def test_mains_cases_are_read_from_the_local_branch_where_there_is_no_remote(quiz):
+    quiz.spec["store_text"] = False
+    repository = Clone.create(quiz.folder)
+    quiz.record()
+    repository.commit()
+    repository.git("switch", "--quiet", "--create", "change")
+    quiz.edit(8, **HIDING_EDITS[1])
+    quiz.ragate("run")
+    repository.commit()
+    assert quiz.headline() == BY_MAIN

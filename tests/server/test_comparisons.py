@@ -66,3 +66,10 @@ def test_the_trend_shows_each_run_as_it_was_decided(client, project):
     assert failures("broken", "still") == [True, False]
     assert failures("sound", "still") == [False, False]
     assert failures("down", "still") is failures("sound", "down") is None
+
+
+def test_an_upload_that_gains_references_and_better_passages_passes(client):
+    good = [item(number) for number in range(6)]
+    poor = uploaded(client, [without(row, "ground_truth") | {"contexts": ["Lunch starts early."]} for row in good])
+    uploaded(client, good, baseline=poor["run"])
+    assert client.get("/history.json").json()[0]["verdict"] == "pass"

@@ -109,3 +109,14 @@ def test_a_new_judge_keeps_the_earlier_scores_that_needed_none():
     )
 
     assert [*carry_snapshots(old, new)[0].scores] == ["mrr"]
+
+
+def test_rewording_a_question_does_not_clear_its_drop():
+    def version(wrong):
+        cases = {n: {"question": f"Another way to ask {n}?"} for n in range(wrong)}
+        return scoring(wrong, cases=cases)
+
+    baseline = version(0)
+    for wrong in range(1, 7):
+        baseline = version(wrong).replace(snapshots=carry_snapshots(baseline, version(wrong)))
+    assert reason(decide(version(7), baseline), "drift")["movement"]["before"] == 1

@@ -46,3 +46,24 @@ def test_a_crash_is_not_taken_for_the_judges_failure_on_a_metric_that_only_count
     runs = [make_run({"correctness": ones(12), "tool_calls": ones(12)}) for _ in range(3)]
     runs[1] = with_entries(runs[1], entry("q000", crash("correctness", "tool_calls")))
     assert rank_runs(runs, [12] * 3).unjudged == ()
+
+
+def test_one_error_of_the_judge_is_allowed_as_in_the_gate():
+    assert (
+        ranked(*({"correctness": one} for one in (ones(16, wrong=12), ones(16, wrong=13), [ERROR, *ones(15)])))[0].best
+        == 2
+    )
+
+
+def test_a_run_that_could_not_be_evaluated_does_not_win():
+    runs = [make_run(right(wrong)) for wrong in (30, 30, 0)]
+    runs[2] = with_entries(runs[2], *(entry(f"q00{n}", crash("correctness")) for n in range(5)))
+    assert rank_runs(runs, [40] * 3).best is None
+
+
+def test_a_crash_under_an_access_rule_does_not_keep_it():
+    runs = [make_run(right(wrong), cases={0: {"forbidden_ids": ("payroll",)}}) for wrong in (20, 20, 0)]
+    runs[2] = with_entries(runs[2], entry("q000", crash("correctness"), forbidden_ids=("payroll",)))
+    standings = rank_runs(runs, [40] * 3)
+    assert (standings.best, standings.barred) == (None, (2,))
+    assert StandingsView(standings, "abc").conclusion[0].startswith('"c" crashes under a hard rule on 1 case')

@@ -262,5 +262,9 @@ class _Interview:
 
 
 def _default_branch(checkout: Checkout) -> str:
-    local = next((name for name in ("main", "master") if checkout.resolve(f"refs/heads/{name}")), None)
-    return checkout.default_branch() or local or checkout.git.ask("symbolic-ref", "--short", "HEAD") or "main"
+    return (
+        checkout.default_branch()
+        or checkout.local_trunk()
+        or checkout.git.ask("symbolic-ref", "--short", "HEAD")
+        or "main"
+    )
