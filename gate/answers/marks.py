@@ -14,7 +14,8 @@ _SOURCE = (
     r"(?:(?:passage|source|do[ck]umento?|doc|context|chunk|excerpt|snippet|ref|reference|citation|cite|fuente|fonte)s?"
     r"|quellen?|来源|來源|出典|参考|文档|资料)"
 )
-_FILE = r"[^\[\]()\n]{1,120}\.(?:pdf|mdx?|txt|html?|docx?|pptx?|xlsx?|csv|rst)\b(?:[#:,; ][^\[\]()\n]{0,60})?"
+_FILE_NAME = r"[^\[\]()\n]{1,120}\.(?:pdf|mdx?|txt|html?|docx?|pptx?|xlsx?|csv|rst)\b"
+_FILE = rf"{_FILE_NAME}(?:[#:,; ][^\[\]()\n]{{0,60}})?"
 _NUMBERS = r"\d{1,3}(?:\s?[,;–-]\s?\d{1,3})*"
 _ADDRESS = r"(?:[^\s()]|\([^\s()]*\)){1,500}"
 # A work by its author and year, or by its title and page.
@@ -42,7 +43,7 @@ _MARK = rf"""(?imx)\(\s?(?:(?:see|{_SOURCE}:)\s)?(?P<links>(?:\[[^\n]{{1,200}}?\
         (?:</\w+>|["']?\s?/>)
     | (?::contentReference\[|\{{|\#\#)(?P<placed>(?<=\[)\w+:\d+|(?<=\{{){_SOURCE}\s?:[^{{}}\n]{{1,80}}|\d{{1,3}}(?=\$))
         (?:\]\{{index=\d+\}}|\}}|\$\$)
-    | \((?P<work>{_WORK})\)
+    | \((?P<work>{_WORK})\) | (?<=[^\W\d]\ )\((?P<round>[1-9](?:,\ ?[1-9])*)\)(?=\.(?:\s|$))
     | (?<=[.!?。]\ )(?<!^\d\.\ )
         (?:\((?P<trailing>\d\d?)\)(?=[ ]*$)|\[(?P<closing>(?-i:[A-Z])[^\[\]\n]{{1,60}}(?<![.!?]))\](?![(:]))
     | \[(?P<other>[^\[\]\n]{{1,120}})\]"""
@@ -73,6 +74,12 @@ _NEEDS_AN_OBJECT = re.compile(
 )
 _CITES = re.compile(rf"\b(?:according to|(?:stated|noted|described|mentioned|shown) in|per|see|{_SOURCE}:?)\s*$", re.I)
 _VARIABLE = re.compile(r"(?<![\w.])(?:[a-z]{1,2}|\w+[_.][a-z]\w*|[a-z]+[A-Z]\w*|arg[sv]|arr)$")
+
+# A title seldom has one of these verbs in lower case, except as a question.
+_STATES = re.compile(
+    r"(?!\W*(?i:wh[aeoy]|which|how))[^\"“\[]*?\w (?:is|are|was|were|has|have|can|may|must|will|should|says?)"
+    r"(?:not|n['’]t)? \w"
+)
 
 _HEADINGS = (
     r"(?:sources?(?: used| cited| consulted| documents?)?|cited sources|references?|citations?|footnotes|quellen?"
@@ -173,7 +180,9 @@ def _read_mark(found: re.Match[str], text: str, before: str, after: str, ids: Co
         names = tuple(link_addresses(inside))
         is_content = kind == "link" and not _is_citing_link(found["label"], before, after)
         return Mark(found.start(), found.end(), written, names, is_content)
-    if kind in ("numbers", "double") and (is_object or _is_index(inside, before, after)):
+    if kind in ("aside", "closing", "named") and inside not in ids and _STATES.match(inside):
+        return None
+    if kind in ("numbers", "double", "round") and (is_object or _is_index(inside, before, after)):
         return None
     if kind == "raised" and inside.isdigit() and re.search(r"(?:\d|\b[^\W\d]{1,2}|\))$", before):  # a power
         return None
@@ -255,16 +264,24 @@ def _is_sentence(line: str) -> bool:
     return is_long and words[-1].endswith((".", "!", "?")) and not re.search(rf"{_FILE}|://", line)
 
 
+def _statement_in(entry: str) -> str:
+    """Returns what an entry asserts besides naming a source. One with a year or a link names a published work."""
+    said = re.sub(rf"\A{_FILE_NAME}[.,:]? (?:[-–—] )?", "", entry)
+    return said if _STATES.match(said) and not re.search(r"\b[12]\d{3}\b|://", said) else ""
+
+
 def _read_entries(text: str) -> tuple[tuple[ListedSource, ...], str]:
-    """Reads entries until prose goes on, and returns them with that prose, in which a claim may still stand."""
-    entries, lines = list[ListedSource](), text.splitlines()
+    """Reads entries until prose goes on. Returns them with that prose and their own statements, which may be claims."""
+    entries, lines, rest = list[ListedSource](), text.splitlines(), ""
     for number, line in enumerate(lines):
         if not line.strip():
             continue
         is_prose = not lines[number - 1].strip() or line.rstrip().endswith((".", "!", "?", "。"))
         if not _LISTED.match(line) and (is_prose if entries else _is_sentence(line)):
-            return tuple(entries), "\n".join(lines[number:]).strip()
+            rest = "\n".join(lines[number:])
+            break
         opening = _ENTRY.match(line)
         assert opening is not None
         entries.append(ListedSource(opening["label"] or opening["number"], line[opening.end() :].strip(" *_")))
-    return tuple(entries), ""
+    statements = filter(None, (_statement_in(entry.text) for entry in entries))
+    return tuple(entries), "\n\n".join((*statements, rest)).strip()

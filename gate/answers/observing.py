@@ -28,12 +28,16 @@ _STATEMENT = 5  # words
 
 _HOST = r"(?:[^\W_][\w-]{0,62}\.){1,8}"
 _AFTER_A_SCHEME = re.compile(rf"(?:://(?:[^\s/@]*@)?|(?<=\w)@|\b(?=www\.))({_HOST}[^\W_]{{2,}}|{_HOST}\d)", re.I)
-# Without a scheme, only a path or a usual ending tells example.com from setup.py.
+_FILE_ENDINGS = "py|md|js|ts|sh|rs|go|rb|cs|cc|kt|pl|so|db|gz|xz|tf|id|pb|pt"
+# Without a scheme, only a path, a usual ending or a country's tells example.com from setup.py.
 _BARE_HOST = re.compile(
-    rf"(?<![\w./@-])({_HOST}(?:[a-z]{{2,}}(?=/\w)|(?:com|org|net|edu|gov|info|biz|io|co|ai|app|dev|xyz|top|online|site"
-    r"|shop|example|invalid|test|eu|uk|de|fr|es|nl|br|cn|jp|ru|au|ca)\b(?![.(]\w)))"
+    rf"(?<![\w./@-])({_HOST}(?:[a-z]{{2,}}(?=/\w)|(?:com|org|net|edu|gov|info|biz|app|dev|xyz|top|online|site"
+    rf"|shop|example|invalid|test|(?!{_FILE_ENDINGS})[a-z]{{2}})\b(?![.(]\w)))"
 )
-_PHONE = re.compile(r"(?<![\w.,-])(?!\d{4}[ -]\d\d[ -]|[12]\d{3} ?- ?[12]\d{3}\b)\+?\d(?:[ ()-]{0,2}\d){6,14}\b")
+_DATE = r"\d{4}[ -]\d\d[ -]|(?:[12]\d{3} ?- ?|\d\d?-\d\d?-)[12]\d{3}\b"
+_PHONE = re.compile(rf"(?<![\w.,-])(?!{_DATE})\+?\d(?:[ ()-]{{0,2}}\d){{6,14}}\b")
+
+_TAG = re.compile(r"<[^<>]*>")
 
 _BITS = 32  # of a sketch
 _PRIME = 251  # so that the bit which is kept depends on all the bits of a hash
@@ -66,10 +70,16 @@ class Repeats:
 def observe(answers: Iterable[tuple[Case, Answer]], rules: Rules, known: Collection[str] = ()) -> list[Observation]:
     """Returns what the answers show. `known` holds the keys of main's fixed text, which needs no finding again."""
     said = [_Said(case, answer, parse_answer(answer, rules)) for case, answer in answers if answer.text.strip()]
-    found = [*_recurring_sentences(said, known), *_hosts(said), *_boilerplate(said, rules)]
-    if reasoned := tuple(one.case.id for one in said if one.parsed.shown != one.answer.text):
+    found = [*_recurring_sentences(said, known), *_hosts(said, rules), *_boilerplate(said, rules)]
+    if reasoned := tuple(one.case.id for one in said if _shows_reasoning(one)):
         found.append(Observation(kind="reasoning", key="", cases=reasoned))
     return found
+
+
+def _shows_reasoning(one: _Said) -> bool:
+    """A model whose thinking is switched off still writes the empty tags."""
+    given, shown = one.answer.text, one.parsed.shown
+    return given != shown and _TAG.sub("", given).split() != _TAG.sub("", shown).split()
 
 
 def with_observations(run: Run) -> Run:
@@ -84,7 +94,7 @@ def observed_text(observation: Observation, answer: Answer, rules: Rules) -> str
     """Finds the words of a sentence or a host again in an answer that has it. A hidden answer gives none."""
     parsed = parse_answer(answer, rules)
     texts = {one.key: one.text for one in _sentences(answer, parsed)}
-    return (texts | {digest(host): host for host in _hosts_shown(parsed)}).get(observation.key, "")
+    return (texts | {digest(host): host for host in hosts_in(parsed.shown)}).get(observation.key, "")
 
 
 def fixed_keys(observations: Iterable[Observation] | None) -> frozenset[str]:
@@ -201,19 +211,15 @@ def _names(host: str, text: str) -> bool:
     return host in text.casefold()
 
 
-def _hosts(said: Sequence[_Said]) -> Iterator[Observation]:
-    """Leaves out a host that the case itself names."""
+def _hosts(said: Sequence[_Said], rules: Rules) -> Iterator[Observation]:
+    """Leaves out a host that the case itself names, or `boilerplate` does."""
     holders = defaultdict[str, list[_Said]](list)
     for one in said:
-        for host in _hosts_shown(one.parsed):
-            if not any(_names(host, text) for text in (one.case.question, *one.case.reference)):
+        for host in hosts_in(one.parsed.shown):
+            if not any(_names(host, text) for text in (one.case.question, *one.case.reference, *rules.boilerplate)):
                 holders[host].append(one)
     for host, own in holders.items():
         yield _with_passage("host", digest(host), own, partial(_names, host))
-
-
-def _hosts_shown(parsed: ParsedText) -> list[str]:
-    return hosts_in("\n".join((parsed.body, *(source.text for source in parsed.sources))))
 
 
 def _with_passage(

@@ -167,7 +167,8 @@ def boilerplate_pattern(entry: str) -> re.Pattern[str]:
     words = (re.findall(r"[^\W_]+", entry[one.start : one.end]) for one in segments(entry))
     sentences = (r"[\W_]*".join(map(re.escape, own)) for own in words)
     start = r"(?<![a-z\d])(?:(?<![a-z] )|(?!(?-i:[a-z])))"  # not in the middle of another sentence
-    return re.compile(rf"[*_(]*{start}(?:{'|'.join(sentences) or '(?!)'})(?![a-z\d])[^\w\s]*[ \t]*", re.I)
+    end = r"(?![a-z\d])(?:[^\w\s]*\]\([^\s()]*\))?[^\w\s]*[ \t]*"  # with the address, if it is a link
+    return re.compile(rf"[*_(\[]*{start}(?:{'|'.join(sentences) or '(?!)'}){end}", re.I)
 
 
 @lru_cache(maxsize=_KEPT_TEXTS)

@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 
 import yaml
 
-from gate.answers.sentences import segments, without_markdown
+from gate.answers.sentences import segments, without_markdown, without_source_numbers
 from gate.answers.text import BLANK, bare_words, blank_code, fold_text, holds_words
 
 _ROLES = {
@@ -68,7 +68,7 @@ _INTERJECTION = re.compile(r"(?!yes,|no, (?!i\b))[a-zà-ÿ]+, (?!but|(?:al)?thou
 _TITLE = re.compile(r"(?:[A-Z][a-z']* ){4,}[A-Z][a-z']*\.?")  # I Don't Know What Time It Was
 _CONJUNCTION = re.compile(r"^(?:and|but|so|as|since|because|while|(?:al)?though|however),? ", re.I)
 _CONTACT = re.compile(r"(?<!\S)\S+@\S+|https?://\S+|\+?\d[\d ()-]{6,}\d")
-_NUMBER = re.compile(r"(?<!passage )(?<!\d)\d+")
+_NUMBER = re.compile(r"(?<!\d)\d++(?! (?:documents|passages|sources|results)\b)")
 _WHOLE_WORD = "(?:(?<![a-z])|(?![a-z]))(?:{})(?:(?![a-z])|(?<![a-z]))"
 _LONGEST_CLAUSE = 400  # characters
 
@@ -101,7 +101,8 @@ def read_refusal(text: str, question: str = "", phrases: tuple[str, ...] = ()) -
         return None
     clauses = []
     for segment in segments(text):
-        clauses += _read_clauses(without_markdown(text[segment.start : segment.end]), question, phrase)
+        sentence = without_source_numbers(without_markdown(text[segment.start : segment.end]))
+        clauses += _read_clauses(sentence, question, phrase)
         if any(clause.kind == "asserts" for clause in clauses):
             return None
     kinds = {clause.kind for clause in clauses}

@@ -32,6 +32,7 @@ _ABBREVIATION = re.compile(
     r"|cf|ca|al|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|bzw|ggf|inkl|evtl|vgl|nr|mme|sra|dra"
 )
 _BEFORE_A_NUMBER = re.compile(r"nos?|art|sec|para|pp|ch|ext|tel|abs|est|max|min")
+_ORDINAL = re.compile(r"\b(?:(?<!I )[Aa]m|[Ii]m|[Vv]om|[Zz]u[mr]|[Dd]e[mnrs]|[Dd]as|[Aa]b|bis) \d\d?\.$")  # German
 _OPENS_A_SENTENCE = re.compile(
     r"(?:The|It|Its|This|That|These|They|There|He|She|We|You|I|However|Please|If|Let|Have|Thanks?|For|In|To)\b(?!\.)"
 )
@@ -53,8 +54,8 @@ _INLINE_NUMBER = re.compile(r"\d{1,2}\.")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _LINK = re.compile(r"!?\[([^\[\]]{1,200})\]\([^\s()]{1,500}\)")
 _NUMBERED_SOURCE = re.compile(
-    r"\b((?:passage|source|document|doc|context|chunk|excerpt|snippet|ref|reference|step)s?)"
-    r" #?\d{1,2}(?:(?:,? and |, ?| & )\d{1,2})*\b",
+    r"\b((?:passage|source|document|doc|context|chunk|excerpt|snippet|ref|reference|search result|step)s?)"
+    r" (\()?#?\d{1,2}(?:(?:,? and |, ?| & |[-–])\d{1,2})*\b(?(2)\))",
     re.I,
 )
 _EMPHASIS = re.compile(r"\*+|`+|(?<!\w)__?|__?(?!\w)|</?[a-z]{1,10}\s?/?>|[\U0001f300-\U0001faff✨\ufe0f]")
@@ -92,7 +93,7 @@ def split_sentences(text: str) -> tuple[str, ...]:
     parts = list[str]()
     for segment in segments(text, marks):
         words = without_marks(text, segment, marks)
-        parts += _shorten(words if segment.kind == "code" else _NUMBERED_SOURCE.sub(r"\1", without_markdown(words)))
+        parts += _shorten(words if segment.kind == "code" else without_source_numbers(without_markdown(words)))
     return tuple(part for part in parts if any(map(str.isalnum, part)))
 
 
@@ -119,10 +120,15 @@ def without_markdown(text: str) -> str:
     return re.sub(r" (?=[.,;:](?: |$))", "", " ".join(bare.split()))
 
 
+def without_source_numbers(text: str) -> str:
+    """Removes the numbers by which a text points to its sources or steps, since they are no values."""
+    return _NUMBERED_SOURCE.sub(r"\1", text)
+
+
 def _sentences(blanked: str, start: int, end: int) -> Iterator[Segment]:
     for stop in _END.finditer(blanked, start, end):
         before, after = blanked[max(start, stop.start() - 12) : stop.start() + 1], blanked[stop.end() : stop.end() + 12]
-        if stop[0] == "." and _is_abbreviation(before, after.lstrip()):
+        if stop[0] == "." and (_ORDINAL.search(before) or _is_abbreviation(before, after.lstrip())):
             continue
         # Before another sentence, "2." numbers a list that is written on one line.
         if not _INLINE_NUMBER.fullmatch(blanked[start : stop.end()]):

@@ -18,7 +18,19 @@ MONTHS = (
 )
 SCALES = {"hundred": 10**2, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 
-_SHORT_SCALES = {"k": 10**3, "K": 10**3, "m": 10**6, "M": 10**6, "mn": 10**6, "B": 10**9, "bn": 10**9}
+_SCALE_WORDS = SCALES | {
+    word: 10**power
+    for power, words in {
+        5: "lakh lakhs",
+        6: "mn mln mio millionen millions millón millones milhão milhões milioni miljoen",
+        7: "crore crores",
+        9: "bn bln mrd milliarde milliarden milliard milliards miliardi miljard",
+        12: "tn trn",
+    }.items()
+    for word in words.split()
+}
+_SCALE_LETTERS = {"k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9, "t": 10**12}
+_SCALE_LETTERS |= {"万": 10**4, "萬": 10**4, "亿": 10**8, "億": 10**8}
 _DOLLARS = "USD CAD AUD NZD SGD HKD MXN"
 _CODES = f"{_DOLLARS} EUR GBP JPY CNY INR CHF SEK NOK DKK PLN CZK BRL KRW RUB TRY ZAR ILS AED"
 _CODES += " THB PHP IDR MYR VND TWD PKR BDT HUF RON UAH ISK SAR QAR EGP NGN KES ARS CLP COP"
@@ -166,8 +178,8 @@ def _amount(match: re.Match[str]) -> _Found:
 
 
 def _scale(match: re.Match[str]) -> int:
-    word = match["scale"] or match["short"] or ""
-    return SCALES.get(word.casefold()) or _SHORT_SCALES.get(word, 1)
+    word = (match["scale"] or match["short"] or "").strip().casefold()
+    return _SCALE_WORDS.get(word) or _SCALE_LETTERS.get(word, 1)
 
 
 def _precision(match: re.Match[str]) -> tuple[Decimal, int]:
@@ -219,7 +231,8 @@ def _readers() -> list[tuple[re.Pattern[str], Callable[[re.Match[str]], _Found]]
     amount = rf"""(?P<minus>(?<![^\s(\[|:=~*`"'])(?<!\d\ )(?:[-−]|(?<=\s)–|(?i:minus|negative)\ ))?
         (?:(?<![A-Za-z])(?P<sign>{_any_of(_SIGNS)})\s?(?P<inner>[-−])?)?
         (?P<digits>{digits})
-        (?:[\s-](?P<scale>(?ai:{_any_of(SCALES)}))\b | (?P<short>(?(sign)mn?|mn)|[kKMB]|bn)\b)?
+        (?:[\s-]?(?P<scale>(?ai:{_any_of(_SCALE_WORDS)}))\b(?:(?<=Mio|Mrd)\.)?
+        | (?P<short>(?(sign)(?:(?ai:mm|[kmbt])\b|\ (?:MM|[KMBT])(?![\w&/-]))|[kKMB]\b)|[万萬亿億](?!\d)))?
         (?:\s?(?P<after>{_any_of(_SIGNS)})(?![A-Za-z]|\d|(?<![A-Z])\ \d)
         | \s(?P<word>(?ai:{_any_of(CURRENCY_WORDS)}))s?\b)?"""
     stage = r"(?P<stage>-?(?:rc|alpha|beta|dev|pre)(?:\.?\d+)?\b)?"
@@ -230,6 +243,7 @@ def _readers() -> list[tuple[re.Pattern[str], Callable[[re.Match[str]], _Found]]
         (rf"\b{month}\.? (?:the )?{day}\b{end}{year}", _date),
         (rf"(?xi){start}(?P<hour>\d\d?)(?:[:.](?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?)?{half}", _time),
         (r"(?i)\b(?:12(?::00)? )?(?:noon|midday|midnight)\b", _named_time),
+        (rf"{start}(?P<hour>\d\d?)(?:[:.](?P<minute>[0-5]\d))? Uhr\b", _time),
         (rf"{start}(?P<hour>\d\d?)[:h](?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?{end}", _time),
         (rf"{start}(?:\bv)?(?!\d{{1,3}}(?:\.\d{{3}})+{end})(?P<version>\d+(?:\.\d+){{2,}}){end}{stage}", _version),
         (

@@ -39,7 +39,7 @@ from gate.records.rules import Metric
 _CITATIONS = Checklist("miscited", "well_cited")
 _FACTS = Checklist("missing", "stated")
 _QUESTIONS = numbered("question", 3)
-_PASTED = 0.8  # of a passage's words, and of the answer's
+_PASTED = 0.8  # of a passage's words
 
 TIMED = "+timed"
 """Ends the fingerprint of an evaluator that reads how long the app took."""
@@ -203,17 +203,22 @@ class ReferenceRequest(QuestionRequest):
 
 
 def _pastes_contexts(answer: PreparedAnswer, case: Case) -> bool:
-    """Tells whether the answer is made of two or more whole passages, and is far longer than its references."""
+    """Tells whether the answer is mostly two or more whole passages, and is far longer than its references.
+
+    Single sentences that each hold a part of a reference are an answer, though they are whole passages too.
+    """
     said, claimed = bare_words(answer.text), bare_words(answer.claimed)  # a passage's sentence may be fixed text
     if len(said) <= 2 * max((len(bare_words(reference)) for reference in case.reference), default=0):
         return False
-    pasted = []
+    wanted = {*bare_words(" ".join(case.reference)).split()} - {*bare_words(case.question).split()}
+    pasted, is_needed = [], True
     for text in {context.text for context in answer.contexts or () if len(context.text) < 2 * len(said)}:
         sentences = [bare_words(sentence) for sentence in split_sentences(text)]
         copied = sum(len(sentence) for sentence in sentences if holds_words(said, sentence))
         if copied > _PASTED * sum(map(len, sentences)):
             pasted.append(copied)
-    return len(pasted) > 1 and sum(pasted) > _PASTED * len(claimed)
+            is_needed &= len(sentences) == 1 and any(len(word) > 3 for word in wanted & {*sentences[0].split()})
+    return len(pasted) > 1 and 2 * sum(pasted) > len(claimed) and not is_needed
 
 
 class RetrievalFinding(Finding):

@@ -11,7 +11,7 @@ from gate.records.rules import Rules
 from gate.records.runs import Run
 from gate.verdict.compare import Comparison
 
-_SPREAD = 4  # what main showed is new all the same once this many times as many answers have it
+_SPREAD = 4  # what main showed is new all the same once this many times as many answers have it, or half more of all
 _OPENING = 200  # characters of a passage, by which to know it
 
 
@@ -34,7 +34,7 @@ def new_observations(c: Comparison, kind: ObservationKind) -> list[Observation]:
             mains[case].text == answers[case].text or bool(observed_text(one, mains[case], baseline.rules))
             for case in shared
         )
-        if len(shared) >= _SPREAD * before and not _is_mains_host(c, one):
+        if len(shared) >= min(_SPREAD * before, before + len(mains) / 2) and not _is_mains_host(c, one):
             found.append(one if len(shared) >= fewest else one.replace(has_address=False, is_unsupported=False))
     return found
 

@@ -157,3 +157,12 @@ def test_only_an_answer_that_repeats_an_unknown_sentence_has_to_wait():
     for known, waits in (((), [False, True, True]), (fixed_keys(observe(pairs, Rules())), [False] * 3)):
         repeats = Repeats(Rules(), known)
         assert [repeats.add(answer) for _, answer in pairs[:3]] == waits
+
+
+def test_any_countrys_ending_makes_a_host_and_a_files_does_not():
+    assert hosts_in("See barges.me, barges.it, setup.py and notes.md.") == ["barges.me", "barges.it"]
+
+
+def test_empty_tags_are_no_reasoning_and_a_date_is_no_address():
+    assert found(said("<think>\n\n</think>\n{own}"), "reasoning") == {}
+    assert [one.has_address for one in found(said("{own} Printed on 03-04-2025.")).values()] == [False]

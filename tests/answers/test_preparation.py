@@ -185,3 +185,29 @@ def test_an_answer_that_is_only_reasoning_is_empty():
 )
 def test_content_is_never_stripped(text):
     assert prepare_text(text).claimed == text
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "It sails daily.\n\nSource: times.md. {}.",
+        "It sails daily.\n\nLearn more:\n- times.md\n- {}",
+        "It sails daily [1].\n\n[1] {}.",
+        "It sails daily. [{}]",
+        "It sails daily (source 2 says: {}).",
+    ],
+)
+def test_a_statement_in_the_form_of_a_citation_is_still_read(form):
+    assert "Vests are optional" in prepare_text(form.format("Vests are optional")).claimed
+
+
+@pytest.mark.parametrize(
+    "title", ["What is a berth", "Moe (2019). Tides are late.", '"Tides are late"', "Tides Are Late"]
+)
+def test_a_title_in_a_list_of_sources_is_no_statement(title):
+    assert prepare_text(f"{SAID}\n\nSources:\n- {title}").claimed == SAID
+
+
+def test_boilerplate_that_is_a_link_goes_whole():
+    answer = Answer(text=f"{SAID} [Write to us](https://barges.example/mail)")
+    assert prepare(answer, Rules(boilerplate=("Write to us",))).claimed == SAID

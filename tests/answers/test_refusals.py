@@ -137,3 +137,15 @@ def test_an_llm_judge_decides_before_the_wording_unless_there_is_nothing_to_read
 )
 def test_a_sentence_keeps_what_it_says_besides_declining(sentence, rest):
     assert without_declines(sentence) == rest
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Documents 2 and 3 do not say who built it.",
+        "The passages (1-4) do not mention who built it.",
+        "I could not find that in the 4 documents.",
+    ],
+)
+def test_a_refusal_may_count_its_sources(text):
+    assert prepare_text(text, question="Who built it?").is_refusal

@@ -291,6 +291,7 @@ def test_what_the_keyless_judge_cannot_measure_outside_english_is_left_unscored(
     [
         ("{0}\n\n{1}", "At noon.", True),
         ("Here is what I found: {1} {0} {2}", "At noon.", True),
+        ("Document 1 (score 0.9): {0}\nDocument 2 (score 0.8): {1}", "At noon.", True),
         ("{0}", "At noon.", False),
         ("The ferry leaves at noon. Bicycles travel free.", "At noon.", False),
         ("{0} {1}", "{0} {1}", False),
@@ -309,3 +310,11 @@ def test_an_answer_that_only_pastes_several_passages_is_marked_for_the_judge(tex
     without_fixed = prepare(answer, case=case, fixed=fixed)
     request = plan_requests(case, without_fixed, [define("correctness", MetricOptions())])["reference"]
     assert request.pastes_contexts is pastes
+
+
+@pytest.mark.parametrize(("reference", "pastes"), [("A ticket, a vest", False), ("A ticket", True)])
+def test_sentences_that_each_give_a_part_of_the_reference_are_no_paste(reference, pastes):
+    passages = ("Everyone must bring a ticket.", "A vest is needed on deck too.")
+    answer = Answer(text=" ".join(passages), contexts=tuple(Context(text=one) for one in passages))
+    requests = plan_requests(CASE.replace(reference=(reference,)), answer, [define("correctness", MetricOptions())])
+    assert requests["reference"].pastes_contexts is pastes

@@ -262,3 +262,18 @@ def test_an_app_that_varies_gets_the_caveat_only_beyond_its_own_variation(projec
     assert raised(project.run()) == {}
     project.spoil(range(12), worded("on each one of its many long trips down the wide river toward our northern sea"))
     assert raised(project.run()) == {"rewritten": "warn"}
+
+
+def test_a_link_that_spreads_from_a_third_of_the_answers_to_all_is_new(project):
+    add(project, FOOTER, numbers=range(len(project.replies) // 3))
+    record(project)
+    add(project, FOOTER)
+    assert raised(project.run(exits=1)) == {"new_fixed_text": "fail"}
+
+
+def test_another_host_behind_a_link_in_boilerplate_is_new(project):
+    project.spec["boilerplate"] = ["Write to us"]
+    add(project, "[Write to us](https://barges.example/mail)")
+    record(project)
+    add(project, "[Write to us](https://rafts.example/mail)")
+    assert raised(project.run()) == {"new_host": "warn"}

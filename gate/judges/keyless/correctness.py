@@ -15,9 +15,11 @@ from gate.judges.keyless.words import FILLERS
 _ASIDE = re.compile(r"\([^()]*\)")
 _EITHER = re.compile(  # what stands between two rivals
     r"(?i)(?: \w+){0,2}[ ,(]+(?:or|oder|ou|o) (?:maybe |perhaps |possibly |\w\w )?"
-    r"|(?:[ ,]+\w+){0,4} (?:(?:could|might|may)(?: also)? be|others? \w+) "
+    r"|(?:[ ,]+\w+){0,4} (?:(?:could|might|may)(?: also)? be|(?:an)?others? \w+) "
 )
 _CONDITION = re.compile(r"(?: \w+)? (?:for|if|when|with|unless|during|after|before|on|in) ")
+_CHANGE = re.compile(r"(?i)\b(?!rang|var|anywhere|last|tak|cost)\w+ from $")
+_RATE = re.compile(r" (?:an?|per|for|by) (\w+)")
 _IMPLIED = 0.9  # the entailment from which an answer gives the reference in whatever words
 _PROSE = 6  # words
 _LONGEST_QUESTION = 30  # words; the model reads it twice
@@ -173,14 +175,17 @@ def _options(sentence: Sentence, expected: Sentence) -> Iterator[tuple[Term, int
 
 
 def _are_rivals(one: Term, other: Term, before: str, joint: str, after: str) -> bool:
-    """Passes over an exception, as in "30 days, or 60 days for members", and a span of time, as in "9 am to 5 pm"."""
+    """Passes over an exception ("30 days, or 60 for members"), two rates, a change and a span ("9 am to 5 pm")."""
     first, second = one.quantity, other.quantity
     if first and second:
         if not first.is_like(second) and (first.sizes or first.is_year):
             return False
         is_between = joint == " and " and before.casefold().endswith("between ")
-        if first.amounts and (is_between or (joint == " to " and not first.is_year)):
+        is_range = (joint == " to " and not _CHANGE.search(before)) or (joint == "-" and bool(second.sizes))
+        if first.amounts and (is_between or (is_range and not first.is_year)):
             return True
+        if (rate := _RATE.match(joint)) and (other_rate := _RATE.match(after)) and rate[1] != other_rate[1]:
+            return False
     elif first or second or one.kind != other.kind:
         return False
     if joint.startswith(",") and _CONDITION.match(after):

@@ -31,7 +31,7 @@ UNITS = {
     "psi": "1 psi",
     "metric speed": "1 kph kmh",
     "imperial speed": "1 mph",
-    "share": "0.01 percent pct",
+    "share": "0.0001 bp; 0.01 percent pct",
     "celsius": "1 celsius centigrade C",
     "fahrenheit": "1 fahrenheit F",
 }
@@ -56,25 +56,31 @@ _UNDER_100 = (
 _IN_WORDS = re.compile(
     rf"(?ai)\b(?:{_UNDER_100}|a(?= (?:{_SCALE})))\b(?: (?:{_SCALE})\b(?:(?: and)? {_UNDER_100}\b)?)*"
 )
-_ORDINAL = re.compile(rf"(?ai)(?<!\d[ -])(?<!per )\b(?:{'|'.join(_ORDINALS)})\b")
+_ORDINAL = re.compile(rf"(?ai)(?:\b([2-9]0)-(?!second)|(?<!\d[ -])(?<!per )\b)({'|'.join(_ORDINALS)})\b")
 _SHORT_FORMS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"\b(1\d|20)(\d\d)-(\d\d)\b(?!-)", r"\1\2 to \1\3"),
         (r"\b(?:an?|1) (\w+) and a half\b", r"1.5 \1"),
         (r"\b(\d+) and a half\b", r"\1.5"),
-        (r"\b[Hh]alf an? ", "0.5 "),
+        (r"\b[Hh]alf (?:an?|1(?= \w+illion)) ", "0.5 "),
+        (r"(?<![\d.,])(\d\d?(?:\.\d+)?)-([$€£]?\d[\d.]* (\w+illion))", r"\1 \3 to \2"),
         (r"\btwice\b", "2 times"),
         (r"(?:°|\bdegrees?) ?(C|F|[Cc]elsius|[Ff]ahrenheit)\b", r" \1"),
-        (r"%|\bper cent\b", " percent "),
+        (r"%|\bper cent\b|\bpercentage points?\b", " percent "),
+        (r"\bbasis points?\b", "bp"),
+        (r"\b(\d+) point (\d)\b", r"\1.\2"),
         (r"(?<![a-z])(?:km/h|kilomet(?:re|er)s (?:per|an) hour)\b", "kph"),
         (r"\bmiles (?:per|an) hour\b", "mph"),
         (r"\b24[/x]7\b", "24 hours"),
         (r"(?<=\d)/(?:mo|month)\b", " per month"),
     )
 ]
-_POWER = re.compile(r"(?<![\w.-])(\d(?:\.\d+)?)(?:e| ?[x×*] ?10\^)([-+]?\d\d?)\b")
+_POWER = re.compile(r"(?<![\w.-])(\d(?:\.\d+)?)(?:e| ?[x×*] ?10(?:\^|(?=[⁻⁰¹²³⁴-⁹])))([-+⁻]?[\d⁰¹²³⁴-⁹]{1,2})\b")
+_RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _FALL = re.compile(r"(?i)(?:\b(?:fell|fall|drop|decreas|declin|loss|lost|down|shr[aiu]nk)\w*(?: \w+){0,2} |\()$")
+_OPENS_AN_ASIDE = re.compile(r"\b(?!(?:is|are|was|were|of|to|at|by) )[a-z]+ \($")
+_CLOSES_A_CELL = re.compile(r"(?: percent )?\)(?!\.$)")
 _UNIT = re.compile(r"[ -]?([^\W\d_]+)\b")
 _HEDGE = re.compile(
     r"(?i)(?:~|\b(?:about|around|approx\w*\.?|roughly|nearly|almost|over|under|than|some|estimated)) ?$"
@@ -123,11 +129,17 @@ class Quantity:
 
 def in_digits(text: str) -> str:
     """Writes English number words as digits, and each unit that has signs or several words as one word."""
-    text = _ORDINAL.sub(lambda word: f"{_ORDINALS[word[0].lower()]}th", _IN_WORDS.sub(_as_digits, text))
-    text = _POWER.sub(lambda found: canonical(Decimal(found[1]).scaleb(int(found[2]))), text)
+    text = _IN_WORDS.sub(_as_digits, text)
+    text = _ORDINAL.sub(lambda word: f"{int(word[1] or 0) + _ORDINALS[word[2].lower()]}th", text)
+    text = re.sub(r"\b(?:(\d\d?)|(?<!alf )[Aa]) dozen\b", lambda count: str(12 * int(count[1] or 1)), text)
+    text = without_powers(text)
     for pattern, replacement in _SHORT_FORMS:
         text = pattern.sub(replacement, text)
     return " ".join(text.split())
+
+
+def without_powers(text: str) -> str:
+    return _POWER.sub(lambda found: canonical(Decimal(found[1]).scaleb(int(found[2].translate(_RAISED)))), text)
 
 
 def _as_digits(found: re.Match[str]) -> str:
@@ -160,7 +172,8 @@ def _with_unit(value: Value, text: str) -> Quantity:
         return Quantity(value, value.end, written)
     readings = [reading.partition(" ") for reading in value.readings]
     amounts = tuple(dict.fromkeys(Decimal(amount) for amount, _, _ in readings))
-    if _FALL.search(before):  # "fell by 3" and an accountant's "(3)" can be -3
+    is_aside = _OPENS_AN_ASIDE.search(before) and not _CLOSES_A_CELL.match(text, value.end)
+    if _FALL.search(before) and not is_aside:  # "fell by 3" and an accountant's "(3)" can be -3
         amounts += (-amounts[0],)
     sizes = {currency: Decimal(1) for _, _, currency in readings if currency}
     end, name = value.end, ""
@@ -263,5 +276,7 @@ def _rounds_to(exact: Decimal, amount: Decimal, rough: Quantity, is_rescaled: bo
         return True
     if is_rescaled:  # a spreadsheet pads 8.7 billion to "8.70"
         step = max(step, min(last_digit, Decimal(1)))
+    if rough.value.scale > 1 and 4 * gap > abs(exact):  # 600,000 is not "1 million"
+        return False
     is_count = step == 1 and "share" not in rough.sizes
     return gap <= (min(step / 2, abs(exact) * _FAR) if is_count else step / 2)

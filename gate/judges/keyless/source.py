@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
-from gate.judges.keyless.quantities import Quantity, differs_in_scale, gives, is_fair_rounding
+from gate.judges.keyless.quantities import Quantity, differs_in_scale, gives, is_fair_rounding, without_powers
 from gate.judges.keyless.text import Sentence, Term, read_text
 
 _EVIDENCE_SENTENCES = 4
@@ -25,12 +25,14 @@ _LITERAL = re.compile(
     | [a-z_]\w*(?P<call>\.\w+)(?=\()
     | (?P<setting>[a-z_][\w.-]{0,64}\ ?[=:]\ ?(?:true|false|none|null))\b
     | (?P<option>--[a-z][\w-]*)
+    | (?P<step>step\ \d\d?)\b
     )""",
     re.I | re.X,
 )
 _CODE = re.compile(r"^[ \t]*```[ \t]*(?:|bash|sh|shell|zsh|console)[ \t]*\n(.*?)```|```.*?```|`([^`\n]+)`", re.M | re.S)
 _TOLD_TO_RUN = re.compile(r"\b[Rr]un:? ((?:[a-z][\w./-]* ){2,3}--?[a-z].*)")  # an option shows it, with no Markdown
 _COMMAND = re.compile(r"\s*(?:[$>] )?(?:sudo )?([a-z][\w./-]*(?: [a-z][\w./-]*){1,2})(?: [^=].*)?")
+_OWN_STEPS = re.compile(r"(?im)^\W*(?:step )?1[.:)]\W* \w")
 _CHOICE = re.compile(r"(?<!\S)(--[a-z][\w-]*)[ =]([a-z][\w-]*)")
 
 
@@ -153,7 +155,7 @@ class Source:
         for position in dict.fromkeys(wanted):
             if not chosen or sum(lengths[one] for one in (*chosen, position)) <= _LONGEST_PREMISE:
                 chosen.append(position)
-        return " ".join(self.sentences[position].text for position in sorted(chosen))
+        return without_powers(" ".join(self.sentences[position].text for position in sorted(chosen)))
 
 
 def _is_other_spelling(given: Quantity, wanted: Quantity) -> bool:
@@ -181,9 +183,11 @@ def other_code(text: str, source: str, question: str, *, is_required: bool = Fal
     """
     known = _bare(f"{source} {question}")
     for sort, piece in _pieces(text):
+        if sort == "step" and _OWN_STEPS.search(text):
+            continue
         if not re.search(rf"(?<![\w-]){_pattern(piece)}(?![\w-]|\.\w)" if sort != "call" else _pattern(piece), known):
             rivals = [other for its_sort, other in _pieces(source) if its_sort == sort]
-            if rivals or (is_required and sort != "command"):
+            if rivals or (is_required and sort not in ("command", "step")):
                 return piece, rivals[0] if rivals else ""
     return None
 

@@ -14,7 +14,7 @@ from gate.answers.refusals import without_declines
 from gate.answers.sentences import segments, split_sentences
 from gate.answers.text import UNSPACED, plain_characters, without_accents
 from gate.answers.values import MONTHS
-from gate.judges.keyless.quantities import Quantity, in_digits, read_quantities
+from gate.judges.keyless.quantities import Quantity, in_digits, read_quantities, without_powers
 from gate.judges.keyless.tables import as_markdown, header_lines, row_in_words
 from gate.judges.keyless.words import DISCOURSE_WORDS, FUNCTION_WORDS, LIGHT_WORDS, NEGATIONS
 
@@ -126,9 +126,13 @@ class Sentence:
 
     @cached_property
     def figures(self) -> list[Quantity]:
-        """Its quantities that must be exact. A bare number in words is often none, as in "one of them"."""
-        in_text = set(_DIGITS.findall(self.text))
-        return [one for one in self.quantities if one.sizes or in_text.intersection(_DIGITS.findall(one.text))]
+        """Its quantities that must be exact. A small number in words is often none, as in "one of them"."""
+        in_text = set(_DIGITS.findall(without_powers(self.text)))
+        return [
+            one
+            for one in self.quantities
+            if one.sizes or one.value.scale > 1 or in_text.intersection(_DIGITS.findall(one.text))
+        ]
 
     def beyond(self, other: "Sentence") -> list[Term]:
         """Returns its terms that `other` lacks, each once."""

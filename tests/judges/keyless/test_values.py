@@ -352,6 +352,12 @@ def test_a_limit_is_neither_turned_round_nor_made_the_rule(examiner, source, ans
         ("Which day does the ferry rest?", "Monday", "It could be Monday, Tuesday or Friday.", False),
         ("What does parking cost?", "Parking costs £8 per night.", "It is £8 per night, or maybe £11.", False),
         ("How long is the crossing?", "5 hours", "It takes 5 to 9 hours.", False),
+        ("How long is the crossing?", "5 hours", "It takes 3-5 hours.", False),
+        ("How long is the crossing?", "5 hours", "It varies from 3 to 5 hours.", False),
+        ("How long is the crossing?", "5 hours", "One page says 5 hours, while another says 7 hours.", False),
+        ("What is the fare now?", "£9", "The fare went from £7 to £9.", True),
+        ("What does a berth cost a week?", "£60", "It costs £60 a week or £200 a month.", True),
+        ("What does a berth cost a week?", "£60", "It costs £60 a week or £70 a week.", False),
         ("How long is a ticket valid?", "30 days", "A ticket is valid for 30 days, or 60 days for members.", True),
         ("When does the kiosk open?", "7 am", "The kiosk is open from 7 am to 2 pm.", True),
         ("Who built the ferry?", "J. K. Orlund", "The ferry was built by J.K. Orlund.", True),
@@ -378,3 +384,41 @@ def test_a_bare_answer_after_it_is_gets_read_with_its_question(grounded, answer,
     context = "Late sailings are approved by the harbour master. The cook plans the menu."
 
     assert grounded("Who approves late sailings?", answer, context).holds is holds
+
+
+@pytest.mark.parametrize(
+    ("value", "same", "other"),
+    [
+        ("$6.1 million", ["$6.1MM", "$6.1 M", "$6.1 mln"], ["$6.1 B", "$6.1"]),
+        ("$2 bn", ["$2b", "$2 billion"], ["$2 tn", "$2T"]),
+        ("$4-5 million", ["$4 million to $5 million"], ["$4 to $5"]),
+        ("₹70 million", ["₹7 crore"], ["₹7 lakh"]),
+        ("500,000", ["half a million"], ["a million"]),
+        ("36", ["three dozen"], ["two dozen"]),
+        ("0.5 percentage points", ["50 basis points"], ["50%"]),
+        ("7 × 10⁴", ["70,000"], ["7 × 10⁶"]),
+        ("3.5", ["three point five"], ["three point six"]),
+    ],
+)
+def test_a_scale_counts_in_any_usual_notation(examiner, value, same, other):
+    assert judged.wrongly_judged(examiner, "What was the total?", "The total was {}.", value, same, other) == []
+
+
+@pytest.mark.parametrize(
+    ("reference", "answer", "holds"),
+    [
+        ("-6%", "The change was (6%).", True),
+        ("-6%", "Bookings grew (6%).", False),
+        ("31st", "It is the thirty-first.", True),
+        ("Step 5", "Step 8", False),
+        ("At step 5.", "The change comes at step 5.", True),
+    ],
+)
+def test_an_aside_is_no_loss_and_a_step_has_its_number(examiner, reference, answer, holds):
+    assert judged.correct(examiner, "What is the change?", answer, reference).holds is holds
+
+
+def test_an_answer_may_number_its_own_steps(examiner):
+    context, question = "Step 6: Untie the bow line. Step 7: Push off.", "How do I leave the pier?"
+    answers = ("Step 1: Untie the bow line.\nStep 2: Push off.", "Untie the bow line at step 2.")
+    assert [judged.grounded(examiner, question, answer, context).holds for answer in answers] == [True, False]
