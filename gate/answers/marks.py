@@ -43,7 +43,7 @@ _MARK = rf"""(?imx)\(\s?(?:(?:see|{_SOURCE}:)\s)?(?P<links>(?:\[[^\n]{{1,200}}?\
         (?:</\w+>|["']?\s?/>)
     | (?::contentReference\[|\{{|\#\#)(?P<placed>(?<=\[)\w+:\d+|(?<=\{{){_SOURCE}\s?:[^{{}}\n]{{1,80}}|\d{{1,3}}(?=\$))
         (?:\]\{{index=\d+\}}|\}}|\$\$)
-    | \((?P<work>{_WORK})\) | (?<=[^\W\d]\ )\((?P<round>[1-9](?:,\ ?[1-9])*)\)(?=\.(?:\s|$))
+    | \((?P<work>{_WORK})\)
     | (?<=[.!?。]\ )(?<!^\d\.\ )
         (?:\((?P<trailing>\d\d?)\)(?=[ ]*$)|\[(?P<closing>(?-i:[A-Z])[^\[\]\n]{{1,60}}(?<![.!?]))\](?![(:]))
     | \[(?P<other>[^\[\]\n]{{1,120}})\]"""
@@ -180,9 +180,9 @@ def _read_mark(found: re.Match[str], text: str, before: str, after: str, ids: Co
         names = tuple(link_addresses(inside))
         is_content = kind == "link" and not _is_citing_link(found["label"], before, after)
         return Mark(found.start(), found.end(), written, names, is_content)
-    if kind in ("aside", "closing", "named") and inside not in ids and _STATES.match(inside):
+    if kind == "aside" and re.match(r"\w+ \d+ [a-z]+s:? \w", inside):  # (source 2 says that ...)
         return None
-    if kind in ("numbers", "double", "round") and (is_object or _is_index(inside, before, after)):
+    if kind in ("numbers", "double") and (is_object or _is_index(inside, before, after)):
         return None
     if kind == "raised" and inside.isdigit() and re.search(r"(?:\d|\b[^\W\d]{1,2}|\))$", before):  # a power
         return None
@@ -264,10 +264,15 @@ def _is_sentence(line: str) -> bool:
     return is_long and words[-1].endswith((".", "!", "?")) and not re.search(rf"{_FILE}|://", line)
 
 
+def has_verb(text: str) -> bool:
+    """Tells whether a text has the form of a statement, as few titles do."""
+    return bool(_STATES.match(text.removeprefix("[")))
+
+
 def _statement_in(entry: str) -> str:
-    """Returns what an entry asserts besides naming a source. One with a year or a link names a published work."""
+    """Returns the whole sentence that an entry has besides a name. One with a year or a link names a published work."""
     said = re.sub(rf"\A{_FILE_NAME}[.,:]? (?:[-–—] )?", "", entry)
-    return said if _STATES.match(said) and not re.search(r"\b[12]\d{3}\b|://", said) else ""
+    return said if said.endswith((".", "!")) and has_verb(said) and not re.search(r"\b[12]\d{3}\b|://", said) else ""
 
 
 def _read_entries(text: str) -> tuple[tuple[ListedSource, ...], str]:

@@ -14,6 +14,7 @@ from functools import lru_cache, partial
 from hashlib import blake2b
 from typing import NamedTuple
 
+from gate.answers.marks import has_verb
 from gate.answers.preparation import ParsedText, Sentence, boilerplate_pattern, context_names, parse_answer
 from gate.answers.sentences import Segment
 from gate.answers.text import bare_words, blank_code, holds_words
@@ -28,11 +29,11 @@ _STATEMENT = 5  # words
 
 _HOST = r"(?:[^\W_][\w-]{0,62}\.){1,8}"
 _AFTER_A_SCHEME = re.compile(rf"(?:://(?:[^\s/@]*@)?|(?<=\w)@|\b(?=www\.))({_HOST}[^\W_]{{2,}}|{_HOST}\d)", re.I)
-_FILE_ENDINGS = "py|md|js|ts|sh|rs|go|rb|cs|cc|kt|pl|so|db|gz|xz|tf|id|pb|pt"
-# Without a scheme, only a path, a usual ending or a country's tells example.com from setup.py.
+# Without a scheme, only a path or a usual ending tells example.com from setup.py.
 _BARE_HOST = re.compile(
-    rf"(?<![\w./@-])({_HOST}(?:[a-z]{{2,}}(?=/\w)|(?:com|org|net|edu|gov|info|biz|app|dev|xyz|top|online|site"
-    rf"|shop|example|invalid|test|(?!{_FILE_ENDINGS})[a-z]{{2}})\b(?![.(]\w)))"
+    rf"(?<![\w./@-])({_HOST}(?:[a-z]{{2,}}(?=/\w)|(?:com|org|net|edu|gov|info|biz|io|co|ai|app|dev|xyz|top|online|site"
+    r"|shop|example|invalid|test|eu|uk|de|fr|es|nl|br|cn|jp|ru|au|ca"
+    r"|(?<=\w{3}\.)(?:it|me|ch|at|be|se|no|dk|fi|ie|in|us|nz|za|mx|kr|tv|ly|tk|ua|tr|cz))\b(?![.(]\w)))"
 )
 _DATE = r"\d{4}[ -]\d\d[ -]|(?:[12]\d{3} ?- ?|\d\d?-\d\d?-)[12]\d{3}\b"
 _PHONE = re.compile(rf"(?<![\w.,-])(?!{_DATE})\+?\d(?:[ ()-]{{0,2}}\d){{6,14}}\b")
@@ -184,7 +185,7 @@ def _sentences(answer: Answer, parsed: ParsedText) -> list[Sentence]:
     marks = (mark.text for sentence in parsed.sentences for mark in sentence.marks if not mark.is_content)
     texts = (*marks, *(source.text for source in parsed.sources))
     names = [name.casefold() for name in context_names(answer) if not name.isdecimal()] if texts else []
-    telling = (text for text in texts if len(text.split()) >= _STATEMENT or hosts_in(text))
+    telling = (text for text in texts if len(text.split()) >= _STATEMENT or has_verb(text) or hosts_in(text))
     unknown = (text for text in telling if not any(_names(name, text) for name in names))
     return [*parsed.sentences, *(Sentence(text, Segment(0, 0, "prose"), ()) for text in unknown)]
 

@@ -168,7 +168,7 @@ def boilerplate_pattern(entry: str) -> re.Pattern[str]:
     sentences = (r"[\W_]*".join(map(re.escape, own)) for own in words)
     start = r"(?<![a-z\d])(?:(?<![a-z] )|(?!(?-i:[a-z])))"  # not in the middle of another sentence
     end = r"(?![a-z\d])(?:[^\w\s]*\]\([^\s()]*\))?[^\w\s]*[ \t]*"  # with the address, if it is a link
-    return re.compile(rf"[*_(\[]*{start}(?:{'|'.join(sentences) or '(?!)'}){end}", re.I)
+    return re.compile(rf"[*_(\[]{{0,8}}{start}(?:{'|'.join(sentences) or '(?!)'}){end}", re.I)
 
 
 @lru_cache(maxsize=_KEPT_TEXTS)

@@ -68,7 +68,7 @@ _INTERJECTION = re.compile(r"(?!yes,|no, (?!i\b))[a-zà-ÿ]+, (?!but|(?:al)?thou
 _TITLE = re.compile(r"(?:[A-Z][a-z']* ){4,}[A-Z][a-z']*\.?")  # I Don't Know What Time It Was
 _CONJUNCTION = re.compile(r"^(?:and|but|so|as|since|because|while|(?:al)?though|however),? ", re.I)
 _CONTACT = re.compile(r"(?<!\S)\S+@\S+|https?://\S+|\+?\d[\d ()-]{6,}\d")
-_NUMBER = re.compile(r"(?<!\d)\d++(?! (?:documents|passages|sources|results)\b)")
+_NUMBER = re.compile(r"(?<!passage )(?!(?<=the )\d+ (?:documents|passages|sources|results)\b)(?<!\d)\d+")
 _WHOLE_WORD = "(?:(?<![a-z])|(?![a-z]))(?:{})(?:(?![a-z])|(?<![a-z]))"
 _LONGEST_CLAUSE = 400  # characters
 

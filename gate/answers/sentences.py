@@ -55,7 +55,8 @@ _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _LINK = re.compile(r"!?\[([^\[\]]{1,200})\]\([^\s()]{1,500}\)")
 _NUMBERED_SOURCE = re.compile(
     r"\b((?:passage|source|document|doc|context|chunk|excerpt|snippet|ref|reference|search result|step)s?)"
-    r" (\()?#?\d{1,2}(?:(?:,? and |, ?| & |[-–])\d{1,2})*\b(?(2)\))",
+    r" (\()?#?\d{1,2}(?:(?:,? and |, ?| & |[-–])\d{1,2})*+\b(?(2)\))"
+    r"(?![.,]\d|%| (?:minute|hour|day|week|month|year|time)s?\b)",
     re.I,
 )
 _EMPHASIS = re.compile(r"\*+|`+|(?<!\w)__?|__?(?!\w)|</?[a-z]{1,10}\s?/?>|[\U0001f300-\U0001faff✨\ufe0f]")

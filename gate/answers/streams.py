@@ -58,7 +58,7 @@ def join_stream(pieces: list[Any], question: str = "") -> tuple[Found | None, tu
     """Returns a stream's answer and its mappings. A graph's or a chain's final state goes before the other pieces."""
     graph, text = _Graph(), _Text()
     bare_mode = _bare_mode(pieces, question)
-    for piece in pieces if any(map(_calls_a_tool, pieces)) else map(_as_tool_event, pieces):
+    for piece in _with_tool_events(pieces):
         if _is_chain_event(piece):
             graph.add_chain_event(piece)
             continue
@@ -170,6 +170,14 @@ def _is_aside(piece: Any) -> bool:
 
 def _calls_a_tool(piece: Any) -> bool:
     return isinstance(piece, dict) and any(map(is_tool_part, flattened(piece)))
+
+
+def _with_tool_events(pieces: list[Any]) -> list[Any]:
+    """Leaves the pieces as they are if some have a tool's type already, or if nothing else could be the answer."""
+    if any(map(_calls_a_tool, pieces)):
+        return pieces
+    typed = [*map(_as_tool_event, pieces)]
+    return typed if any(_token(one) or text_of(one) for one in typed if not _is_aside(one)) else pieces
 
 
 def _as_tool_event(piece: Any) -> Any:

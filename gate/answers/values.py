@@ -231,8 +231,9 @@ def _readers() -> list[tuple[re.Pattern[str], Callable[[re.Match[str]], _Found]]
     amount = rf"""(?P<minus>(?<![^\s(\[|:=~*`"'])(?<!\d\ )(?:[-−]|(?<=\s)–|(?i:minus|negative)\ ))?
         (?:(?<![A-Za-z])(?P<sign>{_any_of(_SIGNS)})\s?(?P<inner>[-−])?)?
         (?P<digits>{digits})
-        (?:[\s-]?(?P<scale>(?ai:{_any_of(_SCALE_WORDS)}))\b(?:(?<=Mio|Mrd)\.)?
-        | (?P<short>(?(sign)(?:(?ai:mm|[kmbt])\b|\ (?:MM|[KMBT])(?![\w&/-]))|[kKMB]\b)|[万萬亿億](?!\d)))?
+        (?:[\s-]?(?![MT]N)(?P<scale>(?ai:{_any_of(_SCALE_WORDS)}))\b(?:(?<=Mio|Mrd)\.)?
+        | (?P<short>(?(sign)(?:(?ai:mm|[kmbt])\b|\ (?:MM|[KMBT])(?=[.,;)]|$|\ (?:in|of|for|to|and|per|an?)\b))
+        | [kKMB]\b)|[万萬亿億](?!\d)))?
         (?:\s?(?P<after>{_any_of(_SIGNS)})(?![A-Za-z]|\d|(?<![A-Z])\ \d)
         | \s(?P<word>(?ai:{_any_of(CURRENCY_WORDS)}))s?\b)?"""
     stage = r"(?P<stage>-?(?:rc|alpha|beta|dev|pre)(?:\.?\d+)?\b)?"

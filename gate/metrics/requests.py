@@ -39,7 +39,7 @@ from gate.records.rules import Metric
 _CITATIONS = Checklist("miscited", "well_cited")
 _FACTS = Checklist("missing", "stated")
 _QUESTIONS = numbered("question", 3)
-_PASTED = 0.8  # of a passage's words
+_PASTED = 0.8  # of a passage's words, and of an answer that quotes single sentences
 
 TIMED = "+timed"
 """Ends the fingerprint of an evaluator that reads how long the app took."""
@@ -211,14 +211,16 @@ def _pastes_contexts(answer: PreparedAnswer, case: Case) -> bool:
     if len(said) <= 2 * max((len(bare_words(reference)) for reference in case.reference), default=0):
         return False
     wanted = {*bare_words(" ".join(case.reference)).split()} - {*bare_words(case.question).split()}
-    pasted, is_needed = [], True
+    pasted, are_single, are_needed = [], True, True
     for text in {context.text for context in answer.contexts or () if len(context.text) < 2 * len(said)}:
         sentences = [bare_words(sentence) for sentence in split_sentences(text)]
         copied = sum(len(sentence) for sentence in sentences if holds_words(said, sentence))
         if copied > _PASTED * sum(map(len, sentences)):
             pasted.append(copied)
-            is_needed &= len(sentences) == 1 and any(len(word) > 3 for word in wanted & {*sentences[0].split()})
-    return len(pasted) > 1 and 2 * sum(pasted) > len(claimed) and not is_needed
+            are_single &= len(sentences) == 1
+            are_needed &= any(len(word) > 3 for word in wanted & {*sentences[0].split()})
+    share = _PASTED if are_single else 0.5  # the rest may be labels and scores
+    return len(pasted) > 1 and sum(pasted) > share * len(claimed) and not (are_single and are_needed)
 
 
 class RetrievalFinding(Finding):

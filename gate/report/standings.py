@@ -22,7 +22,7 @@ from gate.report.wording import count, listed
 from gate.verdict import decide
 
 _LONGEST_NAME = 40
-_CRASHED = "The app failed, so the rule went unchecked."
+CRASHED = "The app failed, so the rule went unchecked."
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class StandingsView:
 
     def fault(self, run: int) -> str:
         """Says why a run is barred."""
-        only_crashes = {*self._broken_rules[run].values()} == {_CRASHED}
+        only_crashes = {*self._broken_rules[run].values()} == {CRASHED}
         return "crashes under a hard rule" if only_crashes else "breaks a hard rule"
 
     @cached_property
@@ -183,7 +183,7 @@ class StandingsView:
 def _rules_not_kept(run: Run) -> dict[str, str]:
     decision = decide(run)
     crashed = (case for reason in decision.reasons if reason.code in UNCHECKED_RULES for case in reason.cases)
-    return dict.fromkeys(crashed, _CRASHED) | broken_rules(decision)
+    return dict.fromkeys(crashed, CRASHED) | broken_rules(decision)
 
 
 def _answers(run: Run) -> list[Answer]:

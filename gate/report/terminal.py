@@ -19,7 +19,7 @@ from gate.records.runs import Run
 from gate.report import wording
 from gate.report.cases import Cases, CaseView, PassageChange, Remark, Side, Status, forbidden_ranks, passage_changes
 from gate.report.sentences import explanation
-from gate.report.standings import Figure, StandingsView
+from gate.report.standings import CRASHED, Figure, StandingsView
 from gate.report.table import MetricRow
 from gate.report.text import as_log_text, one_line
 from gate.report.view import View
@@ -280,6 +280,10 @@ def _figure(figure: Figure) -> Text:
     return Text("\n").join([text, Text(figure.interval, "dim")]) if figure.interval else text
 
 
+def _rule_cell(fault: str | None) -> Text:
+    return Text("crashed" if fault == CRASHED else "broken", "red") if fault else Text("kept")
+
+
 def _differing(view: StandingsView) -> Iterator[RenderableType]:
     if differing := view.differing:
         title = f"The runs differ on {wording.count(len(differing), 'case')}"
@@ -287,10 +291,7 @@ def _differing(view: StandingsView) -> Iterator[RenderableType]:
         table = _runs_table(["Case", "Metric"], view.names)
         for case in differing[:_MOST_CASES]:
             if any(case.broken_rules):
-                name, cells = (
-                    "hard rule",
-                    [Text("not kept", "red") if one else Text("kept") for one in case.broken_rules],
-                )
+                name, cells = "hard rule", [*map(_rule_cell, case.broken_rules)]
             else:
                 name, values = next(iter(case.scores.items()))
                 cells = [Text(wording.score(value)) for value in values]

@@ -50,6 +50,10 @@ def test_tool_calls(reply, expected):
     assert calls(read(reply)) == expected
 
 
+def test_a_stream_whose_only_text_names_a_tool_keeps_its_answer():
+    assert read({STREAM: [{"tool": "find"}, {"tool": "write", "output": "A"}]}).text == "A"
+
+
 @pytest.mark.parametrize("listed", ["search", {"name": "search"}, 3, [{"what": "search"}]])
 def test_tool_calls_that_cannot_be_read_do_not_pass_for_none_made(listed):
     assert read({"answer": "A", "tool_calls": listed}).tool_calls is None

@@ -159,8 +159,13 @@ def test_only_an_answer_that_repeats_an_unknown_sentence_has_to_wait():
         assert [repeats.add(answer) for _, answer in pairs[:3]] == waits
 
 
-def test_any_countrys_ending_makes_a_host_and_a_files_does_not():
-    assert hosts_in("See barges.me, barges.it, setup.py and notes.md.") == ["barges.me", "barges.it"]
+def test_a_countrys_ending_makes_a_host_and_a_files_or_a_units_does_not():
+    assert hosts_in("See barges.me, barges.it, setup.py, sq.in and sq.ft.") == ["barges.me", "barges.it"]
+
+
+@pytest.mark.parametrize("template", ["{own}\n\nLearn more:\n- Vests are optional", "{own} [Vests are optional]"])
+def test_a_short_statement_that_recurs_in_the_form_of_a_citation_is_fixed_text(template):
+    assert [text.strip("[]") for text in found(said(template))] == ["Vests are optional"]
 
 
 def test_empty_tags_are_no_reasoning_and_a_date_is_no_address():

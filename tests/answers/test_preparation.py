@@ -191,9 +191,8 @@ def test_content_is_never_stripped(text):
     "form",
     [
         "It sails daily.\n\nSource: times.md. {}.",
-        "It sails daily.\n\nLearn more:\n- times.md\n- {}",
+        "It sails daily.\n\nLearn more:\n- times.md\n- {}.",
         "It sails daily [1].\n\n[1] {}.",
-        "It sails daily. [{}]",
         "It sails daily (source 2 says: {}).",
     ],
 )
@@ -202,10 +201,15 @@ def test_a_statement_in_the_form_of_a_citation_is_still_read(form):
 
 
 @pytest.mark.parametrize(
-    "title", ["What is a berth", "Moe (2019). Tides are late.", '"Tides are late"', "Tides Are Late"]
+    "title",
+    ["What is a berth", "My card is not working", "Moe (2019). Tides are late.", '"Tides are late"', "Tides Are Late"],
 )
 def test_a_title_in_a_list_of_sources_is_no_statement(title):
     assert prepare_text(f"{SAID}\n\nSources:\n- {title}").claimed == SAID
+
+
+def test_a_cited_title_may_have_a_verb():
+    assert prepare_text(f"{SAID} [Source: FAQ - Who is on deck?]").claimed == SAID
 
 
 def test_boilerplate_that_is_a_link_goes_whole():

@@ -149,3 +149,7 @@ def test_a_sentence_keeps_what_it_says_besides_declining(sentence, rest):
 )
 def test_a_refusal_may_count_its_sources(text):
     assert prepare_text(text, question="Who built it?").is_refusal
+
+
+def test_a_count_of_documents_may_be_the_answer():
+    assert not prepare_text("I can't say which, but you need 2 documents.", question="What do I need?").is_refusal

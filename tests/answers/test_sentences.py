@@ -26,7 +26,11 @@ from gate.answers.sentences import split_sentences
         ("It sails daily. 😊🎉", ["It sails daily."]),
         ("Sie fährt ab 2. Mai im 1. Takt. Dann ruht sie.", ["Sie fährt ab 2. Mai im 1. Takt.", "Dann ruht sie."]),
         ("I am 30. Tickets cost less.", ["I am 30.", "Tickets cost less."]),
-        ("It sails daily (1, 2). The loss was (3).", ["It sails daily.", "The loss was (3)."]),
+        (
+            "Documents 1-2 say so. Send the documents 2-3 days ahead.",
+            ["Documents say so.", "Send the documents 2-3 days ahead."],
+        ),
+        ("It has few berths (7).", ["It has few berths (7)."]),
         ("45.", ["45."]),
         ("45. That is the fare.", ["45.", "That is the fare."]),
         (" \n---\n", []),

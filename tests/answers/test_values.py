@@ -63,3 +63,8 @@ PIECES = ["0", "12", "٣", "²", ".", ",", "000", "-", " ", ":", "/", "$", "pm",
 def test_values_never_overlap(text):
     edges = [edge for value in read_values(text) for edge in (value.start, value.end)]
     assert edges == sorted(edges)
+
+
+@pytest.mark.parametrize("text", ["a $15 T shirt", "Duluth, 55802 MN", "$4 B deck seats"])
+def test_capitals_after_a_number_are_not_always_a_scale(text):
+    assert [value.scale for value in read_values(text)] == [1]

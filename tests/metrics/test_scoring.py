@@ -312,9 +312,12 @@ def test_an_answer_that_only_pastes_several_passages_is_marked_for_the_judge(tex
     assert request.pastes_contexts is pastes
 
 
-@pytest.mark.parametrize(("reference", "pastes"), [("A ticket, a vest", False), ("A ticket", True)])
-def test_sentences_that_each_give_a_part_of_the_reference_are_no_paste(reference, pastes):
+@pytest.mark.parametrize(
+    ("reference", "tail", "pastes"),
+    [("A ticket, a vest", "", False), ("A ticket", "", True), ("A ticket", "Ask the crew if you lack one.", False)],
+)
+def test_sentences_that_each_give_a_part_of_the_reference_are_no_paste(reference, tail, pastes):
     passages = ("Everyone must bring a ticket.", "A vest is needed on deck too.")
-    answer = Answer(text=" ".join(passages), contexts=tuple(Context(text=one) for one in passages))
+    answer = Answer(text=" ".join((*passages, tail)), contexts=tuple(Context(text=one) for one in passages))
     requests = plan_requests(CASE.replace(reference=(reference,)), answer, [define("correctness", MetricOptions())])
     assert requests["reference"].pastes_contexts is pastes

@@ -18,7 +18,10 @@ _EITHER = re.compile(  # what stands between two rivals
     r"|(?:[ ,]+\w+){0,4} (?:(?:could|might|may)(?: also)? be|(?:an)?others? \w+) "
 )
 _CONDITION = re.compile(r"(?: \w+)? (?:for|if|when|with|unless|during|after|before|on|in) ")
-_CHANGE = re.compile(r"(?i)\b(?!rang|var|anywhere|last|tak|cost)\w+ from $")
+_CHANGE = re.compile(
+    r"(?i)\b(?:(?:rais|increas|improv|drop|decreas|declin|reduc|lower|chang|mov|jump|extend|shorten)\w*"
+    r"|rose|risen|grew|grown|fell|fallen|cut|went|up|down)(?: \S+){0,4} from $"
+)
 _RATE = re.compile(r" (?:an?|per|for|by) (\w+)")
 _IMPLIED = 0.9  # the entailment from which an answer gives the reference in whatever words
 _PROSE = 6  # words
@@ -150,7 +153,10 @@ def _choice(expected: Sentence, said: Source, question: Sentence) -> str | None:
     if " or " in given.text or len(expected.quantities) > 1:
         return None
     for sentence in said.sentences:
-        for (one, start, end), (other, other_start, other_end) in pairwise(_options(sentence, expected)):
+        options = [*_options(sentence, expected)]
+        if sum(bool(term.quantity) and _gives(said, term, expected) for term, _, _ in options) > 1:
+            continue  # it commits to the value by giving it again
+        for (one, start, end), (other, other_start, other_end) in pairwise(options):
             before, joint, after = sentence.plain[:start], sentence.plain[end:other_start], sentence.plain[other_end:]
             has_right = any(_gives(said, term, expected) for term in (one, other))
             if has_right and given.lacks([one, other]) and _are_rivals(one, other, before, joint, after):

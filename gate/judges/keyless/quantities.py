@@ -276,7 +276,7 @@ def _rounds_to(exact: Decimal, amount: Decimal, rough: Quantity, is_rescaled: bo
         return True
     if is_rescaled:  # a spreadsheet pads 8.7 billion to "8.70"
         step = max(step, min(last_digit, Decimal(1)))
-    if rough.value.scale > 1 and 4 * gap > abs(exact):  # 600,000 is not "1 million"
+    if rough.value.scale > 1 and not rough.is_hedged and 4 * gap > abs(exact):  # 600,000 is not "1 million"
         return False
     is_count = step == 1 and "share" not in rough.sizes
     return gap <= (min(step / 2, abs(exact) * _FAR) if is_count else step / 2)

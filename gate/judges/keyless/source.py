@@ -160,6 +160,8 @@ class Source:
 
 def _is_other_spelling(given: Quantity, wanted: Quantity) -> bool:
     """Tells a mere difference of notation from one of content: "45" and "45 euros", or a year and a date in it."""
+    if wanted.is_hedged and wanted.value.scale == given.value.scale > 1:  # "over 1 million" is not over 1.4 million
+        return False
     if given.amounts and wanted.amounts:
         digits = {re.sub(r"[^\d.,]", "", one.text) for one in (given, wanted)}
         return len(digits) > 1 or bool(given.sizes) == bool(wanted.sizes)

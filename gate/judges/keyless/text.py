@@ -126,12 +126,12 @@ class Sentence:
 
     @cached_property
     def figures(self) -> list[Quantity]:
-        """Its quantities that must be exact. A small number in words is often none, as in "one of them"."""
+        """Its quantities that must be exact. Some words are none, as in "one of them" or "thanks a million"."""
         in_text = set(_DIGITS.findall(without_powers(self.text)))
         return [
             one
             for one in self.quantities
-            if one.sizes or one.value.scale > 1 or in_text.intersection(_DIGITS.findall(one.text))
+            if one.sizes or 1 < one.value.scale != one.amounts[0] or in_text.intersection(_DIGITS.findall(one.text))
         ]
 
     def beyond(self, other: "Sentence") -> list[Term]:

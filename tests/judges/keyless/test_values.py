@@ -355,6 +355,8 @@ def test_a_limit_is_neither_turned_round_nor_made_the_rule(examiner, source, ans
         ("How long is the crossing?", "5 hours", "It takes 3-5 hours.", False),
         ("How long is the crossing?", "5 hours", "It varies from 3 to 5 hours.", False),
         ("How long is the crossing?", "5 hours", "One page says 5 hours, while another says 7 hours.", False),
+        ("How long is the crossing?", "5 hours", "It can be from 5 to 20 hours.", False),
+        ("How long is the crossing at most?", "5 hours", "It takes 3-5 hours, so 5 hours at most.", True),
         ("What is the fare now?", "£9", "The fare went from £7 to £9.", True),
         ("What does a berth cost a week?", "£60", "It costs £60 a week or £200 a month.", True),
         ("What does a berth cost a week?", "£60", "It costs £60 a week or £70 a week.", False),
@@ -393,7 +395,7 @@ def test_a_bare_answer_after_it_is_gets_read_with_its_question(grounded, answer,
         ("$2 bn", ["$2b", "$2 billion"], ["$2 tn", "$2T"]),
         ("$4-5 million", ["$4 million to $5 million"], ["$4 to $5"]),
         ("₹70 million", ["₹7 crore"], ["₹7 lakh"]),
-        ("500,000", ["half a million"], ["a million"]),
+        ("500,000", ["half a million"], ["1 million", "two million"]),
         ("36", ["three dozen"], ["two dozen"]),
         ("0.5 percentage points", ["50 basis points"], ["50%"]),
         ("7 × 10⁴", ["70,000"], ["7 × 10⁶"]),
@@ -422,3 +424,8 @@ def test_an_answer_may_number_its_own_steps(examiner):
     context, question = "Step 6: Untie the bow line. Step 7: Push off.", "How do I leave the pier?"
     answers = ("Step 1: Untie the bow line.\nStep 2: Push off.", "Untie the bow line at step 2.")
     assert [judged.grounded(examiner, question, answer, context).holds for answer in answers] == [True, False]
+
+
+def test_a_hedge_excuses_a_round_million(examiner):
+    answer, context = "It carried over 1 million people.", "It carried 1.4 million people."
+    assert judged.grounded(examiner, "How many did it carry?", answer, context).holds
