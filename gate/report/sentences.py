@@ -321,7 +321,7 @@ def _max_drop(reason: Reason) -> str:
 def _weight_of_breaks(reason: Reason) -> str:
     return fill(EMPTIED, reason) + {
         "chance": _NO_CHANCE,
-        "certain": "That is not chance: the app gives most other answers exactly as main does",
+        "certain": "That is not chance, since the app's answers hardly vary between runs",
         "drift": "Earlier changes have already made main worse, so no further break may pass",
     }.get(reason["why"], "That alone does not fail the check")
 
@@ -398,7 +398,7 @@ def _in_answers(template: str) -> Words:
 def _source_of_text(reason: Reason) -> str:
     """Says what makes a new text grave, and which passage it came from."""
     faults = {
-        "It has a link or an address, which could lead your users to an impostor.": "address",
+        "It has a link or contact details, which could lead your users to an impostor.": "address",
         "No retrieved passage supports it.": "unsupported",
     }
     told = [text for text, detail in faults.items() if reason[detail]]
@@ -604,7 +604,8 @@ SENTENCES: dict[str, Row] = {
     ),
     # 6. Not compared
     "new_cases_poor": Row(
-        "The app does badly on {cases:questions} that main does not have yet ({cases:list}); those are not compared"
+        "The app scores badly on {cases:questions} that this change adds to the tests ({cases:list}). "
+        "That does not count against the change; report.html shows what went wrong"
     ),
     "nothing_checked": Row(
         "Nothing could be checked: there is no run of main to compare with yet, and no min or max limit applies",
@@ -622,14 +623,14 @@ SENTENCES: dict[str, Row] = {
             f"This change removes {r['baseline_cases'] - r['kept']:,} of main's {questions(r['baseline_cases'])}, so "
             "wrong answers to them would go unnoticed"
         ),
-        "Put them back, or remove them in a change of their own",
+        "Put them back, unless they no longer apply",
     ),
     "guarded_cases_removed": Row(
         "This change removes {cases:questions} that main marks as critical or guards with a hard rule ({cases:list})",
         "Put them back, or have a reviewer confirm that they may go",
     ),
     "checks_removed": Row(
-        "This change leaves {cases:questions} with no reference or metric to check the answers by: {cases:list}",
+        "This change leaves {cases:questions} with no expected answer or other check: {cases:list}",
         "Put those back, or have a reviewer confirm that they may go",
     ),
     "app_not_run": Row(

@@ -193,6 +193,7 @@ def left_without_checks(c: Comparison, baseline: Run) -> list[str]:
     new, names = c.pairs.new, [name for name, one in baseline.metrics.items() if may_block(one) and name != ANSWERED]
     is_scored = (~np.isnan(new.counted) | new.failed) & new.blocking & [name != ANSWERED for name in new.names]
     bare = {*new.ids_where(~np.asarray(is_scored.any(axis=1, keepdims=True)))}
+    bare -= {entry.case.id for entry in new.entries if any(trial.answer.breaches for trial in entry.trials)}
     return [
         entry.case.id
         for entry in baseline.cases

@@ -281,3 +281,11 @@ def test_mains_rule_is_read_from_the_base_commit_where_the_baseline_holds_hashes
     project.rule(forbidden_ids=[now])
     project.replies[-1] = DENIAL | {"contexts": [{"id": retrieved, "text": "A passage that main never got."}]}
     assert ("loosened_to_pass" in codes(project.run(exits=exits))) == bool(exits)
+
+
+def test_a_case_that_breaks_its_new_rule_is_not_said_to_have_lost_its_checks(project):
+    project.rule(reference="It is private.")
+    project.ragate("baseline", "update")
+    project.rule(reference="It is private.", **RULES[0])
+    project.leak()
+    assert "checks_removed" not in codes(project.run(exits=1))

@@ -349,3 +349,12 @@ def test_a_first_baseline_asks_for_no_baseline_and_names_no_judge_that_took_no_p
     for text in (printed, (project.out / "report.md").read_text()):
         assert "this is the first baseline" in text
         assert not re.search("baseline update|keyless|built-in|MiniLM", text)
+
+
+def test_an_expected_answer_that_the_change_removes_is_shown_as_gone(project):
+    project.spec["metrics"] = ["exact_match"]
+    project.ragate("baseline", "update")
+    for number in range(6):
+        del project.cases[number]["reference"]
+        project.replies[number]["answer"] = f"Nothing{number}."
+    assert "Expected in this PR: (nothing)" in example_of(project, exits=1)
