@@ -150,7 +150,7 @@ class _Aligner:
         """
         for function, moves in self._moves.items():
             p = sign_flip_test(np.array(moves)[:, None])
-            if min(p.worse[0], p.better[0]) <= _MOVED_P:
+            if min(p.worse[0], p.better[0]) <= _MOVED_P and abs(np.mean(moves)) > self._run.rules.gate.tolerance:
                 yield function
 
     def still_holds(self, old: CaseRun, new: CaseRun) -> bool:
@@ -176,7 +176,8 @@ class _Aligner:
             trial = self.rescored[key] = trial.replace(scores=trial.scores | await self._reading_outputs(new))
         else:
             trial = self.rescored.get(key) or self._from_hashes(old, new, stored)
-        for name in self._alike if self._run.evaluators and not index and old.case == new.case else ():
+        is_telling = self._run.evaluators and not index and not scored_edits(old.case, new, self._run)
+        for name in self._alike if is_telling else ():
             was, now = stored.scores[name].value, trial.scores.get(name, _UNCOMPARABLE).value
             if (function := self._run.metrics[name].options.python) and was is not None and now is not None:
                 self._moves[function].append(round(now - was, 6))

@@ -118,7 +118,9 @@ class Yardstick:
     def _edits_of(self, new: CaseRun, run: Run) -> set[str]:
         if new.case.id not in self._edits:  # each round of reruns asks again, and hashing a case is slow
             old = self._stored[new.case.id].case
-            harmless = _LABELS if old.reference else {*_LABELS, "reference"}  # a first reference demands no less
+            # A first reference demands no less, unless a metric of the user's own reads it.
+            is_read = any(one.options.python or one.options.rubric for one in self._baseline.metrics.values())
+            harmless = _LABELS if old.reference or is_read else {*_LABELS, "reference"}
             self._edits[new.case.id] = scored_edits(old, new, run) - harmless
         return self._edits[new.case.id]
 

@@ -630,8 +630,8 @@ SENTENCES: dict[str, Row] = {
         "Put them back, or have a reviewer confirm that they may go",
     ),
     "checks_removed": Row(
-        "This change leaves {cases:questions} with no expected answer or other check: {cases:list}",
-        "Put those back, or have a reviewer confirm that they may go",
+        "This change leaves nothing to check the answers to {cases:questions} ({cases:list})",
+        "Put back the metric or the expected answers, or have a reviewer confirm that they may go",
     ),
     "app_not_run": Row(
         "This change reads the answers from a file, where main asked the app, so the app itself was not checked",
@@ -788,7 +788,7 @@ SENTENCES: dict[str, Row] = {
     "weights_hide_drop": Row("The new weights hide some of a drop of {drop:.2f} in overall"),
     "metric_removed": Row(lambda f: f"The metric {f['metric']} was removed" + ", and its limit" * f["had_limit"]),
     "metric_redefined": Row("The definition of {metric} changed ({options:list})"),
-    "evaluator_edited": Row("The evaluator of {metric} ({function}) was edited, or a module that it imports"),
+    "evaluator_edited": Row("The evaluator of {metric} ({function}) was edited, or a module or file that it reads"),
     "no_longer_critical": Row("`critical` was removed from {cases:list}"),
     "no_longer_named": Row("The spec no longer names {metrics:list}, so a change of wording alone cannot fail there"),
     "hard_rule_dropped": Row("{rule} was removed or relaxed for {cases:questions}: {cases:list}"),

@@ -45,8 +45,7 @@ class Origin:
         if checkout is None:
             return cls()
         branch = checkout.default_branch()
-        trunk = branch or checkout.local_trunk()
-        base = (trunk and checkout.merge_base(trunk)) or checkout.resolve("HEAD")
+        base = (branch and checkout.merge_base(branch)) or checkout.resolve("HEAD")
         return cls(checkout.remote(), base, branch)
 
     @property

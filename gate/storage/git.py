@@ -261,10 +261,6 @@ class Checkout:
         names = (head.removeprefix(prefix), *_USUAL_BRANCHES) if head else _USUAL_BRANCHES
         return next((name for name in names if self.fetched(name)), None)
 
-    def local_trunk(self) -> str | None:
-        """Returns the local branch that has a default branch's usual name."""
-        return next((name for name in _USUAL_BRANCHES if self.resolve(f"refs/heads/{name}")), None)
-
     def merge_base(self, branch: str) -> str | None:
         """Returns the commit where HEAD left `branch`, whose unpushed commits count too unless the clone is shallow."""
         tips = (self.fetched(branch), None if self.shallow else self.resolve(f"refs/heads/{branch}"))

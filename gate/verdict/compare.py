@@ -141,12 +141,13 @@ class Comparison:
 
     @property
     def _looks_like_chance(self) -> bool:
-        """Under `trials: 1` no rerun shows that the app varies, but most answers differ, and about as many gained."""
+        """Under `trials: 1` no rerun shows that the app varies, but equal answers differ, and about as many gained."""
         if not (self.run.ran_app and self.gate.trials == 1 and not self.run.subset):
             return False
         gains = np.nansum(self.pairs.real_moves * self.pairs.new.blocking, axis=1)
         better, worse = (gains >= NOTABLE - EPSILON).sum(), (gains <= -NOTABLE + EPSILON).sum()
-        return bool(2 * self.pairs.answer_changed.sum() > len(gains) and 2 * better >= max(worse, _FEWEST_BY_CHANCE))
+        reworded = self.pairs.answer_changed[np.abs(gains) < NOTABLE - EPSILON]
+        return bool(2 * reworded.sum() > len(reworded) and 2 * better >= max(worse, _FEWEST_BY_CHANCE))
 
     @cached_property
     def worse_cases(self) -> list[str]:

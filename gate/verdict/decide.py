@@ -57,7 +57,7 @@ def decide_on(c: Comparison, *, accept: bool = False) -> Decision:
     if c.run.shard:
         return _shard_decision(c.as_given, c.run.shard)
     found = _gravest_first(apply_rules(c))
-    reasons = _gravest_first([*_summary(c, found), *found, *_footnotes(c)])
+    reasons = _gravest_first([*_summary(c, found), *found, *_footnotes(c, found)])
     changes = find_changes(c, reasons)
     records = tuple(change.record for change in changes)
     cause, cause_evidence = find_cause(c, reasons, changes) if c.baseline else (None, None)
@@ -189,14 +189,14 @@ def _moved_by_wording(c: Comparison) -> list[dict[str, Any]]:
     return sorted(moved, key=lambda one: -abs(one["after"] - one["before"]))
 
 
-def _footnotes(c: Comparison) -> Iterator[Reason]:
+def _footnotes(c: Comparison, found: Sequence[Reason]) -> Iterator[Reason]:
     """Notes what the figures leave out: waived bounds, small tags, new cases and lapsed overrides."""
     run, baseline = c.run, c.baseline
     if waived := [name for name, limit in c.limits.items() if limit != run.rules.limits[name]]:
         yield Reason.of("fallback", metrics=waived)
     if left_out := len({tag for entry in run.cases for tag in entry.case.tags}) - len(c.slices):
         yield Reason.of("slices_left_out", shown=MOST_SLICES, left_out=left_out)
-    if poor := evidence.poor_new_cases(c):
+    if all(reason.level != "fail" for reason in found) and (poor := evidence.poor_new_cases(c)):
         yield Reason.of("new_cases_poor", cases=poor)
     if lapsed := edits.lapsed_overrides(run, baseline):
         yield Reason.of("overrides_lapsed", cases=lapsed)

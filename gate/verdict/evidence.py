@@ -176,9 +176,11 @@ def _gives_no_answer(trial: Trial) -> bool:
 
 
 def poor_new_cases(c: Comparison) -> list[str]:
-    """Lists the cases that main lacks, and that are wrong on some metric of substance."""
+    """Lists the cases that main lacks, and whose answer is wrong on some metric of substance."""
     added = c.scores.only({*c.dataset.added})
-    return added.ids_where(((added.counted - PASS_MARK) * added.signs < 0) & added.blocking & ~added.informational)
+    of_answers = np.array([metric.stage != "retrieval" for metric in added.metrics], dtype=bool)
+    counts = of_answers & added.blocking & ~added.informational
+    return added.ids_where(((added.counted - PASS_MARK) * added.signs < 0) & counts)
 
 
 def unjudged_on_main(c: Comparison) -> list[str]:

@@ -307,8 +307,9 @@ def _taken_out(c: Comparison, baseline: Run) -> Iterator[Reason]:
     if unchecked := set().union(*c.unchecked_by_edit.values()):
         details = {"metrics": [*c.unchecked_by_edit], "changed": len(unchecked)}
         yield Reason.of("edit_may_hide_breaks", "fail" if too_many and by_metric else "warn", **details)
-    elif bare := evidence.left_without_checks(c, baseline):
-        fails = _is_too_many(len({*bare, *removed}), total) and not is_excused
+    bare = evidence.left_without_checks(c, baseline)
+    fails = _is_too_many(len({*bare, *removed, *by_metric}), total) and not is_excused
+    if bare and not (unchecked and (too_many or not fails)):
         yield Reason.of("checks_removed", "fail" if fails else "warn", cases=bare)
     if baseline.ran_app and c.run.ran_app is False:
         yield Reason.of("app_not_run", "warn")

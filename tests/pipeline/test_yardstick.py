@@ -384,13 +384,38 @@ def test_cases_cannot_be_left_with_nothing_to_check_them_by(either, count, verdi
     assert either.headline() == (verdict, "checks_removed")
 
 
-def test_mains_cases_are_read_from_the_local_branch_where_there_is_no_remote(quiz):
-    quiz.spec["store_text"] = False
-    repository = Clone.create(quiz.folder)
+def test_a_first_reference_cannot_excuse_an_answer_from_an_evaluator(quiz):
+    check = "return answer == reference_outputs.get('answer') or answer != 'nobody'"
+    quiz.evaluator(f"def own(answer, reference_outputs): {check}")
+    quiz.edit(len(quiz.rows), reference=None)
     quiz.record()
-    repository.commit()
-    repository.git("switch", "--quiet", "--create", "change")
-    quiz.edit(8, **HIDING_EDITS[1])
-    quiz.ragate("run")
-    repository.commit()
+    quiz.edit(8, answer="nobody", reference="nobody")
     assert quiz.headline() == BY_MAIN
+
+
+def test_a_wrong_answer_does_not_soften_the_removal_of_every_check(quiz):
+    quiz.evaluator("def own(answer): return answer != 'nobody'")
+    quiz.record()
+    quiz.spec["metrics"] = ["answer_words"]
+    quiz.edit(2, answer="nobody")
+    assert quiz.headline() == ("fail", "checks_removed")
+
+
+@pytest.mark.parametrize("store_text", [True, False])
+def test_a_file_that_makes_an_evaluator_pass_everything_is_an_edit_too(quiz, store_text):
+    quiz.spec["store_text"] = store_text
+    quiz.evaluator("def own(answer): return float(open('score').read())")
+    (quiz.folder / "score").write_text("0.6")
+    quiz.record()
+    (quiz.folder / "score").write_text("1")
+    quiz.edit(8, answer="nobody")
+    assert quiz.headline() == UNCHECKED
+
+
+def test_a_tiny_shift_from_an_evaluators_file_is_no_edit(quiz):
+    quiz.evaluator("def own(answer): return 0.9 + float(open('shift').read())")
+    (quiz.folder / "shift").write_text("0.0001")
+    quiz.record()
+    (quiz.folder / "shift").write_text("0.0002")
+    quiz.edit(12, answer="somebody")
+    assert quiz.headline()[0] == "pass"

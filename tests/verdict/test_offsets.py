@@ -50,3 +50,14 @@ def test_new_cases_that_score_badly_are_named():
     main, run = make_run({"exact_match": ones(6)}), make_run({"exact_match": [*ones(7), 0.0]})
     decision = decide(run, main)
     assert (decision.verdict, reason(decision, "new_cases_poor").cases) == ("pass", ("q007",))
+
+
+def test_without_reruns_the_breaks_of_a_steady_app_are_listed_beside_its_fixes():
+    main = make_run({"exact_match": ones(20, wrong=12)}, ran_app=True)
+    run = make_run({"exact_match": ones(20, wrong=3)[::-1]}, ran_app=True)
+    assert [change.direction for change in decide(run, main).changes].count("worse") == 3
+
+
+def test_a_new_case_with_a_right_answer_is_not_called_poor_for_its_rank():
+    main, run = (make_run({"exact_match": ones(len(mrr)), "mrr": mrr}) for mrr in (ones(6), [*ones(6), 0.3]))
+    assert "new_cases_poor" not in codes(decide(run, main))

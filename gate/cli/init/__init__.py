@@ -262,9 +262,5 @@ class _Interview:
 
 
 def _default_branch(checkout: Checkout) -> str:
-    return (
-        checkout.default_branch()
-        or checkout.local_trunk()
-        or checkout.git.ask("symbolic-ref", "--short", "HEAD")
-        or "main"
-    )
+    local = next((name for name in ("main", "master") if checkout.resolve(f"refs/heads/{name}")), None)
+    return checkout.default_branch() or local or checkout.git.ask("symbolic-ref", "--short", "HEAD") or "main"
