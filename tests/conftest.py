@@ -33,7 +33,7 @@ def pytest_configure(config):
     """Compiles the source once. Under PYTHONDONTWRITEBYTECODE, every process that a test starts would do it again."""
     if not hasattr(config, "workerinput"):
         compileall.compile_dir(Path(__file__).parents[1] / "gate", quiet=2)
-    gc.set_threshold(50_000, 20, 20)  # as the command does: looking for garbage among the imports only costs time
+    gc.set_threshold(50_000, 20, 20)  # looking for garbage among the imports only costs time
 
 
 def pytest_collection_finish():

@@ -174,9 +174,9 @@ def _calls_a_tool(piece: Any) -> bool:
 
 def _with_tool_events(pieces: list[Any]) -> list[Any]:
     """Leaves the pieces as they are if some have a tool's type already, or if nothing else could be the answer."""
-    if any(map(_calls_a_tool, pieces)):
-        return pieces
     typed = [*map(_as_tool_event, pieces)]
+    if typed == pieces or any(map(_calls_a_tool, pieces)):
+        return pieces
     return typed if any(_token(one) or text_of(one) for one in typed if not _is_aside(one)) else pieces
 
 

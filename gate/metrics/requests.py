@@ -210,17 +210,20 @@ def _pastes_contexts(answer: PreparedAnswer, case: Case) -> bool:
     said, claimed = bare_words(answer.text), bare_words(answer.claimed)  # a passage's sentence may be fixed text
     if len(said) <= 2 * max((len(bare_words(reference)) for reference in case.reference), default=0):
         return False
-    wanted = {*bare_words(" ".join(case.reference)).split()} - {*bare_words(case.question).split()}
-    pasted, are_single, are_needed = [], True, True
+    pasted, length = list[list[str]](), 0
     for text in {context.text for context in answer.contexts or () if len(context.text) < 2 * len(said)}:
         sentences = [bare_words(sentence) for sentence in split_sentences(text)]
         copied = sum(len(sentence) for sentence in sentences if holds_words(said, sentence))
         if copied > _PASTED * sum(map(len, sentences)):
-            pasted.append(copied)
-            are_single &= len(sentences) == 1
-            are_needed &= any(len(word) > 3 for word in wanted & {*sentences[0].split()})
-    share = _PASTED if are_single else 0.5  # the rest may be labels and scores
-    return len(pasted) > 1 and sum(pasted) > share * len(claimed) and not (are_single and are_needed)
+            pasted.append(sentences)
+            length += copied
+    if len(pasted) < 2:
+        return False
+    if any(len(sentences) > 1 for sentences in pasted):
+        return 2 * length > len(claimed)  # the rest may be labels and scores
+    wanted = {*bare_words(" ".join(case.reference)).split()} - {*bare_words(case.question).split()}
+    are_needed = all(any(len(word) > 3 for word in wanted & {*sentence.split()}) for (sentence,) in pasted)
+    return length > _PASTED * len(claimed) and not are_needed
 
 
 class RetrievalFinding(Finding):

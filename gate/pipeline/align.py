@@ -176,11 +176,8 @@ class _Aligner:
             trial = self.rescored[key] = trial.replace(scores=trial.scores | await self._reading_outputs(new))
         else:
             trial = self.rescored.get(key) or self._from_hashes(old, new, stored)
-        is_telling = self._run.evaluators and not index and not scored_edits(old.case, new, self._run)
-        for name in self._alike if is_telling else ():
-            was, now = stored.scores[name].value, trial.scores.get(name, _UNCOMPARABLE).value
-            if (function := self._run.metrics[name].options.python) and was is not None and now is not None:
-                self._moves[function].append(round(now - was, 6))
+        if self._run.evaluators and not index and not scored_edits(old.case, new, self._run):
+            self._note_moves(stored, trial)
         failed = {} if stored.answer.error else {name: one.error for name, one in trial.scores.items() if one.error}
         scores = {
             name: self._fall_back(name, old, new, stored, failed.get(name))
@@ -189,6 +186,12 @@ class _Aligner:
             for name in self._run.metrics
         }
         return trial.replace(scores=scores)
+
+    def _note_moves(self, stored: Trial, rescored: Trial) -> None:
+        for name in self._alike:
+            was, now = stored.scores[name].value, rescored.scores.get(name, _UNCOMPARABLE).value
+            if (function := self._run.metrics[name].options.python) and was is not None and now is not None:
+                self._moves[function].append(round(now - was, 6))
 
     async def _reading_outputs(self, new: CaseRun) -> dict[str, Score]:
         """Finds the evaluators that read what a baseline keeps only under a spec that has evaluators.

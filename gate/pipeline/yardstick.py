@@ -81,6 +81,7 @@ class Yardstick:
         self._stored = {entry.case.id: entry for entry in alignment.baseline.cases}
         self._compared = {entry.case.id: entry for entry in alignment.compared.cases}
         self._edits: dict[str, set[str]] = {}
+        self._has_own_metrics = any(one.options.python or one.options.rubric for one in self._baseline.metrics.values())
 
     async def rescore(self, run: Run) -> Rescoring:
         """Scores the answers so far. It costs nothing where the change edits nothing, or its answer is main's."""
@@ -119,8 +120,7 @@ class Yardstick:
         if new.case.id not in self._edits:  # each round of reruns asks again, and hashing a case is slow
             old = self._stored[new.case.id].case
             # A first reference demands no less, unless a metric of the user's own reads it.
-            is_read = any(one.options.python or one.options.rubric for one in self._baseline.metrics.values())
-            harmless = _LABELS if old.reference or is_read else {*_LABELS, "reference"}
+            harmless = _LABELS if old.reference or self._has_own_metrics else {*_LABELS, "reference"}
             self._edits[new.case.id] = scored_edits(old, new, run) - harmless
         return self._edits[new.case.id]
 

@@ -387,9 +387,10 @@ def _passages(view: CaseView, brief: bool) -> Iterator[Line]:
     if brief and view.main and all(one.fate == "kept" and one.rank == one.old_rank for one in passages):
         yield _line("passages", Text(f"the same {len(passages)}, in the same order", "dim"))
         return
+    forbidden = forbidden_ranks(view.now.trial.answer)
     for one in passages:
         label, style = (one.fate, _FATES[one.fate]) if view.main else ("passage", "dim")
-        if one.rank in forbidden_ranks(view.now.trial.answer):
+        if one.rank in forbidden:
             label, style = "forbidden", "red"
         yield _line(label, _passage(view, one, brief), style)
 

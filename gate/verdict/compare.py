@@ -21,7 +21,7 @@ from gate.verdict.edits import dataset_change, with_mains_labels
 from gate.verdict.figures import Results, measure, measure_overall, measure_slices, noise_of_means
 from gate.verdict.normalize import normalize
 from gate.verdict.scores import ScoreTable, is_informational, may_block
-from gate.verdict.statistics import EPSILON, Flags
+from gate.verdict.statistics import EPSILON, Flags, Floats
 
 NOTABLE = 0.1
 """The least move of one case's score that is worth a reader's time."""
@@ -132,19 +132,22 @@ class Comparison:
         if not (breaks.app_varies or self._looks_like_chance):
             return np.array([case in breaks.flaky for case in ids], dtype=bool)
         was_rerun = np.array([bool(entry.reruns) for entry in self.pairs.new.entries], dtype=bool)
-        is_better = (np.nansum(self.pairs.real_moves * self.pairs.new.blocking, axis=1) > 0) & (breaks.steps >= 0).all(
-            axis=1
-        )
+        is_better = (self._net_moves > 0) & (breaks.steps >= 0).all(axis=1)
         is_guarded = self.pairs.new.is_guarded | breaks.app_varies
         lasts = (breaks.standing.any(axis=1) & is_guarded) | (was_rerun & is_better & (breaks.lasting > 0).any(axis=1))
         return np.asarray(~lasts & [case not in breaks.lasting_errors for case in ids])
+
+    @cached_property
+    def _net_moves(self) -> Floats:
+        """Each paired case's moves in substance, added up over the metrics that can block."""
+        return np.asarray(np.nansum(self.pairs.real_moves * self.pairs.new.blocking, axis=1))
 
     @property
     def _looks_like_chance(self) -> bool:
         """Under `trials: 1` no rerun shows that the app varies, but equal answers differ, and about as many gained."""
         if not (self.run.ran_app and self.gate.trials == 1 and not self.run.subset):
             return False
-        gains = np.nansum(self.pairs.real_moves * self.pairs.new.blocking, axis=1)
+        gains = self._net_moves
         better, worse = (gains >= NOTABLE - EPSILON).sum(), (gains <= -NOTABLE + EPSILON).sum()
         reworded = self.pairs.answer_changed[np.abs(gains) < NOTABLE - EPSILON]
         return bool(2 * reworded.sum() > len(reworded) and 2 * better >= max(worse, _FEWEST_BY_CHANCE))

@@ -55,6 +55,10 @@ class Source:
     def keys(self) -> frozenset[str]:
         return frozenset(term.key for term in self.terms)
 
+    @cached_property
+    def quantities(self) -> list[Quantity]:
+        return [one for sentence in self.sentences for one in sentence.quantities]
+
     def has_copy(self, claim: Sentence) -> bool:
         return any(sentence.words == claim.words for sentence in self.sentences)
 
@@ -64,22 +68,19 @@ class Source:
 
     def find(self, wanted: Quantity) -> Quantity | None:
         """Returns its quantity that gives the wanted one, and by preference one that is written alike."""
-        quantities = [one for sentence in self.sentences for one in sentence.quantities]
-        quantities.sort(key=lambda one: (one.text != wanted.text, not one.is_like(wanted)))
+        quantities = sorted(self.quantities, key=lambda one: (one.text != wanted.text, not one.is_like(wanted)))
         return next((one for one in quantities if self.gives(one, wanted)), None)
 
     def misses(self, wanted: Quantity, *, is_english: bool) -> bool:
         """Tells whether it surely lacks a value. Another language may write it, or its scale, in words."""
         if is_english or self.find(wanted):
             return not self.find(wanted)
-        quantities = [one for sentence in self.sentences for one in sentence.quantities]
-        return bool(quantities) and not any(differs_in_scale(one, wanted) for one in quantities)
+        return bool(self.quantities) and not any(differs_in_scale(one, wanted) for one in self.quantities)
 
     def other_limit(self, claim: Sentence) -> str | None:
         """Describes a limit of its own that the claim turns round, or a highest sum or share that it makes the rule."""
         for stated in claim.figures:
-            own = [one for sentence in self.sentences for one in sentence.quantities if self.gives(one, stated)]
-            bounds = {one.bound for one in own}
+            bounds = {one.bound for one in self.quantities if self.gives(one, stated)}
             is_unlimited = not (stated.bound or _LIMITS.search(f"{self._question} {claim.text}"))
             is_dropped = (
                 is_unlimited and bounds == {"upper"} and (stated.value.kind == "money" or "share" in stated.sizes)
