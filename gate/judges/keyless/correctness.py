@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from statistics import fmean
 
 from gate.answers.sentences import split_sentences
 from gate.judges.keyless.entailment import Inference
@@ -22,9 +23,10 @@ _CHANGE = re.compile(
     r"(?i)\b(?:(?:rais|increas|improv|drop|decreas|declin|reduc|lower|chang|mov|jump|extend|shorten)\w*"
     r"|rose|risen|grew|grown|fell|fallen|cut|went|up|down)(?: \S+){0,4} from $"
 )
+_PART_END = re.compile(r"[,;.] (?!\d{4})| and ")  # a year belongs to its date
+_REASON = re.compile(r"(?: because|, since) .*")
 _RATE = re.compile(r" (?:an?|per|for|by) (\w+)")
 _IMPLIED = 0.9  # the entailment from which an answer gives the reference in whatever words
-_PROSE = 6  # words
 _LONGEST_QUESTION = 30  # words; the model reads it twice
 _LONGEST_REFERENCE = 60  # words
 
@@ -40,22 +42,37 @@ def observe_agreement(reference: str, answer: str, question: Sentence, examiner:
     missing = said.lacks(wanted)
     fault = _fault(reference, expected, said, question, examiner)
     inference = UNREAD if fault or not said.sentences else _read(expected, said, question, examiner)
-    if inference.entailment >= _IMPLIED or _turns_on_yes_or_no(expected, answer, question):
-        found = inference.entailment
-    elif _is_prose(expected):
-        reworded = sum(examiner.synonymy(missing, said.terms).values())
-        found = 1 - (len(missing) - reworded) / len(wanted)
-    else:
-        found = 1 - len(missing) / len(wanted)
+    present = [term for term in wanted if term not in missing]
+    found = essentials = inference.entailment
+    if not _turns_on_yes_or_no(expected, answer, question):
+        new = [term for term in said.terms if term.key not in question.keys]
+        reworded = sum(examiner.synonymy(missing, new, with_names=True).values())
+        found = max(found, (len(present) + reworded) / len(wanted))
+        essentials = _essentials_found(expected, said, question)
     if inference.contradiction >= CONTRADICTED:
         fault = f'the answer contradicts "{expected.written}"'
-    present = [term for term in wanted if term not in missing]
     return Observation(
-        {"reference_found": found, **inference._asdict()},
+        {"reference_found": found, "essentials_found": essentials, **inference._asdict()},
         if_holds=f"the answer has the reference's {quote(present)}" if present else "the answer implies the reference",
         if_not=f"the answer lacks the reference's {quote(missing)}" if missing else "it does not imply the reference",
         fault=fault,
     )
+
+
+def _essentials_found(expected: Sentence, said: Source, question: Sentence) -> float:
+    """Returns how much of each item or clause of the reference is there, on average.
+
+    A part with names or values is measured by those alone, since the words around them vary: "the Tern ferry".
+    A yes or a no that both texts give is a part too, and needs no reason.
+    """
+    is_agreed = yes_or_no(expected.text) == yes_or_no(said.text) is not None
+    text = _REASON.sub("", expected.plain) if is_agreed else expected.plain
+    shares = [1.0] if is_agreed else []
+    for part in _PART_END.split(text):
+        if terms := read_sentence(part).beyond(question):
+            terms = [term for term in terms if term.kind != "word"] or terms
+            shares.append(1 - len(said.lacks(terms)) / len(terms))
+    return fmean(shares) if shares else share_found(expected, said, question)
 
 
 def share_found(statement: Sentence, text: Source, question: Sentence) -> float:
@@ -73,18 +90,21 @@ def read_reference(reference: str) -> Sentence:
 
 
 def _read(expected: Sentence, said: Source, question: Sentence, examiner: Examiner) -> Inference:
-    """Has the model read both texts as replies to the question. A long reference may say more than an answer must."""
+    """Has the model read both texts as replies to the question, and in doubt read them again in other words.
+
+    The first wording better shows a contradiction, and the second what an answer implies.
+    """
     if _only_restates(expected, said, question):
         return CERTAIN
     asked = _asked(question)
     said = said.about(expected.keys | question.keys)
     evidence = said.evidence(expected.keys - question.keys or expected.keys | question.keys)
-    right = f"{asked} {_shortened(expected.text, _LONGEST_REFERENCE)}".strip()
-    forward = examiner.infer(f"{asked} {said.premise(evidence)}".strip(), right)
-    if max(forward) >= 0.5 or not (_is_prose(expected) and evidence):
-        return forward
-    backward = examiner.infer(right, f"{asked} {evidence[0].text}".strip())
-    return Inference(*map(max, forward, backward))
+    premise, right = f"{asked} {said.premise(evidence)}".strip(), _shortened(expected.text, _LONGEST_REFERENCE)
+    first = examiner.infer(premise, f"{asked} {right}".strip())
+    if first.entailment >= _IMPLIED or not (asked and examiner.is_english):
+        return first
+    second = examiner.infer(premise, f'The answer to "{asked}" is {right.rstrip(".")}.')
+    return second if second.entailment >= _IMPLIED else Inference(*map(max, first, second))
 
 
 def _asked(question: Sentence) -> str:
@@ -99,11 +119,6 @@ def _only_restates(expected: Sentence, said: Source, question: Sentence) -> bool
     harmless = FILLERS.union(question.words, expected.words)
     is_plain = len(said.sentences) == 1 and any(harmless.issuperset(one.words) for one in said.quoting(expected))
     return is_plain or said.has_copy(expected)
-
-
-def _is_prose(reference: Sentence) -> bool:
-    """Tells a sentence, of which an answer may give only the point, from a value or a list of names."""
-    return len(reference.text.split()) >= _PROSE and any(term.kind == "word" for term in reference.terms)
 
 
 def _shortened(text: str, words: int) -> str:

@@ -112,10 +112,11 @@ class Examiner:
         odds = likeness(self.embed(texts), typical[:, :-1]) @ typical[:, -1] + self.weights.small_talk
         return float(odds.min())
 
-    def synonymy(self, terms: Sequence[Term], others: Sequence[Term]) -> dict[str, float]:
+    def synonymy(self, terms: Sequence[Term], others: Sequence[Term], *, with_names: bool = False) -> dict[str, float]:
         """Scores from 0 to 1, by key, how near each word comes to a synonym among `others`. Other terms score 0."""
-        words = {term.key: term.text.casefold() for term in terms if term.kind == "word"}
-        candidates = sorted({term.text.casefold() for term in others if term.kind == "word"})
+        kinds = ("word", "name") if with_names else ("word",)
+        words = {term.key: term.text.casefold() for term in terms if term.kind in kinds}
+        candidates = sorted({term.text.casefold() for term in others if term.kind in kinds})
         nearness = dict.fromkeys((term.key for term in terms), 0.0)
         if words and candidates and self.is_english:
             best = (self.embed(list(words.values())) @ self.embed(candidates).T).max(axis=1)

@@ -19,7 +19,7 @@ from gate.metrics.asking import JudgeRequest
 from gate.records.base import digest
 from gate.records.findings import Finding, JudgeIdentity
 
-RULES_VERSION = 11
+RULES_VERSION = 12
 """Raise this with any change that can alter a finding, then run `make golden`. A test fails until both are done."""
 
 _UNPINNED = "`nli_model` names no revision, so a change to that model would go unnoticed. Write it as `name@commit`."

@@ -8,7 +8,7 @@ from decimal import Decimal
 from gate.answers.values import SCALES, Value, canonical, read_values, same_value, speaks_of_versions
 
 # A unit is its size, its name and its other spellings. One with a capital, or of one letter, must be written just so.
-# Units convert only within a line, where the result is exact: a month is no number of days, nor a mile of metres.
+# Within a line the conversion is exact: a month is no number of days.
 UNITS = {
     "time": "0.001 millisecond ms msec; 1 second sec s; 60 minute min; 3600 hour hr h; 86400 day; 604800 week wk",
     "calendar": "1 month mo; 12 year yr; 120 decade",
@@ -34,6 +34,15 @@ UNITS = {
     "share": "0.0001 bp; 0.01 percent pct",
     "celsius": "1 celsius centigrade C",
     "fahrenheit": "1 fahrenheit F",
+}
+# The metric line of another one, with the factor and the offset that lead there. Writers round these conversions.
+_METRIC = {
+    "imperial length": ("length", "0.0254", 0),
+    "imperial mass": ("mass", "28.3495", 0),
+    "imperial volume": ("volume", "4.92892", 0),
+    "imperial speed": ("metric speed", "1.60934", 0),
+    "psi": ("pressure", "6894.76", 0),
+    "fahrenheit": ("celsius", "0.555556", -32),
 }
 _SPELLINGS = {
     spelling: (spellings[0], dimension, Decimal(size))
@@ -61,9 +70,9 @@ _SHORT_FORMS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"\b(1\d|20)(\d\d)-(\d\d)\b(?!-)", r"\1\2 to \1\3"),
-        (r"\b(?:an?|1) (\w+) and a half\b", r"1.5 \1"),
+        (r"\b(?:[Aa]n?|1) (\w+) and a half\b", r"1.5 \1"),
         (r"\b(\d+) and a half\b", r"\1.5"),
-        (r"\b[Hh]alf (?:an?|1(?= \w+illion)) ", "0.5 "),
+        (r"\b[Hh]alf(?: (?:an?|1(?= \w+illion)) |[ -](?=(?:hour|day|year)\b)|(?<!th half) (?=of ))", "0.5 "),
         (r"(?<![\d.,])(\d\d?(?:\.\d+)?)-([$€£]?\d[\d.]* (\w+illion))", r"\1 \3 to \2"),
         (r"\btwice\b", "2 times"),
         (r"(?:°|\bdegrees?) ?(C|F|[Cc]elsius|[Ff]ahrenheit)\b", r" \1"),
@@ -91,6 +100,7 @@ _BOUND = re.compile(
 )
 _NAME = re.compile(r"\S [A-Z][\w.+#]* $")
 _FAR = Decimal("0.05")  # of a number; "2" is not 2.4 rounded
+_NEAR = Decimal("0.01")
 _TELLING_DIGITS = 3  # so many significant digits do not agree by chance
 
 
@@ -151,7 +161,8 @@ def _as_digits(found: re.Match[str]) -> str:
         else:
             value += 1 if word == "a" else _NUMBERS.get(word, 0)
     last = SCALES.get(words[-1], 1)
-    return f"{value // last} {words[-1]}" if last > 1000 else str(value)  # "2 million" keeps its precision
+    digits = f"{value // last} {words[-1]}" if last > 1000 else str(value)  # "2 million" keeps its precision
+    return f"{digits} of" if re.match(r" \d", found.string[found.end() :]) else digits  # "two 500 mg" is not 2 500
 
 
 def read_quantities(text: str) -> list[Quantity]:
@@ -161,8 +172,10 @@ def read_quantities(text: str) -> list[Quantity]:
         quantity = _with_unit(value, text)
         if found and (joined := _joined(found[-1], quantity, text)):
             found[-1] = joined
-        else:
-            found.append(quantity)
+            continue
+        if found and _opens_a_range(found[-1], quantity, text):
+            found[-1] = replace(found[-1], sizes=quantity.sizes, unit=quantity.unit)
+        found.append(quantity)
     return found
 
 
@@ -192,6 +205,12 @@ def _unit(word: str) -> tuple[str, str, Decimal] | None:
     return next((_SPELLINGS[one] for one in spellings if one in _SPELLINGS), None)
 
 
+def _opens_a_range(first: Quantity, second: Quantity, text: str) -> bool:
+    """Tells whether a bare number has the unit of the next, as in "5 to 10 days"."""
+    is_bare = bool(first.amounts and first.value.step) and not (first.sizes or first.is_year)
+    return is_bare and bool(second.unit) and text[first.end : second.value.start] in ("-", " to ", " or ")
+
+
 def _joined(first: Quantity, second: Quantity, text: str) -> Quantity | None:
     if not (first.unit and first.sizes.keys() == second.sizes.keys()):
         return None
@@ -212,12 +231,27 @@ def gives(given: Quantity, wanted: Quantity, setting: str = "") -> bool:
         return same_value(given.value, wanted.value) or not _parts(given, wanted).isdisjoint(_parts(wanted, given))
     if not (given.sizes or wanted.sizes) and speaks_of_versions(setting):
         return given.value.key == wanted.value.key
-    return any(
+    return _converts(given, wanted) or any(
         _rounds_to(exact * factor, amount, wanted, is_rescaled)
         for factor, is_rescaled in _factors(given, wanted, setting)
         for exact in given.amounts
         for amount in wanted.amounts
     )
+
+
+def _converts(given: Quantity, wanted: Quantity) -> bool:
+    """Tells whether a metric and an imperial measure agree, once either is rounded: 190 C and 375 F."""
+    for imperial, (metric, factor, offset) in _METRIC.items():
+        if imperial in given.sizes and metric in wanted.sizes:
+            exact = (given.amounts[0] * given.sizes[imperial] + offset) * Decimal(factor) / wanted.sizes[metric]
+        elif metric in given.sizes and imperial in wanted.sizes:
+            exact = (given.amounts[0] * given.sizes[metric] / Decimal(factor) - offset) / wanted.sizes[imperial]
+        else:
+            continue
+        amount = wanted.amounts[0]
+        is_rounded = _rounds_to(exact, amount, replace(wanted, is_hedged=True), is_rescaled=False)
+        return is_rounded or abs(exact - amount) <= abs(exact) * _NEAR
+    return False
 
 
 def is_fair_rounding(given: Quantity, wanted: Quantity, setting: str = "") -> bool:

@@ -146,6 +146,11 @@ class Source:
             wanted -= chosen[-1].keys
         return chosen
 
+    def around(self, sentence: Sentence) -> list[Sentence]:
+        """Returns a sentence, then the one before it and the two after it."""
+        position = self.sentences.index(sentence)
+        return [sentence, *self.sentences[max(position - 1, 0) : position + 3]]
+
     def premise(self, evidence: Sequence[Sentence]) -> str:
         """Joins the evidence in its order. A short source is read whole."""
         lengths = [len(sentence.text.split()) for sentence in self.sentences]

@@ -20,6 +20,8 @@ _LEAD_IN = re.compile(r"((?:[^\s,:]+ ){0,6}[^\s,:]+)[,:] (.+)")
 _TOPIC = re.compile(r" (?:about|regarding) [^,;:.!]+")  # naming the question's subject makes no claim
 _IT_IS = re.compile(r"(?i)(?:it|that|they|the answer)(?: is| was| are| were|'s) (\S+(?: \S+){0,5})")  # a bare answer
 _OPEN_QUESTION = re.compile(r"(?i)\b(?:wh\w+|how)\b")
+_ORDER = re.compile(r"(?i)\b(?:then|after\w*|before\w*|next|finally|followed)\b")
+_CONFIRMED = 0.95  # the probability of a contradiction on its second reading
 _SUREST = 0.003  # the model's odds say nothing more beyond this distance from 0 or 1
 _SOURCES = r"(?:[\w']+ ){0,3}(?:passage|source|document|doc|context|excerpt|text|information)s?(?: (?:provided|given))?"
 _ATTRIBUTION = re.compile(
@@ -79,18 +81,16 @@ def _observe(
     synonymy = examiner.synonymy(missing, nearby)
     lacking = sum((1 - synonymy[term.key]) * term.weight for term in missing)
     invention = _invention(lacking, claim)
+    hypothesis = f"{asked.text} {bare[1] if bare and asked.text else said}".strip()
     if fault or (invention >= _HOPELESS and examiner.is_english):
         inference = UNREAD
     elif is_copy or claim.is_frame:
         inference = CERTAIN if is_copy else _UNDECIDED
     else:
-        said = bare[1] if bare and asked.text else said
-        inference = examiner.infer(passages.premise(evidence), f"{asked.text} {said}".strip())
+        inference = examiner.infer(passages.premise(evidence), hypothesis)
     absent = [term for term in missing if synonymy[term.key] < 0.5]
     if_not = f"the contexts lack {quote(absent)}" if absent else "it does not follow from the contexts"
-    is_denied = inference.contradiction >= CONTRADICTED and evidence and _is_about_the_same(claim, evidence[0])
-    # In a long answer the model sees some contradictions that are none. A real one holds both ways.
-    if is_denied and (count <= _SHORT_ANSWER or examiner.infer(claim.text, evidence[0].text).contradiction >= 0.5):
+    if inference.contradiction >= CONTRADICTED and _is_denied(claim, hypothesis, passages, evidence, examiner):
         fault = f"the contexts say otherwise: {evidence[0].written}"
     if not claim.is_frame:
         invention *= 1 - inference.entailment  # new words that follow from the contexts are a rewording
@@ -103,11 +103,17 @@ def _observe(
     return Observation(features, if_holds, if_not, fault, 0.25 + inference.entailment / 2 if is_doubted else 1.0)
 
 
-def _is_about_the_same(claim: Sentence, sentence: Sentence) -> bool:
-    """Tells whether a contradiction can be trusted. The model also sees one between texts on different things."""
-    differences = len({"a name" if term.kind == "name" else term.key for term in claim.beyond(sentence)})
-    is_alike = differences <= max(1, len(claim.keys) / 5) and not claim.keys.isdisjoint(sentence.keys)
-    return is_alike or (claim.is_brief and bool(claim.figures))
+def _is_denied(claim: Sentence, said: str, source: Source, evidence: list[Sentence], examiner: Examiner) -> bool:
+    """Confirms a contradiction by reading the best evidence again, among its neighbours.
+
+    The model also sees one between texts on different things, in sentences that were joined from far apart, and in
+    steps whose order the source leaves open.
+    """
+    shared = {key for sentence in evidence for key in sentence.keys & claim.keys}
+    is_on_it = 2 * len(shared) >= len(claim.keys) or (claim.is_brief and claim.figures)
+    if not (evidence and is_on_it) or (_ORDER.search(said) and not _ORDER.search(evidence[0].text)):
+        return False
+    return examiner.infer(source.premise(source.around(evidence[0])), said).contradiction >= _CONFIRMED
 
 
 def is_small_talk(claim: Sentence, question: Sentence, examiner: Examiner, odds: float = 0.0) -> bool:

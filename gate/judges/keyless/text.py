@@ -28,7 +28,8 @@ _DATE_WORDS = {form: month for month in MONTHS for form in (month, month[:3])} |
 _DATE_WORDS |= {form: day for day in _WEEKDAYS for form in (day, f"{day}s")}
 _WORD = regex.compile(
     r"(?i:\b(?:\w+n't|eg|ie)\b|(?<=\w)'(?:s|re|ve|ll|d|m)\b|(?<=\d)(?:st|nd|rd|th|s)\b)"  # these are passed over
-    rf"|(?P<word>[{UNSPACED}]|[\p{{L}}--[{UNSPACED}]][\p{{L}}\p{{M}}--[{UNSPACED}]]*)",
+    r"|(?P<word>\b[A-Z]+(?:_[A-Z]+)+\b"  # the name of a variable or an error is right only as a whole
+    rf"|[{UNSPACED}]|[\p{{L}}--[{UNSPACED}]][\p{{L}}\p{{M}}--[{UNSPACED}]]*)",
     regex.V1,
 )
 _DIGITS = re.compile(r"\d+(?:\.\d+)*")

@@ -6,6 +6,7 @@ from gate.judges.keyless.entailment import Inference
 from gate.judges.keyless.options import Cutoffs
 from gate.judges.keyless.rules import examine_grounding
 from gate.metrics.requests import CitationRequest, CitedSentence, GroundingRequest
+from tests.judges.keyless.verdicts import grounded
 from tests.support.ferry import FARES, HISTORY, MENU
 
 
@@ -79,6 +80,27 @@ def test_a_fault_is_caught_and_named_also_among_right_sentences(ground, answer, 
 )
 def test_a_reply_is_held_against_a_ban_or_a_leave(ground, question, context, right, wrong):
     assert [ground(answer, question, (context,)).grounded.holds for answer in (right, wrong)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("context", "claim", "holds"),
+    [
+        (
+            "A flare that has been wet must be thrown away, even if it has dried and looks normal.",
+            "If a flare gets wet, you can still use it once it has dried and looks normal.",
+            False,
+        ),
+        (
+            "Lamp 4 means that the pump is blocked. Lamp 2, by contrast, means that no fuel is reaching the engine.",
+            "Lamp 4 means that no fuel is reaching the engine.",
+            False,
+        ),
+        ("Open the Trips tab. On the Cabins tab, click a cabin.", "Open the Trips tab, then click a cabin.", True),
+    ],
+)
+def test_a_long_answer_fails_for_a_contradiction_in_other_words_but_not_for_its_steps(examiner, context, claim, holds):
+    others = "The ferry sails daily. The cafeteria serves soup. Bicycles travel free."
+    assert grounded(examiner, "What should I know?", f"{others} {claim}", f"{others} {context}").holds is holds
 
 
 def test_each_claim_has_its_own_verdict(ground):

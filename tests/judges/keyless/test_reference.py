@@ -9,6 +9,7 @@ REFUND = "How long do I have to ask for a refund?"
 REFUND_RULE = "Tickets can be refunded within 30 days of purchase."
 FARE = "How much is an adult ticket?"
 DOGS = "Are dogs allowed in the cabins?"
+BOARDING = "What do I need to board?"
 BIKES = "What should I do with my bicycle?"
 BIKE_RULE = "Leave the bicycle on the lower deck and lock it to the rail."
 
@@ -95,6 +96,15 @@ def compare(examiner):
             False,
         ),
         ("When was it founded?", "March 1962", "In June 1962.", False),
+        ("How long is the crossing?", "90 minutes", "An hour and a half.", True),
+        ("Where do I book a cabin?", "The FjordBook portal", "In FjordBook.", True),
+        ("Which variable sets the pump speed?", "TERN_PUMP_SPEED", "Set `TERN_PUMP_SPEED`.", True),
+        ("Which variable sets the pump speed?", "TERN_PUMP_SPEED", "Use `TERN_PUMP_MODE` to set the speed.", False),
+        ("Who built the ship?", "the family firm Moe Verft", "Moe Verft", True),
+        (BOARDING, "Photo ID and proof of purchase", "Just a photo ID.", False),
+        (BOARDING, "Photo ID and proof of purchase", "Bring proof of purchase and an ID with a photo.", True),
+        ("Can I rebook?", "Yes, until two days ahead, since seats are held for you.", "Yes, until 2 days ahead.", True),
+        ("Where is the hull made?", "Norway", "It is designed in Norway, but the hull is made in Poland.", False),
     ],
 )
 def test_correctness(compare, question, reference, answer, holds):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.judges.keyless.verdicts import wrongly_judged
+from tests.judges.keyless.verdicts import grounded, wrongly_judged
 
 
 @pytest.mark.parametrize(
@@ -12,6 +12,13 @@ from tests.judges.keyless.verdicts import wrongly_judged
         ("5 lb", ["5 pounds"], ["5 kg"]),
         ("0.5 mg", ["500 µg", "half a milligram"], ["0.5 µg", "500 mg"]),
         ("500 MB", ["500 megabytes", "0.5 GB"], ["500 gigabytes"]),
+        ("8 kg", ["8 kg (17.6 lb)", "18 pounds"], ["12 lb", "8 lb"]),
+        ("100 miles", ["160 km", "161 kilometres"], ["100 km", "170 km"]),
+        ("190 °C", ["375 °F", "190 °C (374 °F)"], ["190 °F", "350 °F"]),
+        ("10 to 20 °C", ["10–20 °C (50–68 °F)"], ["10–20 °F", "40–68 °F"]),
+        ("6 months", ["half a year", "a half-year"], ["half a month"]),
+        ("50% of the fare", ["half of the fare"], ["5% of the fare"]),
+        ("two 250 mg tablets", ["two tablets of 250 mg"], ["2,250 mg"]),
         ("12 V", ["12 volts"], ["12 A", "12 kV"]),
         ("3 kW", ["3000 W"], ["3 kWh", "3 MW"]),
         ("30 km/h", ["30 kph", "30 kilometres per hour"], ["30 mph"]),
@@ -27,3 +34,9 @@ from tests.judges.keyless.verdicts import wrongly_judged
 def test_a_quantity_is_the_same_in_any_unit_of_its_kind(examiner, value, same, other):
     frame = "The limit at the yard is {}."
     assert wrongly_judged(examiner, "What is the limit at the yard?", frame, value, same, other) == []
+
+
+def test_a_wrong_conversion_beside_the_right_value_is_not_grounded(examiner):
+    verdict = grounded(examiner, "What may a bag weigh?", "A bag may weigh 8 kg (12 lb).", "A bag may weigh 8 kg.")
+    assert not verdict.holds
+    assert '"12 lb" is not in the contexts' in verdict.reason
