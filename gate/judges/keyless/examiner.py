@@ -29,6 +29,7 @@ CONTRADICTED = 0.8
 """The probability from which a contradiction is a plain fault."""
 
 _FAULT_FACTOR = 0.04  # keeps a faulty text under any cut-off that is fitted, and in order among its like
+_UNSURE_FACTOR = 0.35
 _SHARPNESS = 4
 _UNRELATED, _SYNONYMS = 0.4, 0.8  # cosines of single words
 
@@ -43,6 +44,8 @@ class Observation(NamedTuple):
     """A plain error, such as a wrong number, which no other evidence makes up for."""
     ceiling: float = 1.0
     """The most confidence that it can get, whatever the weights."""
+    is_sure: bool = True
+    """If not, its fault still fails it, but with a confidence that counts for less in the verdict."""
 
 
 class Logistic(Record):
@@ -96,7 +99,8 @@ class Examiner:
             confidence = self.weights.metrics[metric].confidence(features)
         else:
             confidence = max(features["entailment"] - features["contradiction"], 0)
-        confidence = round(min(confidence, observation.ceiling) * (_FAULT_FACTOR if observation.fault else 1), 4)
+        factor = (_FAULT_FACTOR if observation.is_sure else _UNSURE_FACTOR) if observation.fault else 1
+        confidence = round(min(confidence, observation.ceiling) * factor, 4)
         holds = confidence >= getattr(self.cutoffs, metric)
         reason = observation.if_holds if holds else observation.fault or observation.if_not
         return Judgement(holds=holds, reason=reason, confidence=confidence)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from gate.judges.keyless.entailment import Inference
 from gate.judges.keyless.examiner import CERTAIN, CONTRADICTED, UNREAD, Examiner, Observation
+from gate.judges.keyless.quantities import gives
 from gate.judges.keyless.source import Source, has_command, other_code
 from gate.judges.keyless.text import NO_QUESTION, Sentence, quote, read_claims, read_sentence, without_yes_or_no
 
@@ -45,7 +46,7 @@ def observe_claims(
         if is_reference:
             seen = seen._replace(ceiling=1.0)
         if code and code[0].split()[0] in claim.text:
-            seen = seen._replace(fault=f'the contexts have "{code[1]}", and not "{code[0]}"')
+            seen = seen._replace(fault=f'the contexts have "{code[1]}", and not "{code[0]}"', is_sure=True)
         observed.append((claim, seen))
     return observed
 
@@ -90,8 +91,10 @@ def _observe(
         inference = examiner.infer(passages.premise(evidence), hypothesis)
     absent = [term for term in missing if synonymy[term.key] < 0.5]
     if_not = f"the contexts lack {quote(absent)}" if absent else "it does not follow from the contexts"
-    if inference.contradiction >= CONTRADICTED and _is_denied(claim, hypothesis, passages, evidence, examiner):
-        fault = f"the contexts say otherwise: {evidence[0].written}"
+    is_denied = inference.contradiction >= CONTRADICTED and _is_denied(claim, hypothesis, passages, evidence, examiner)
+    if is_denied:
+        denying = (one.written for one in evidence if one in passages.around(evidence[0]))
+        fault = f"the contexts say otherwise: {' '.join(denying)}"
     if not claim.is_frame:
         invention *= 1 - inference.entailment  # new words that follow from the contexts are a rewording
     features = {"invention": invention, "doubt": _doubt(inference.entailment, count), **inference._asdict()}
@@ -100,7 +103,9 @@ def _observe(
         return Observation(features, if_holds, if_not, fault, ceiling=float(count != 1))
     # A short answer that is likelier not implied fails, though all of its words are there. It is no plain fault.
     is_doubted = count <= _SHORT_ANSWER and inference.entailment < (_BARE_IMPLIED if is_bare else 0.5)
-    return Observation(features, if_holds, if_not, fault, 0.25 + inference.entailment / 2 if is_doubted else 1.0)
+    ceiling = 0.25 + inference.entailment / 2 if is_doubted else 1.0
+    # In a long answer, about half of the contradictions that the model sees are none.
+    return Observation(features, if_holds, if_not, fault, ceiling, is_sure=not is_denied or count <= _SHORT_ANSWER)
 
 
 def _is_denied(claim: Sentence, said: str, source: Source, evidence: list[Sentence], examiner: Examiner) -> bool:
@@ -162,7 +167,7 @@ def _missing_figure(claim: Sentence, source: Source, question: Sentence, examine
     """Describes a figure that neither the source nor the question has, or that is only a limit there."""
     if not source.is_answer and (limit := source.other_limit(claim)):
         return f"in the contexts, {limit}"
-    lacking = (figure for figure in claim.figures if source.misses(figure, is_english=examiner.is_english))
-    return next(
-        (f'"{one.text}" is not in the contexts' for one in lacking if not Source([question.text]).find(one)), None
-    )
+    lacking = [figure for figure in claim.figures if source.misses(figure, is_english=examiner.is_english)]
+    known = [*question.quantities, *(one for one in claim.figures if one.unit and one not in lacking)]
+    unknown = (figure for figure in lacking if not any(gives(one, figure) for one in known))  # or it converts one
+    return next((f'"{one.text}" is not in the contexts' for one in unknown), None)

@@ -103,6 +103,13 @@ def test_a_long_answer_fails_for_a_contradiction_in_other_words_but_not_for_its_
     assert grounded(examiner, "What should I know?", f"{others} {claim}", f"{others} {context}").holds is holds
 
 
+def test_a_contradiction_is_less_sure_in_a_long_answer_and_a_wrong_number_is_not(ground):
+    padding = f" {MENU} Bicycles are carried free of charge on the lower deck."
+    denied, wrong = "Dogs are allowed in the cabins.", "An adult ticket costs 47 euros."
+    short, long, number = (ground(text).grounded.confidence for text in (denied, denied + padding, wrong + padding))
+    assert max(short, number) < 0.05 < long < 0.4
+
+
 def test_each_claim_has_its_own_verdict(ground):
     finding = ground("An adult ticket costs 45 euros. Seniors get a free massage. The cafeteria serves soup.")
     assert [claim.holds for claim in finding.claims] == [True, False, True]

@@ -40,3 +40,10 @@ def test_a_wrong_conversion_beside_the_right_value_is_not_grounded(examiner):
     verdict = grounded(examiner, "What may a bag weigh?", "A bag may weigh 8 kg (12 lb).", "A bag may weigh 8 kg.")
     assert not verdict.holds
     assert '"12 lb" is not in the contexts' in verdict.reason
+
+
+def test_a_conversion_of_a_figure_whose_unit_the_contexts_leave_out_is_no_fault(examiner):
+    context = "In July the harbour reaches 79 degrees."
+    answer = "In July the harbour reaches 79 °F ({} °C)."
+    verdicts = [grounded(examiner, "How warm is July?", answer.format(celsius), context) for celsius in (26, 36)]
+    assert ["is not in the contexts" in verdict.reason for verdict in verdicts] == [False, True]
