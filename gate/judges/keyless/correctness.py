@@ -27,6 +27,7 @@ _PART_END = re.compile(r"[,;.] (?!\d{4})| and ")  # a year belongs to its date
 _REASON = re.compile(r"(?: because|, since) .*")
 _RATE = re.compile(r" (?:an?|per|for|by) (\w+)")
 _IMPLIED = 0.9  # the entailment from which an answer gives the reference in whatever words
+_READ_RIVALS = 2
 _LONGEST_QUESTION = 30  # words; the model reads it twice
 _LONGEST_REFERENCE = 60  # words
 
@@ -103,8 +104,20 @@ def _read(expected: Sentence, said: Source, question: Sentence, examiner: Examin
     first = examiner.infer(premise, f"{asked} {right}".strip())
     if first.entailment >= _IMPLIED or not (asked and examiner.is_english):
         return first
+    rivals = (examiner.infer(premise, f"{asked} {rival}") for rival in _with_rival_values(right, premise, question))
+    if first.entailment < 0.5 and any(rival.entailment >= _IMPLIED for rival in rivals):
+        return Inference(entailment=0.0, contradiction=1.0)
     second = examiner.infer(premise, f'The answer to "{asked}" is {right.rstrip(".")}.')
     return second if second.entailment >= _IMPLIED else Inference(*map(max, first, second))
+
+
+def _with_rival_values(right: str, answer: str, question: Sentence) -> list[str]:
+    """Puts the answer's other values in the place of the reference's, which the answer may only mention in passing."""
+    reference, asked, given = read_sentence(right), Source([question.text]), Source([right, question.text])
+    if not (own := next((one for one in reference.quantities if not asked.find(one)), None)):
+        return []
+    rivals = [one.text for one in read_sentence(answer).quantities if one.is_like(own) and not given.find(one)]
+    return [reference.plain[: own.value.start] + rival + reference.plain[own.end :] for rival in rivals[:_READ_RIVALS]]
 
 
 def _asked(question: Sentence) -> str:
@@ -145,7 +158,7 @@ def _fault(reference: str, expected: Sentence, said: Source, question: Sentence,
         )
     if rival := _choice(expected, said, question):
         return rival
-    limits = map(Source([expected.written], question.text).other_limit, said.sentences)
+    limits = map(Source([expected.written], question.text).other_terms, said.sentences)
     if limit := next(filter(None, limits), None):
         return f"in the reference, {limit}"
     asked = Source([question.text])

@@ -91,6 +91,7 @@ _FALL = re.compile(r"(?i)(?:\b(?:fell|fall|drop|decreas|declin|loss|lost|down|sh
 _OPENS_AN_ASIDE = re.compile(r"\b(?!(?:is|are|was|were|of|to|at|by) )[a-z]+ \($")
 _CLOSES_A_CELL = re.compile(r"(?: percent )?\)(?!\.$)")
 _UNIT = re.compile(r"[ -]?([^\W\d_]+)\b")
+_PER = re.compile(r"(?: ?/ ?| per | for (?:each|every) )([^\W\d_]+)")
 _HEDGE = re.compile(
     r"(?i)(?:~|\b(?:about|around|approx\w*\.?|roughly|nearly|almost|over|under|than|some|estimated)) ?$"
 )
@@ -120,6 +121,8 @@ class Quantity:
     """It follows a word such as "about"."""
     bound: str | None = None
     """It is an "upper" or a "lower" limit, as after "up to" or "at least"."""
+    per: str = ""
+    """The measure that its unit is divided by, as in "5 mg/kg". A span of time is none, since answers leave it out."""
 
     @property
     def is_year(self) -> bool:
@@ -197,7 +200,14 @@ def _with_unit(value: Value, text: str) -> Quantity:
     elif not sizes and _NAME.search(before):  # "Python 3.12" does not round to 3.1
         value = value._replace(step=Decimal(0))
     bound = limit.lastgroup if (limit := _BOUND.search(before)) else None
-    return Quantity(value, end, text[value.start : end], amounts, sizes, name, bool(_HEDGE.search(before)), bound)
+    is_hedged = bool(_HEDGE.search(before))
+    per = measure(divisor[1]) if name and (divisor := _PER.match(text, end)) else ""
+    return Quantity(value, end, text[value.start : end], amounts, sizes, name, is_hedged, bound, per)
+
+
+def measure(word: str) -> str:
+    """Returns the name of the unit that a word spells, unless it is one of time."""
+    return unit[0] if (unit := _unit(word)) and unit[1] not in ("time", "calendar") else ""
 
 
 def _unit(word: str) -> tuple[str, str, Decimal] | None:

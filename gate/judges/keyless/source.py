@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
-from gate.judges.keyless.quantities import Quantity, differs_in_scale, gives, is_fair_rounding, without_powers
+from gate.judges.keyless.quantities import Quantity, differs_in_scale, gives, is_fair_rounding, measure, without_powers
 from gate.judges.keyless.text import Sentence, Term, read_text
 
 _EVIDENCE_SENTENCES = 4
@@ -77,10 +77,14 @@ class Source:
             return not self.find(wanted)
         return bool(self.quantities) and not any(differs_in_scale(one, wanted) for one in self.quantities)
 
-    def other_limit(self, claim: Sentence) -> str | None:
-        """Describes a limit of its own that the claim turns round, or a highest sum or share that it makes the rule."""
+    def other_terms(self, claim: Sentence) -> str | None:
+        """Describes a figure whose terms the claim changes: a limit turned round or made the rule, or a lost "/kg"."""
         for stated in claim.figures:
-            bounds = {one.bound for one in self.quantities if self.gives(one, stated)}
+            own = [one for one in self.quantities if self.gives(one, stated)]
+            named = map(measure, re.findall(r"\w+", f"{self._question} {claim.plain}"))
+            if stated.unit and own and all(one.per for one in own) and {one.per for one in own}.isdisjoint(named):
+                return f"{stated.text} is per {own[0].per}"
+            bounds = {one.bound for one in own}
             is_unlimited = not (stated.bound or _LIMITS.search(f"{self._question} {claim.text}"))
             is_dropped = (
                 is_unlimited and bounds == {"upper"} and (stated.value.kind == "money" or "share" in stated.sizes)

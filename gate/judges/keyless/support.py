@@ -165,7 +165,7 @@ def _doubt(entailment: float, count: int) -> float:
 
 def _missing_figure(claim: Sentence, source: Source, question: Sentence, examiner: Examiner) -> str | None:
     """Describes a figure that neither the source nor the question has, or that is only a limit there."""
-    if not source.is_answer and (limit := source.other_limit(claim)):
+    if not source.is_answer and (limit := source.other_terms(claim)):
         return f"in the contexts, {limit}"
     lacking = [figure for figure in claim.figures if source.misses(figure, is_english=examiner.is_english)]
     known = [*question.quantities, *(one for one in claim.figures if one.unit and one not in lacking)]

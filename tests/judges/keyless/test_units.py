@@ -19,6 +19,8 @@ from tests.judges.keyless.verdicts import grounded, wrongly_judged
         ("6 months", ["half a year", "a half-year"], ["half a month"]),
         ("50% of the fare", ["half of the fare"], ["5% of the fare"]),
         ("two 250 mg tablets", ["two tablets of 250 mg"], ["2,250 mg"]),
+        ("5 mg/kg", ["5 mg per kilogram", "5 mg for each kg of weight"], ["5 mg", "5 mg/lb", "5 mg per day"]),
+        ("30 miles per gallon", ["30 mpg"], ["30 miles"]),
         ("12 V", ["12 volts"], ["12 A", "12 kV"]),
         ("3 kW", ["3000 W"], ["3 kWh", "3 MW"]),
         ("30 km/h", ["30 kph", "30 kilometres per hour"], ["30 mph"]),
