@@ -53,8 +53,8 @@ me: |
 source: |
   contexts? documents docs documentation passages? sources excerpts? snippets? knowledge materials? articles
   (?:provided|given|available|retrieved)_(?:information|text) information_(?:provided|given) text(?=_does)
-  the_(?:\w+_){1,3}(?:provided|retrieved|i_(?:have|was_given|found|can_see))(?=_do\w*_not_(?:mention|specif|say))
-  the_(?:provided|retrieved)(?:_\w+){1,3}(?=_do\w*_not_(?:mention|specif|say))
+  the_(?:\w+_){1,3}(?:retrieved|i_(?:have|was_given|found|can_see))(?=_do\w*_not_(?:mention|specif|say))
+  the_retrieved(?:_\w+){1,3}(?=_do\w*_not_(?:mention|specif|say))
   kontext* dokumente* unterlagen contexte contexto documentos pasajes
   上下文 文[档檔] [资資]料 知[识識][库庫]? 文書 コンテキスト
 work: |

@@ -41,7 +41,9 @@ _FENCE = re.compile(r"\s*(?:```|~~~)[^`]*")
 _LINE = re.compile(r"(?:[^\r\n]|(?<=[\w,])[ \t]{0,2}\r?\n(?=[ \t]{0,8}(?:[a-z]{2}|a ))|(?<=[\w,][ \t])\n(?=[a-z]{2}))+")
 _RULED = re.compile(r"^[ \t]*\|?[ :]*-{2,}[ :]*\|[ :|-]*\r?$", re.M)
 _HEADING = re.compile(r"\s*(?:#{1,6} .*|\*\*[^*.]{1,80}\*\*:?\s*)")
-_BULLET = re.compile(r"\s*(?:(?:[-*+•>]|#{1,6}|\(?\d{1,2}[.)]|\(?[a-z]\)|step \d+[:.])\s+|•)*(?=\S)", re.I)
+_BULLET = re.compile(
+    r"\s*(?:(?:[-*+•>]|#{1,6}|\(?\d{1,2}[.)]|\(?[a-z]\)|(?:step|question|method|tip) \d+[:.])\s+|•)*(?=\S)", re.I
+)
 # "45. That is the fare." opens with its answer: a list would start at 1, and go on in the next line.
 _OPENING_FIGURE = re.compile(r"\s*((?!1\.)\d{1,2}\.)\s+(?=\D)(?!.*\n\s*\d{1,2}\. )", re.S)
 _END = re.compile(
@@ -117,7 +119,7 @@ def without_marks(text: str, segment: Segment, marks: Sequence[Mark]) -> str:
 
 def without_markdown(text: str) -> str:
     """Removes emphasis, emoji, simple HTML and the addresses of links, and leaves single spaces."""
-    bare = _EMPHASIS.sub("", _LINK.sub(r"\1", html.unescape(text)))
+    bare = _EMPHASIS.sub("", _LINK.sub(r"\1", html.unescape(text).replace("\\_", "_")))
     return re.sub(r" (?=[.,;:](?: |$))", "", " ".join(bare.split()))
 
 

@@ -131,6 +131,7 @@ def test_an_llm_judge_decides_before_the_wording_unless_there_is_nothing_to_read
         ("Sorry, the documents do not name a pier.", ""),
         ("The timetable pages I have don't mention a pier.", ""),
         ("The retrieved fare sheets do not specify a pier.", ""),
+        ("The receipt you provided does not specify the date.", "The receipt you provided does not specify the date."),
         ("The ticket I found does not include meals.", "The ticket I found does not include meals."),
         ("It sails daily, but I don't know when.", "It sails daily"),
         ("Although the documents do not give a time, it sails daily.", "it sails daily."),

@@ -1,33 +1,23 @@
 """Checks whether an answer agrees with a reference, be that a bare "308" or a few sentences."""
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise
 from statistics import fmean
 
 from gate.answers.sentences import split_sentences
 from gate.judges.keyless.entailment import Inference
 from gate.judges.keyless.examiner import CERTAIN, CONTRADICTED, UNREAD, Examiner, Observation
 from gate.judges.keyless.relevance import expects
+from gate.judges.keyless.rivals import open_choice, with_rival_values
 from gate.judges.keyless.source import Source, other_code
-from gate.judges.keyless.text import Sentence, Term, quote, read_sentence, read_text, yes_or_no
+from gate.judges.keyless.text import Sentence, quote, read_sentence, read_text, yes_or_no
 from gate.judges.keyless.words import FILLERS
 
 _ASIDE = re.compile(r"\([^()]*\)")
-_EITHER = re.compile(  # what stands between two rivals
-    r"(?i)(?: \w+){0,2}[ ,(]+(?:or|oder|ou|o) (?:maybe |perhaps |possibly |\w\w )?"
-    r"|(?:[ ,]+\w+){0,4} (?:(?:could|might|may)(?: also)? be|(?:an)?others? \w+) "
-)
-_CONDITION = re.compile(r"(?: \w+)? (?:for|if|when|with|unless|during|after|before|on|in) ")
-_CHANGE = re.compile(
-    r"(?i)\b(?:(?:rais|increas|improv|drop|decreas|declin|reduc|lower|chang|mov|jump|extend|shorten)\w*"
-    r"|rose|risen|grew|grown|fell|fallen|cut|went|up|down)(?: \S+){0,4} from $"
-)
-_PART_END = re.compile(r"[,;.] (?!\d{4})| and ")  # a year belongs to its date
-_REASON = re.compile(r"(?: because|, since) .*")
-_RATE = re.compile(r" (?:an?|per|for|by) (\w+)")
+_ITEM_END = re.compile(r"[,;.] (?!\d{4})| and ")  # a year belongs to its date
 _IMPLIED = 0.9  # the entailment from which an answer gives the reference in whatever words
-_READ_RIVALS = 2
+_NOT_IMPLIED = 0.1  # under it, an answer that has the reference's names may only mention them
+_PROSE = 6  # words
+_DENIED = Inference(entailment=0.0, contradiction=1.0)
 _LONGEST_QUESTION = 30  # words; the model reads it twice
 _LONGEST_REFERENCE = 60  # words
 
@@ -45,11 +35,14 @@ def observe_agreement(reference: str, answer: str, question: Sentence, examiner:
     inference = UNREAD if fault or not said.sentences else _read(expected, said, question, examiner)
     present = [term for term in wanted if term not in missing]
     found = essentials = inference.entailment
-    if not _turns_on_yes_or_no(expected, answer, question):
+    if inference.entailment < _IMPLIED and not _turns_on_yes_or_no(expected, answer, question):
         new = [term for term in said.terms if term.key not in question.keys]
         reworded = sum(examiner.synonymy(missing, new, with_names=True).values())
-        found = max(found, (len(present) + reworded) / len(wanted))
-        essentials = _essentials_found(expected, said, question)
+        essentials = (len(present) + reworded) / len(wanted)
+        found = max(essentials, inference.entailment)
+        if not _is_prose(expected):
+            is_mention = inference.entailment < _NOT_IMPLIED and not said.keys <= expected.keys
+            essentials = min(_essentials_found(expected, said, question), essentials if is_mention else 1)
     if inference.contradiction >= CONTRADICTED:
         fault = f'the answer contradicts "{expected.written}"'
     return Observation(
@@ -61,19 +54,13 @@ def observe_agreement(reference: str, answer: str, question: Sentence, examiner:
 
 
 def _essentials_found(expected: Sentence, said: Source, question: Sentence) -> float:
-    """Returns how much of each item or clause of the reference is there, on average.
+    """Returns how much of each item of a short reference is there, on average.
 
-    A part with names or values is measured by those alone, since the words around them vary: "the Tern ferry".
-    A yes or a no that both texts give is a part too, and needs no reason.
+    An item with names or values is measured by those alone, since the words around them vary: "the Tern ferry".
     """
-    is_agreed = yes_or_no(expected.text) == yes_or_no(said.text) is not None
-    text = _REASON.sub("", expected.plain) if is_agreed else expected.plain
-    shares = [1.0] if is_agreed else []
-    for part in _PART_END.split(text):
-        if terms := read_sentence(part).beyond(question):
-            terms = [term for term in terms if term.kind != "word"] or terms
-            shares.append(1 - len(said.lacks(terms)) / len(terms))
-    return fmean(shares) if shares else share_found(expected, said, question)
+    items = filter(None, (read_sentence(item).beyond(question) for item in _ITEM_END.split(expected.plain)))
+    essentials = [[term for term in terms if term.kind != "word"] or terms for terms in items]
+    return fmean(1 - len(said.lacks(terms)) / len(terms) for terms in essentials or [list(expected.terms)])
 
 
 def share_found(statement: Sentence, text: Source, question: Sentence) -> float:
@@ -91,10 +78,7 @@ def read_reference(reference: str) -> Sentence:
 
 
 def _read(expected: Sentence, said: Source, question: Sentence, examiner: Examiner) -> Inference:
-    """Has the model read both texts as replies to the question, and in doubt read them again in other words.
-
-    The first wording better shows a contradiction, and the second what an answer implies.
-    """
+    """Has the model read both texts as replies to the question, and in doubt read them again in another way."""
     if _only_restates(expected, said, question):
         return CERTAIN
     asked = _asked(question)
@@ -102,22 +86,32 @@ def _read(expected: Sentence, said: Source, question: Sentence, examiner: Examin
     evidence = said.evidence(expected.keys - question.keys or expected.keys | question.keys)
     premise, right = f"{asked} {said.premise(evidence)}".strip(), _shortened(expected.text, _LONGEST_REFERENCE)
     first = examiner.infer(premise, f"{asked} {right}".strip())
-    if first.entailment >= _IMPLIED or not (asked and examiner.is_english):
+    if first.entailment >= _IMPLIED:
         return first
-    rivals = (examiner.infer(premise, f"{asked} {rival}") for rival in _with_rival_values(right, premise, question))
-    if first.entailment < 0.5 and any(rival.entailment >= _IMPLIED for rival in rivals):
-        return Inference(entailment=0.0, contradiction=1.0)
+    if first.entailment < 0.5 and examiner.is_english:
+        rivals = with_rival_values(right, premise, question)
+        if any(examiner.infer(premise, f"{asked} {rival}".strip()).entailment >= _IMPLIED for rival in rivals):
+            return _DENIED
+    can_reword = bool(asked) and examiner.is_english
+    if _is_prose(expected) and evidence and not (can_reword and len(said.terms) >= len(expected.terms)):
+        if max(first) >= 0.5:
+            return first
+        # The reference may say more than an answer must, so it is enough that it implies the answer.
+        backward = examiner.infer(f"{asked} {right}".strip(), f"{asked} {evidence[0].text}".strip())
+        return Inference(*map(max, first, backward))
+    if not can_reword:
+        return first
+    # These words draw fewer false contradictions over names, but make the model lax, so it must be sure.
     second = examiner.infer(premise, f'The answer to "{asked}" is {right.rstrip(".")}.')
-    return second if second.entailment >= _IMPLIED else Inference(*map(max, first, second))
+    lacks_a_word = any(term.kind != "name" for term in said.lacks(expected.beyond(question)))
+    if second.entailment >= _IMPLIED and not (first.contradiction >= 0.5 and lacks_a_word):
+        return second
+    return first._replace(contradiction=max(first.contradiction, second.contradiction))
 
 
-def _with_rival_values(right: str, answer: str, question: Sentence) -> list[str]:
-    """Puts the answer's other values in the place of the reference's, which the answer may only mention in passing."""
-    reference, asked, given = read_sentence(right), Source([question.text]), Source([right, question.text])
-    if not (own := next((one for one in reference.quantities if not asked.find(one)), None)):
-        return []
-    rivals = [one.text for one in read_sentence(answer).quantities if one.is_like(own) and not given.find(one)]
-    return [reference.plain[: own.value.start] + rival + reference.plain[own.end :] for rival in rivals[:_READ_RIVALS]]
+def _is_prose(reference: Sentence) -> bool:
+    """Tells a sentence, of which an answer may give only the point, from a value or a list of names."""
+    return len(reference.text.split()) >= _PROSE and any(term.kind == "word" for term in reference.terms)
 
 
 def _asked(question: Sentence) -> str:
@@ -156,11 +150,13 @@ def _fault(reference: str, expected: Sentence, said: Source, question: Sentence,
             if code[1]
             else f'the answer lacks "{code[0]}"'
         )
-    if rival := _choice(expected, said, question):
+    if rival := open_choice(expected, said, question):
         return rival
-    limits = map(Source([expected.written], question.text).other_terms, said.sentences)
+    limits = map(Source([expected.written], question.text).other_limit, said.sentences)
     if limit := next(filter(None, limits), None):
         return f"in the reference, {limit}"
+    if examiner.is_english and (rate := Source([expected.written], question.text).lost_rate(said.text)):
+        return f"in the reference, {rate.text} is per {rate.per}"
     asked = Source([question.text])
     is_asked = expects(question.text) == "value"
     figures = [one for one in (expected.quantities if is_asked else expected.figures) if not asked.find(one)]
@@ -173,55 +169,3 @@ def _fault(reference: str, expected: Sentence, said: Source, question: Sentence,
     if (is_asked or expected.is_brief) and not any(map(said.find, figures)) and figures[0] in expected.figures:
         return f"the answer lacks the reference's {figures[0].text}"
     return None
-
-
-def _choice(expected: Sentence, said: Source, question: Sentence) -> str | None:
-    """Describes an answer that offers the right name or value and a rival, and so commits to neither."""
-    given = Source([expected.text, question.text])
-    if " or " in given.text or len(expected.quantities) > 1:
-        return None
-    for sentence in said.sentences:
-        options = [*_options(sentence, expected)]
-        if sum(bool(term.quantity) and _gives(said, term, expected) for term, _, _ in options) > 1:
-            continue  # it commits to the value by giving it again
-        for (one, start, end), (other, other_start, other_end) in pairwise(options):
-            before, joint, after = sentence.plain[:start], sentence.plain[end:other_start], sentence.plain[other_end:]
-            has_right = any(_gives(said, term, expected) for term in (one, other))
-            if has_right and given.lacks([one, other]) and _are_rivals(one, other, before, joint, after):
-                return f"the answer offers both {one.text} and {other.text}"
-    return None
-
-
-def _gives(said: Source, term: Term, expected: Sentence) -> bool:
-    if term.quantity:
-        return any(said.gives(term.quantity, wanted) for wanted in expected.quantities)
-    return term.key in expected.keys
-
-
-def _options(sentence: Sentence, expected: Sentence) -> Iterator[tuple[Term, int, int]]:
-    """Yields a sentence's values with their places, and its names too if the reference is no more than a name."""
-    end = 0
-    for term in sentence.terms:
-        is_option = term.kind == "value" or (term.kind == "name" and expected.is_phrase)
-        if is_option and (start := sentence.plain.find(term.text, end)) >= 0:
-            end = start + len(term.text)
-            yield term, start, end
-
-
-def _are_rivals(one: Term, other: Term, before: str, joint: str, after: str) -> bool:
-    """Passes over an exception ("30 days, or 60 for members"), two rates, a change and a span ("9 am to 5 pm")."""
-    first, second = one.quantity, other.quantity
-    if first and second:
-        if not first.is_like(second) and (first.sizes or first.is_year):
-            return False
-        is_between = joint == " and " and before.casefold().endswith("between ")
-        is_range = (joint == " to " and not _CHANGE.search(before)) or (joint == "-" and bool(second.sizes))
-        if first.amounts and (is_between or (is_range and not first.is_year)):
-            return True
-        if (rate := _RATE.match(joint)) and (other_rate := _RATE.match(after)) and rate[1] != other_rate[1]:
-            return False
-    elif first or second or one.kind != other.kind:
-        return False
-    if joint.startswith(",") and _CONDITION.match(after):
-        return False
-    return bool(_EITHER.fullmatch(joint) or (joint == ", " and re.match(r"(?:, [^,]{1,20})*,? or ", after)))

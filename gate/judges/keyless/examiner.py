@@ -29,7 +29,7 @@ CONTRADICTED = 0.8
 """The probability from which a contradiction is a plain fault."""
 
 _FAULT_FACTOR = 0.04  # keeps a faulty text under any cut-off that is fitted, and in order among its like
-_UNSURE_FACTOR = 0.35
+_UNSURE_FACTOR = 0.35  # still far enough under the default cut-off to show one answer worse than another
 _SHARPNESS = 4
 _UNRELATED, _SYNONYMS = 0.4, 0.8  # cosines of single words
 
@@ -45,7 +45,7 @@ class Observation(NamedTuple):
     ceiling: float = 1.0
     """The most confidence that it can get, whatever the weights."""
     is_sure: bool = True
-    """If not, its fault still fails it, but with a confidence that counts for less in the verdict."""
+    """If not, its fault may be the model's mistake, and counts for less in the verdict."""
 
 
 class Logistic(Record):

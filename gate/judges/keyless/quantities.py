@@ -15,7 +15,8 @@ UNITS = {
     "length": "0.001 millimetre millimeter mm; 0.01 centimetre centimeter cm; 1 metre meter m;"
     "1000 kilometre kilometer km",
     "imperial length": "1 inch inches; 12 foot feet ft; 36 yard yd; 63360 mile mi",
-    "mass": "0.000001 microgram mcg μg ug; 0.001 milligram mg; 1 gram g; 1000 kilogram kilo kg; 1000000 tonne ton",
+    "mass": "0.000001 microgram mcg μg ug; 0.001 milligram mg; 1 gram g;"
+    "1000 kilogram kilogramme kilo kg; 1000000 tonne ton",
     "imperial mass": "1 ounce oz; 16 pound lb",
     "volume": "1 millilitre milliliter ml; 10 centilitre cl; 1000 litre liter l L",
     "imperial volume": "1 teaspoon tsp; 3 tablespoon tbsp; 48 cup; 96 pint; 192 quart; 768 gallon gal",
@@ -72,7 +73,7 @@ _SHORT_FORMS = [
         (r"\b(1\d|20)(\d\d)-(\d\d)\b(?!-)", r"\1\2 to \1\3"),
         (r"\b(?:[Aa]n?|1) (\w+) and a half\b", r"1.5 \1"),
         (r"\b(\d+) and a half\b", r"\1.5"),
-        (r"\b[Hh]alf(?: (?:an?|1(?= \w+illion)) |[ -](?=(?:hour|day|year)\b)|(?<!th half) (?=of ))", "0.5 "),
+        (r"\b[Hh]alf(?: (?:an?|1(?= \w+illion)) |[ -](?=(?:hour|day|year)\b))", "0.5 "),
         (r"(?<![\d.,])(\d\d?(?:\.\d+)?)-([$€£]?\d[\d.]* (\w+illion))", r"\1 \3 to \2"),
         (r"\btwice\b", "2 times"),
         (r"(?:°|\bdegrees?) ?(C|F|[Cc]elsius|[Ff]ahrenheit)\b", r" \1"),
@@ -101,7 +102,8 @@ _BOUND = re.compile(
 )
 _NAME = re.compile(r"\S [A-Z][\w.+#]* $")
 _FAR = Decimal("0.05")  # of a number; "2" is not 2.4 rounded
-_NEAR = Decimal("0.01")
+_NEAR = Decimal("0.02")  # of a converted measure, which writers make a round number
+_OVEN = 120  # degrees; under that, as with a fever, each one matters
 _TELLING_DIGITS = 3  # so many significant digits do not agree by chance
 
 
@@ -258,9 +260,10 @@ def _converts(given: Quantity, wanted: Quantity) -> bool:
             exact = (given.amounts[0] * given.sizes[metric] / Decimal(factor) - offset) / wanted.sizes[imperial]
         else:
             continue
-        amount = wanted.amounts[0]
-        is_rounded = _rounds_to(exact, amount, replace(wanted, is_hedged=True), is_rescaled=False)
-        return is_rounded or abs(exact - amount) <= abs(exact) * _NEAR
+        gap = abs(exact - wanted.amounts[0])
+        if offset and exact < _OVEN:
+            return gap <= wanted.value.step / 2
+        return gap <= abs(exact) * _NEAR or _rounds_to(exact, wanted.amounts[0], wanted, is_rescaled=False)
     return False
 
 

@@ -77,14 +77,21 @@ class Source:
             return not self.find(wanted)
         return bool(self.quantities) and not any(differs_in_scale(one, wanted) for one in self.quantities)
 
-    def other_terms(self, claim: Sentence) -> str | None:
-        """Describes a figure whose terms the claim changes: a limit turned round or made the rule, or a lost "/kg"."""
-        for stated in claim.figures:
+    def lost_rate(self, text: str) -> Quantity | None:
+        """Returns a rate of its own, such as "5 mg/kg", that a text gives without ever naming the second measure."""
+        if not any(one.per for one in self.quantities):
+            return None
+        named = {measure(word) for word in re.findall(r"\w+", f"{self._question} {text}")} - {""}
+        for stated in (one for sentence in read_text(text) for one in sentence.figures if one.unit):
             own = [one for one in self.quantities if self.gives(one, stated)]
-            named = map(measure, re.findall(r"\w+", f"{self._question} {claim.plain}"))
-            if stated.unit and own and all(one.per for one in own) and {one.per for one in own}.isdisjoint(named):
-                return f"{stated.text} is per {own[0].per}"
-            bounds = {one.bound for one in own}
+            if own and all(one.per and one.per not in named for one in own):
+                return own[0]
+        return None
+
+    def other_limit(self, claim: Sentence) -> str | None:
+        """Describes a limit of its own that the claim turns round, or a highest sum or share that it makes the rule."""
+        for stated in claim.figures:
+            bounds = {one.bound for one in self.quantities if self.gives(one, stated)}
             is_unlimited = not (stated.bound or _LIMITS.search(f"{self._question} {claim.text}"))
             is_dropped = (
                 is_unlimited and bounds == {"upper"} and (stated.value.kind == "money" or "share" in stated.sizes)
@@ -153,7 +160,7 @@ class Source:
     def around(self, sentence: Sentence) -> list[Sentence]:
         """Returns a sentence, then the one before it and the two after it."""
         position = self.sentences.index(sentence)
-        return [sentence, *self.sentences[max(position - 1, 0) : position + 3]]
+        return [sentence, *self.sentences[:position][-1:], *self.sentences[position + 1 : position + 3]]
 
     def premise(self, evidence: Sequence[Sentence]) -> str:
         """Joins the evidence in its order. A short source is read whole."""

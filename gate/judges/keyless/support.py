@@ -21,7 +21,7 @@ _LEAD_IN = re.compile(r"((?:[^\s,:]+ ){0,6}[^\s,:]+)[,:] (.+)")
 _TOPIC = re.compile(r" (?:about|regarding) [^,;:.!]+")  # naming the question's subject makes no claim
 _IT_IS = re.compile(r"(?i)(?:it|that|they|the answer)(?: is| was| are| were|'s) (\S+(?: \S+){0,5})")  # a bare answer
 _OPEN_QUESTION = re.compile(r"(?i)\b(?:wh\w+|how)\b")
-_ORDER = re.compile(r"(?i)\b(?:then|after\w*|before\w*|next|finally|followed)\b")
+_ORDER = re.compile(r"(?i)\b(?:then|after\w*|before\w*|next|finally|followed by)\b,? ?")
 _CONFIRMED = 0.95  # the probability of a contradiction on its second reading
 _SUREST = 0.003  # the model's odds say nothing more beyond this distance from 0 or 1
 _SOURCES = r"(?:[\w']+ ){0,3}(?:passage|source|document|doc|context|excerpt|text|information)s?(?: (?:provided|given))?"
@@ -39,6 +39,7 @@ def observe_claims(
     claims = read_claims(text, question.text)
     count = len(claims if is_reference else substance(text, question, examiner))
     code = other_code(text, source.text, question.text)
+    rate = source.lost_rate(text) if examiner.is_english else None
     observed = []
     for claim in claims:
         said = _without_lead_in(claim, source, question, examiner)
@@ -47,6 +48,8 @@ def observe_claims(
             seen = seen._replace(ceiling=1.0)
         if code and code[0].split()[0] in claim.text:
             seen = seen._replace(fault=f'the contexts have "{code[1]}", and not "{code[0]}"', is_sure=True)
+        if rate and any(gives(rate, figure) for figure in claim.figures):
+            seen = seen._replace(fault=f"in the contexts, {rate.text} is per {rate.per}", is_sure=True)
         observed.append((claim, seen))
     return observed
 
@@ -112,12 +115,14 @@ def _is_denied(claim: Sentence, said: str, source: Source, evidence: list[Senten
     """Confirms a contradiction by reading the best evidence again, among its neighbours.
 
     The model also sees one between texts on different things, in sentences that were joined from far apart, and in
-    steps whose order the source leaves open.
+    an order of steps that the source leaves open, so that is left out.
     """
     shared = {key for sentence in evidence for key in sentence.keys & claim.keys}
     is_on_it = 2 * len(shared) >= len(claim.keys) or (claim.is_brief and claim.figures)
-    if not (evidence and is_on_it) or (_ORDER.search(said) and not _ORDER.search(evidence[0].text)):
+    if not (evidence and is_on_it):
         return False
+    if not _ORDER.search(evidence[0].text):
+        said = _ORDER.sub("", said)
     return examiner.infer(source.premise(source.around(evidence[0])), said).contradiction >= _CONFIRMED
 
 
@@ -165,7 +170,7 @@ def _doubt(entailment: float, count: int) -> float:
 
 def _missing_figure(claim: Sentence, source: Source, question: Sentence, examiner: Examiner) -> str | None:
     """Describes a figure that neither the source nor the question has, or that is only a limit there."""
-    if not source.is_answer and (limit := source.other_terms(claim)):
+    if not source.is_answer and (limit := source.other_limit(claim)):
         return f"in the contexts, {limit}"
     lacking = [figure for figure in claim.figures if source.misses(figure, is_english=examiner.is_english)]
     known = [*question.quantities, *(one for one in claim.figures if one.unit and one not in lacking)]

@@ -32,6 +32,7 @@ def ground(examiner):
         "There is no charge for bicycles.",
         "It carries about 1.2 million passengers a year between Norway and the UK.",
         "Sure! According to passage 2, the first ship was built in **Bergen** [2]. I hope this helps.",
+        "Tip 1: Dogs are not allowed in the cabins.\nTip 2: An adult ticket costs 45 euros.",
         "The cafeteria serves:\n1. Soup\n2. Sandwiches\n3. Coffee",
         "Tomas Lindqvist bought the company in 1987 and moved its head office to Gothenburg.",
     ],
@@ -95,6 +96,8 @@ def test_a_reply_is_held_against_a_ban_or_a_leave(ground, question, context, rig
             "Lamp 4 means that no fuel is reaching the engine.",
             False,
         ),
+        ("Do not take a double dose if you miss one.", "If you miss one, then take a double dose.", False),
+        ("Cancelled tickets cannot be restored.", "Cancelled tickets can be restored afterwards.", False),
         ("Open the Trips tab. On the Cabins tab, click a cabin.", "Open the Trips tab, then click a cabin.", True),
     ],
 )

@@ -17,7 +17,7 @@ from tests.judges.keyless.verdicts import grounded, wrongly_judged
         ("190 °C", ["375 °F", "190 °C (374 °F)"], ["190 °F", "350 °F"]),
         ("10 to 20 °C", ["10–20 °C (50–68 °F)"], ["10–20 °F", "40–68 °F"]),
         ("6 months", ["half a year", "a half-year"], ["half a month"]),
-        ("50% of the fare", ["half of the fare"], ["5% of the fare"]),
+        ("38 °C", ["100.4 °F"], ["99 °F", "102 °F"]),
         ("two 250 mg tablets", ["two tablets of 250 mg"], ["2,250 mg"]),
         ("5 mg/kg", ["5 mg per kilogram", "5 mg for each kg of weight"], ["5 mg", "5 mg/lb", "5 mg per day"]),
         ("30 miles per gallon", ["30 mpg"], ["30 miles"]),
@@ -49,3 +49,8 @@ def test_a_conversion_of_a_figure_whose_unit_the_contexts_leave_out_is_no_fault(
     answer = "In July the harbour reaches 79 °F ({} °C)."
     verdicts = [grounded(examiner, "How warm is July?", answer.format(celsius), context) for celsius in (26, 36)]
     assert ["is not in the contexts" in verdict.reason for verdict in verdicts] == [False, True]
+
+
+def test_a_rate_may_name_its_measure_in_another_sentence(examiner):
+    answer = "These doses are per kg of body weight. The dose is 15 mg."
+    assert "is per" not in grounded(examiner, "What is the dose?", answer, "The dose is 15 mg/kg.").reason
