@@ -38,11 +38,11 @@ def observe_agreement(reference: str, answer: str, question: Sentence, examiner:
     if inference.entailment < _IMPLIED and not _turns_on_yes_or_no(expected, answer, question):
         new = [term for term in said.terms if term.key not in question.keys]
         reworded = sum(examiner.synonymy(missing, new, with_names=True).values())
-        essentials = (len(present) + reworded) / len(wanted)
-        found = max(essentials, inference.entailment)
-        if not _is_prose(expected):
-            is_mention = inference.entailment < _NOT_IMPLIED and not said.keys <= expected.keys
-            essentials = min(_essentials_found(expected, said, question), essentials if is_mention else 1)
+        share = (len(present) + reworded) / len(wanted)
+        found = max(share, inference.entailment)
+        essentials = share if _is_prose(expected) else _essentials_found(expected, said, question)
+        if inference.entailment < _NOT_IMPLIED and not said.keys <= expected.keys:
+            essentials = min(essentials, share)
     if inference.contradiction >= CONTRADICTED:
         fault = f'the answer contradicts "{expected.written}"'
     return Observation(
@@ -85,7 +85,8 @@ def _read(expected: Sentence, said: Source, question: Sentence, examiner: Examin
     said = said.about(expected.keys | question.keys)
     evidence = said.evidence(expected.keys - question.keys or expected.keys | question.keys)
     premise, right = f"{asked} {said.premise(evidence)}".strip(), _shortened(expected.text, _LONGEST_REFERENCE)
-    first = examiner.infer(premise, f"{asked} {right}".strip())
+    hypothesis = f"{asked} {right}".strip()
+    first = examiner.infer(premise, hypothesis)
     if first.entailment >= _IMPLIED:
         return first
     if first.entailment < 0.5 and examiner.is_english:
@@ -93,11 +94,12 @@ def _read(expected: Sentence, said: Source, question: Sentence, examiner: Examin
         if any(examiner.infer(premise, f"{asked} {rival}".strip()).entailment >= _IMPLIED for rival in rivals):
             return _DENIED
     can_reword = bool(asked) and examiner.is_english
-    if _is_prose(expected) and evidence and not (can_reword and len(said.terms) >= len(expected.terms)):
+    is_terse = len(said.terms) < len(expected.terms)
+    if _is_prose(expected) and evidence and (is_terse or not can_reword):
         if max(first) >= 0.5:
             return first
         # The reference may say more than an answer must, so it is enough that it implies the answer.
-        backward = examiner.infer(f"{asked} {right}".strip(), f"{asked} {evidence[0].text}".strip())
+        backward = examiner.infer(hypothesis, f"{asked} {evidence[0].text}".strip())
         return Inference(*map(max, first, backward))
     if not can_reword:
         return first
@@ -152,10 +154,10 @@ def _fault(reference: str, expected: Sentence, said: Source, question: Sentence,
         )
     if rival := open_choice(expected, said, question):
         return rival
-    limits = map(Source([expected.written], question.text).other_limit, said.sentences)
-    if limit := next(filter(None, limits), None):
+    written = Source([expected.written], question.text)
+    if limit := next(filter(None, map(written.other_limit, said.sentences)), None):
         return f"in the reference, {limit}"
-    if examiner.is_english and (rate := Source([expected.written], question.text).lost_rate(said.text)):
+    if examiner.is_english and (rate := written.lost_rate(said.text)):
         return f"in the reference, {rate.text} is per {rate.per}"
     asked = Source([question.text])
     is_asked = expects(question.text) == "value"

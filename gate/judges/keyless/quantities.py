@@ -167,7 +167,8 @@ def _as_digits(found: re.Match[str]) -> str:
             value += 1 if word == "a" else _NUMBERS.get(word, 0)
     last = SCALES.get(words[-1], 1)
     digits = f"{value // last} {words[-1]}" if last > 1000 else str(value)  # "2 million" keeps its precision
-    return f"{digits} of" if re.match(r" \d", found.string[found.end() :]) else digits  # "two 500 mg" is not 2 500
+    after = found.string[found.end() : found.end() + 2]
+    return f"{digits} of" if re.match(r" \d", after) else digits  # "two 500 mg" is not 2 500
 
 
 def read_quantities(text: str) -> list[Quantity]:

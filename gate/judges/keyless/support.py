@@ -94,10 +94,9 @@ def _observe(
         inference = examiner.infer(passages.premise(evidence), hypothesis)
     absent = [term for term in missing if synonymy[term.key] < 0.5]
     if_not = f"the contexts lack {quote(absent)}" if absent else "it does not follow from the contexts"
-    is_denied = inference.contradiction >= CONTRADICTED and _is_denied(claim, hypothesis, passages, evidence, examiner)
-    if is_denied:
-        denying = (one.written for one in evidence if one in passages.around(evidence[0]))
-        fault = f"the contexts say otherwise: {' '.join(denying)}"
+    is_contradicted = inference.contradiction >= CONTRADICTED
+    if denying := _denying(claim, hypothesis, passages, evidence, examiner) if is_contradicted else []:
+        fault = f"the contexts say otherwise: {' '.join(one.written for one in denying)}"
     if not claim.is_frame:
         invention *= 1 - inference.entailment  # new words that follow from the contexts are a rewording
     features = {"invention": invention, "doubt": _doubt(inference.entailment, count), **inference._asdict()}
@@ -108,11 +107,13 @@ def _observe(
     is_doubted = count <= _SHORT_ANSWER and inference.entailment < (_BARE_IMPLIED if is_bare else 0.5)
     ceiling = 0.25 + inference.entailment / 2 if is_doubted else 1.0
     # In a long answer, about half of the contradictions that the model sees are none.
-    return Observation(features, if_holds, if_not, fault, ceiling, is_sure=not is_denied or count <= _SHORT_ANSWER)
+    return Observation(features, if_holds, if_not, fault, ceiling, is_sure=not denying or count <= _SHORT_ANSWER)
 
 
-def _is_denied(claim: Sentence, said: str, source: Source, evidence: list[Sentence], examiner: Examiner) -> bool:
-    """Confirms a contradiction by reading the best evidence again, among its neighbours.
+def _denying(
+    claim: Sentence, said: str, source: Source, evidence: list[Sentence], examiner: Examiner
+) -> list[Sentence]:
+    """Returns the evidence that still contradicts a claim when the best of it is read again, among its neighbours.
 
     The model also sees one between texts on different things, in sentences that were joined from far apart, and in
     an order of steps that the source leaves open, so that is left out.
@@ -120,10 +121,12 @@ def _is_denied(claim: Sentence, said: str, source: Source, evidence: list[Senten
     shared = {key for sentence in evidence for key in sentence.keys & claim.keys}
     is_on_it = 2 * len(shared) >= len(claim.keys) or (claim.is_brief and claim.figures)
     if not (evidence and is_on_it):
-        return False
+        return []
     if not _ORDER.search(evidence[0].text):
         said = _ORDER.sub("", said)
-    return examiner.infer(source.premise(source.around(evidence[0])), said).contradiction >= _CONFIRMED
+    around = source.around(evidence[0])
+    is_confirmed = examiner.infer(source.premise(around), said).contradiction >= _CONFIRMED
+    return [one for one in evidence if one in around] if is_confirmed else []
 
 
 def is_small_talk(claim: Sentence, question: Sentence, examiner: Examiner, odds: float = 0.0) -> bool:

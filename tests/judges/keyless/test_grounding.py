@@ -6,7 +6,6 @@ from gate.judges.keyless.entailment import Inference
 from gate.judges.keyless.options import Cutoffs
 from gate.judges.keyless.rules import examine_grounding
 from gate.metrics.requests import CitationRequest, CitedSentence, GroundingRequest
-from tests.judges.keyless.verdicts import grounded
 from tests.support.ferry import FARES, HISTORY, MENU
 
 
@@ -101,9 +100,9 @@ def test_a_reply_is_held_against_a_ban_or_a_leave(ground, question, context, rig
         ("Open the Trips tab. On the Cabins tab, click a cabin.", "Open the Trips tab, then click a cabin.", True),
     ],
 )
-def test_a_long_answer_fails_for_a_contradiction_in_other_words_but_not_for_its_steps(examiner, context, claim, holds):
+def test_a_long_answer_fails_for_a_contradiction_in_other_words_but_not_for_its_steps(ground, context, claim, holds):
     others = "The ferry sails daily. The cafeteria serves soup. Bicycles travel free."
-    assert grounded(examiner, "What should I know?", f"{others} {claim}", f"{others} {context}").holds is holds
+    assert ground(f"{others} {claim}", "What should I know?", (f"{others} {context}",)).grounded.holds is holds
 
 
 def test_a_contradiction_is_less_sure_in_a_long_answer_and_a_wrong_number_is_not(ground):
